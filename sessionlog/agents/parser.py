@@ -1,0 +1,145 @@
+"""The base of each agent's one parser, and the helpers for reading loosely typed records."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from sessionlog.model import SPAWN, SYSTEM, USAGE, Event, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from sessionlog.model import Json, Session
+
+
+class Parser:
+    """Turns records into events, and notes facts such as the title on `session`.
+
+    It may assume that a record has its documented shape: one that does not is passed over.
+    """
+
+    # The last line holding each of these is parsed even when the middle of a file is skipped.
+    landmarks: tuple[bytes, ...] = ()
+
+    def __init__(self, session: Session, state: Json, full: bool) -> None:
+        self.session = session
+        self.state = state  # Plain values that must survive until the file has grown.
+        self.full = full  # False when the caller wants no successful tool results.
+        self.inherited = False  # The current record is history from another session.
+        self.position = 0
+        self._parents: dict[str, tuple[str | None, int]] = {}
+        self.leaf: str | None = None
+
+    def needless(self, line: bytes) -> bool:
+        """Whether a line certainly holds nothing for a caller that wants no tool results."""
+        return False
+
+    def parse(self, record: Json) -> Iterable[Event]:
+        raise NotImplementedError
+
+    def time(self, record: Json) -> float:
+        return seconds(record.get("timestamp"))
+
+    def link(self, node: str, parent: str | None) -> None:
+        """Note the current record's place in the conversation's tree. It is the newest leaf."""
+        if self.full and isinstance(node, str):
+            self._parents.setdefault(node, (text_of(parent) or None, self.position))
+            self.leaf = node
+
+    def rewind(self, node: str) -> None:
+        """Continue from just before `node`."""
+        if node in self._parents:
+            self.leaf = self._parents[node][0]
+
+    def abandoned(self) -> set[int]:
+        """The positions of the records that the live conversation does not pass through."""
+        live: set[str] = set()
+        node, earliest = self.leaf, 0
+        while node is not None and node not in live:
+            if node not in self._parents:  # The chain is broken: what lies before is unknown.
+                break
+            live.add(node)
+            node, earliest = self._parents[node]
+        known_from = 0 if node is None else earliest
+        return {at for n, (_, at) in self._parents.items() if n not in live and at >= known_from}
+
+
+def seconds(value: object) -> float:
+    """From ISO 8601 or milliseconds; zero when it is neither."""
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        except ValueError:
+            return 0.0
+    return number(value) / 1000
+
+
+def number(value: object) -> float:
+    return value if isinstance(value, int | float) and 0 < value < 1e15 else 0
+
+
+def text_of(content: Any) -> str:
+    """The text of a string, or of a list of blocks."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        texts = [block.get("text") for block in content if isinstance(block, dict)]
+        return "\n".join([text for text in texts if text and isinstance(text, str)])
+    return ""
+
+
+def between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def with_images(event: Event, content: Any) -> Event:
+    """Attach the inline images in a list of blocks, in any of the model vendors' spellings."""
+    found: list[str] = []
+    for block in content if isinstance(content, list) else ():
+        if not isinstance(block, dict) or "text" in block:
+            continue
+        image = block.get("source") or block.get("inlineData") or block
+        url = block.get("image_url") or block.get("url") or block.get("uri")
+        if isinstance(url, str):
+            found.append(url)
+        elif isinstance(image, dict) and "data" in image:
+            kind = image.get("media_type") or image.get("mimeType") or image.get("mime")
+            found.append(f"data:{kind};base64,{image['data']}")
+    if found:
+        event.images = [url for url in found if url.startswith("data:image/")]
+    return event
+
+
+def spent(model: object, counts: Sequence[Any], ref: str = "", cost: object = None) -> Event:
+    """A model call's input, output, cache-read and cache-write tokens."""
+    event = Event(USAGE, "", text_of(model), ref)
+    event.usage = Usage(*[n if type(n) is int and 0 < n < 1e15 else 0 for n in counts])
+    if isinstance(cost, int | float):
+        event.cost = number(cost)
+    return event
+
+
+def spawned(child: str, ref: str, description: str = "") -> Event:
+    event = Event(SPAWN, description, ref=ref)
+    event.child = child
+    return event
+
+
+def compaction(summary: object = "") -> Event:
+    return Event(SYSTEM, text_of(summary), "compaction")
+
+
+def interruption() -> Event:
+    return Event(SYSTEM, "", "interruption")
+
+
+def error(message: object) -> Event:
+    return Event(SYSTEM, text_of(message), "error", failed=True)
+
+
+def context(text: object) -> Event:
+    """Something that the harness put before the model."""
+    return Event(SYSTEM, text_of(text), "context")

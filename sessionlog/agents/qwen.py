@@ -1,0 +1,128 @@
+"""Qwen Code: `projects/<encoded folder>/chats/<id>.jsonl`, with `subagents/<id>/` beside it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from sessionlog.agents import parser, tools
+from sessionlog.agents.base import Agent
+from sessionlog.agents.parser import Parser, number, text_of, with_images
+from sessionlog.files import folders, processes, records
+from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event, Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from sessionlog.model import Json, Session
+
+
+class QwenParser(Parser):
+    landmarks = (b'"customTitle"',)
+
+    def parse(self, record: Json) -> Iterator[Event]:
+        kind, session = record["type"], self.session
+        session.cwd = session.cwd or record.get("cwd")
+        session.branch = session.branch or record.get("gitBranch")
+        self.inherited = "forkedFrom" in record
+        self.link(record["uuid"], record.get("parentUuid"))
+        if kind == "system":
+            yield from self._system(record.get("subtype"), record["systemPayload"])
+            return
+        parts = record["message"]["parts"]
+        if kind == "user":
+            # Further parts hold the content of `@file` mentions.
+            typed = record.get("provenance", "real_user") == "real_user"
+            text = text_of(parts[:1])
+            yield with_images(Event(PROMPT, text), parts) if typed else parser.context(text)
+        elif kind == "assistant":
+            yield from _assistant(record, parts)
+        elif kind == "tool_result":
+            failed = (record.get("toolCallResult") or {}).get("status") == "error"
+            for answer in filter(None, (part.get("functionResponse") for part in parts)):
+                text = "\n".join(tools.values(answer.get("response")))
+                yield Event(RESULT, text, "", answer["id"], failed)
+
+    def _system(self, subtype: object, payload: Json) -> Iterator[Event]:
+        if subtype == "custom_title" and payload.get("titleSource") == "auto":
+            self.session.auto_title = payload["customTitle"]
+        elif subtype == "custom_title":
+            self.session.name = payload["customTitle"]
+        elif subtype == "chat_compression":
+            yield parser.compaction()
+        elif subtype == "ui_telemetry" and payload["uiEvent"]["event.name"].endswith("api_error"):
+            yield parser.error(payload["uiEvent"].get("error_message"))
+
+
+def _assistant(record: Json, parts: list[Json]) -> Iterator[Event]:
+    for part in parts:
+        if call := part.get("functionCall"):
+            yield tools.call(call["name"], call.get("args"), call.get("id", ""))
+        elif part.get("text"):
+            yield Event(THINKING if part.get("thought") else REPLY, part["text"])
+    if usage := record.get("usageMetadata"):
+        sent, cached, total = (
+            number(usage.get(f"{key}TokenCount")) for key in ("prompt", "cachedContent", "total")
+        )
+        yield parser.spent(record.get("model"), (sent - cached, total - sent, cached, 0))
+
+
+class Qwen(Agent):
+    name = "qwen"
+    program = "qwen"
+    resume_option = "--resume "
+    fork_options = ("--fork-session",)
+    parser = QwenParser
+    variable = "QWEN_HOME"
+    default_home = ".qwen"
+    store = "projects"
+    hook_file = "settings.json"
+
+    def roots(self) -> list[str]:
+        runtime = os.environ.get("QWEN_RUNTIME_DIR")
+        return super().roots() + ([self.root_in(runtime)] if runtime else [])
+
+    def shelves(self, root: str) -> list[str]:
+        return [os.path.join(project, "chats") for project in super().shelves(root)]
+
+    def shelves_of(self, root: str, folder: str) -> list[str]:
+        # JavaScript sees a character beyond U+FFFF as two.
+        name = re.sub("[^A-Za-z0-9]", lambda m: "--" if m[0] > "\uffff" else "-", folder)
+        return [os.path.join(root, name, "chats")] if len(name) < 256 else []
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        path = os.path.join(shelf, name)
+        return Source("qwen", root, path, name[:-6]) if name.endswith(".jsonl") else None
+
+    def nested(self, root: str, shelf: str) -> list[Source]:
+        top = os.path.join(os.path.dirname(shelf), "subagents")
+        return [
+            Source("qwen", root, os.path.join(top, parent, name), name[6:-6], parent)
+            for parent in folders.names(top)
+            for name in folders.names(os.path.join(top, parent))
+            if name.startswith("agent-") and name.endswith(".jsonl")
+        ]
+
+    def origin(self, source: Source) -> tuple[str, str]:
+        meta = records.read(source.path.removesuffix(".jsonl") + ".meta.json")
+        return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
+
+    def root_of(self, transcript: str) -> str:
+        return os.path.dirname(super().root_of(transcript))
+
+    def environment(self, session: Session) -> dict[str, str | None]:
+        home = self.home_of(session.root)
+        if home and not os.path.exists(os.path.join(home, "settings.json")):
+            # Only the sessions were moved there; the user's log-in is elsewhere.
+            return {"QWEN_RUNTIME_DIR": None if session.root == self.default_root() else home}
+        return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
+
+    def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
+        found = {}
+        for session in sessions:
+            marker = records.read(session.path.removesuffix(".jsonl") + ".runtime.json")
+            pid = int(number(marker.get("pid")))
+            if pid and processes.runs_since(pid, "qwen", number(marker.get("started_at"))):
+                found[session.id] = pid
+        return found

@@ -1,0 +1,285 @@
+"""Running a parser over a source: from the start, from where it stopped, or at a glance."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog.agents import AGENTS
+from sessionlog.files import lines, records
+from sessionlog.files.text import one_line
+from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, USAGE, Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from sessionlog.model import Event, Json, Source
+
+TITLE_LENGTH = 200
+_WINDOW = 1 << 17  # What a glance reads of a file's end,
+_WIDEST_WINDOW = 1 << 25  # at the most, when it finds no message there.
+_LANDMARK_REACH = 1 << 26
+_RECENT_CALLS = 8  # The records of one model call lie close together.
+_MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
+
+
+class Reading:
+    """One pass over a source, which `save` lets a later process continue."""
+
+    def __init__(self, source: Source, saved: Json | None = None, full: bool = False) -> None:
+        self.source = source
+        self.agent = AGENTS[source.agent]
+        self.agent.stamp(source)
+        self.seekable = self.agent.appends and source.path.endswith(".jsonl")
+        if saved and not self._only_grew(saved):
+            saved = None
+        self.continued = saved is not None
+        saved = saved or {"facts": {"id": source.id, "parent": source.parent or ""}}
+        self._facts = Session(**saved["facts"])
+        self.offset: int = saved.get("offset", 0)
+        self.finished = False
+        self._calls: dict[str, list[float]] = saved.get("calls", {})
+        self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
+        self._future = time.time() + 86_400
+
+    def _only_grew(self, saved: Json) -> bool:
+        source = self.source
+        return (
+            self.seekable
+            and (source.size > saved["size"] or source.stamp == saved["stamp"])
+            and lines.seal(source.path, saved["offset"]) == saved["seal"]
+        )
+
+    def save(self) -> Json:
+        source = self.source
+        return {
+            "facts": vars(self._facts),
+            "state": self.parser.state,
+            "calls": self._calls,
+            "offset": self.offset,
+            "size": source.size,
+            "stamp": source.stamp,
+            "seal": lines.seal(source.path, self.offset) if self.seekable else 0,
+        }
+
+    def catch_up(self, saved: Json) -> bool:
+        """Look at the source again. False when it was rewritten since `saved`."""
+        self.agent.stamp(self.source)
+        self._future = time.time() + 86_400
+        return self._only_grew(saved)
+
+    def session(self) -> Session:
+        """The facts so far, with those kept beside the records."""
+        source, session = self.source, Session(**vars(self._facts))
+        session.agent, session.root, session.path = source.agent, source.root, source.path
+        session.size, session.archived = source.size, source.archived
+        self.agent.annotate(source, session)
+        for fact in ("id", "parent", "name", "auto_title", "cwd", "branch"):
+            if not isinstance(getattr(session, fact), str):
+                vars(session).pop(fact, None)
+        session.name = one_line(session.name, TITLE_LENGTH)
+        session.auto_title = one_line(session.auto_title, TITLE_LENGTH)
+        session.branch = one_line(session.branch or "", TITLE_LENGTH) or None
+        if not session.cwd or "\0" in session.cwd:
+            session.cwd = None
+        if not is_id(session.id):
+            session.id = ""
+        if self.agent.counts_tokens:
+            session.tokens = session.tokens or [0] * 4
+        session.updated = session.updated or source.mtime
+        session.started = session.started or session.updated
+        session.prompted = session.prompted or session.updated
+        return session
+
+    def events(
+        self, budget: int = 0, wanted: Callable[[bytes], object] | None = None
+    ) -> Iterator[Event]:
+        """The events not yet read.
+
+        `budget` stops after about that many bytes. `wanted` picks the lines worth parsing; the
+        first always is, since it can say how to read the rest.
+        """
+        for events in self._by_record(budget, wanted):
+            yield from events
+
+    def _by_record(
+        self, budget: int = 0, wanted: Callable[[bytes], object] | None = None
+    ) -> Iterator[list[Event]]:
+        """Each record's events. The reading can be stopped, and continued, between any two."""
+        source, parser = self.source, self.parser
+        self.finished = False
+        if not self.offset:
+            yield from self._history()
+        stop = self.offset + budget if budget and self.seekable else float("inf")
+        decode = records.decoder(min(budget or source.size, source.size - self.offset))
+        needless = None if parser.full else parser.needless
+        for position, end, raw in self.agent.records(source, self.offset):
+            if position >= stop:
+                return
+            passed_over = (needless and needless(raw)) or (wanted and position and not wanted(raw))
+            events = [] if passed_over else self._parse(raw, decode, source.path, position)
+            if not events and self.seekable and raw[-1] != 10 and not records.salvage(raw):
+                break  # The agent is still writing this line.
+            self.offset = end
+            if events:
+                yield events
+        self.finished = True
+
+    def _history(self) -> Iterator[list[Event]]:
+        decode = records.decoder(self.source.size)
+        for path, left_at, rest_abandoned in self.agent.history(self.source):
+            for position, _, raw in lines.read_lines(path):
+                if position >= left_at and not rest_abandoned:
+                    break
+                self.parser.inherited = True
+                if events := self._parse(raw, decode, path, position, position >= left_at):
+                    yield events
+        self.parser.inherited = False
+
+    def _parse(
+        self,
+        raw: bytes,
+        decode: Callable[[bytes], Json],
+        path: str,
+        position: int,
+        abandoned: bool = False,
+    ) -> list[Event]:
+        try:
+            found: Iterable[Json] = (decode(raw),)
+        except (ValueError, RecursionError):
+            self._facts.oversized += raw is lines.OVERSIZED
+            found = records.salvage(raw)
+        parser, events = self.parser, []
+        parser.position = position
+        for record in found:
+            try:
+                parsed = list(parser.parse(record))
+                if not parsed:
+                    continue
+                moment = parser.time(record)
+                for event in parsed:
+                    # Raises unless the parser found strings where it expected them.
+                    "".join((event.label, event.ref, event.thread, event.child, event.side_file))
+                    event.text += ""
+                    event.time = moment if 0 < moment < self._future else 0.0
+                    event.path, event.position = path, position
+                    if abandoned:
+                        event.abandoned = True
+                    if self._count(event):
+                        events.append(event)
+            except _MALFORMED:
+                continue
+        return events
+
+    def _count(self, event: Event) -> bool:
+        """Add an event to the session's facts. False for one that is not worth passing on."""
+        facts, kind = self._facts, event.kind
+        if kind == USAGE:
+            if self.parser.inherited:
+                return False
+            self._count_usage(event)
+            return True
+        if kind in (PROMPT, REPLY):
+            if not (event.images or (event.text and not event.text.isspace())):
+                return False
+            if kind == PROMPT and (facts.parent or event.thread):
+                event.kind, event.label = NOTIFICATION, "task"
+            elif not (event.thread or event.abandoned):
+                facts.messages += 1
+                if kind == PROMPT:
+                    self._count_prompt(event)
+        elif kind != CALL:
+            return True
+        if event.time > facts.updated:
+            facts.updated = event.time
+        if event.time and not 0 < facts.started <= event.time:
+            facts.started = event.time
+        return True
+
+    def _count_prompt(self, event: Event) -> None:
+        facts = self._facts
+        facts.prompts += 1
+        facts.prompted = max(facts.prompted, event.time)
+        title = facts.first_prompt
+        if not title or (title[0] == "/" and " " not in title and event.text[:1] != "/"):
+            facts.first_prompt = one_line(event.text, TITLE_LENGTH) or title
+
+    def _count_usage(self, event: Event) -> None:
+        facts, calls = self._facts, self._calls
+        now = [*(event.usage or ()), event.cost or 0]
+        before = calls.get(event.ref)
+        if now == before:
+            return
+        if event.ref:
+            calls[event.ref] = now
+            if len(calls) > _RECENT_CALLS:
+                del calls[next(iter(calls))]
+        if before:
+            now = [new - old for new, old in zip(now, before, strict=True)]
+        facts.tokens = [int(a + b) for a, b in zip(facts.tokens or (0,) * 4, now, strict=False)]
+        if event.cost is not None:
+            facts.cost = (facts.cost or 0) + now[4]
+
+    def identify(self) -> Session:
+        """Read no further than it takes to learn the id, the parent and the starting folder."""
+        facts, source = self._facts, self.source
+        if self.seekable or source.path.endswith(lines.ZST):
+            decode = records.decoder(0)
+            for position, _, raw in self.agent.records(source, 0):
+                self._parse(raw, decode, source.path, position)
+                if facts.id and (facts.cwd or facts.messages or position > _WINDOW):
+                    break
+        elif not source.id or source.parent is None:
+            self._drain()
+        return self.session()
+
+    def glance(self) -> Session:
+        """Learn the title, folder and times at a cost that does not grow with the file.
+
+        Counts come out too low where the middle is skipped.
+        """
+        facts, path, size = self._facts, self.source.path, self.source.size
+        if self.seekable and not facts.prompts and size > 2 * _WINDOW:
+            for _ in self._by_record(_WINDOW * 8):
+                if facts.prompts and self.offset:
+                    break
+        if not self.seekable or not facts.prompts or size - self.offset <= 2 * _WINDOW:
+            self._drain()
+            return self.session()
+        gap, updated, prompted, window = self.offset, facts.updated, facts.prompted, _WINDOW
+        while facts.updated == updated and window <= _WIDEST_WINDOW and window < 16 * (size - gap):
+            tail = lines.next_line_start(path, size - window) if size - window > gap else gap
+            self._visit_landmarks(max(gap, tail - _LANDMARK_REACH), tail)
+            self.offset = tail
+            self._drain(window * 2)
+            window *= 16
+        if facts.prompted == prompted:  # The skipped part may have held a prompt.
+            facts.prompted = facts.updated
+        return self.session()
+
+    def _visit_landmarks(self, start: int, end: int) -> None:
+        path = self.source.path
+        found = [lines.last_line_with(path, mark, start, end) for mark in self.parser.landmarks]
+        for position in sorted(at for at in found if at is not None):
+            raw = next(lines.read_lines(path, position))[2]
+            self._parse(raw, records.decoder(0), path, position)
+
+    def _drain(self, budget: int = 0) -> None:
+        for _ in self._by_record(budget):
+            pass
+
+
+def is_id(text: str) -> bool:
+    """Whether it is safe in a command line, a URL and a file name."""
+    rest = text.replace("-", "").replace("_", "").replace(".", "")
+    return len(text) <= 200 and text.isascii() and text[:1].isalnum() and rest.isalnum()
+
+
+def side_text(source: Source, event: Event) -> str:
+    """The whole of a result that is kept in a side file, which must be the session's own."""
+    name = os.path.basename(event.side_file)
+    for path in AGENTS[source.agent].side_files(source):
+        if os.path.basename(lines.plain_name(path)) == name and not os.path.islink(path):
+            return lines.read_bytes(path).decode(errors="replace")
+    return event.text

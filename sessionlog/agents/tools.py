@@ -1,0 +1,97 @@
+"""What a tool call acted on and what it changed, from the argument names that agents share."""
+
+from __future__ import annotations
+
+from sessionlog.model import CALL, RESULT, Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+USER_SHELL = "user shell"
+
+_PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
+_SUBJECTS = ("command", "cmd", "pattern", "glob_pattern", "url", "query", "search_term")
+_SUMMARIES = ("description", "subject", "skill", "prompt", "message", "dir_path")
+_PATCHES = ("patch", "patchText", "input")
+_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_REPLACEMENTS = (
+    ("old_string", "new_string"),
+    ("oldString", "newString"),
+    ("oldText", "newText"),
+    ("old_str", "new_str"),
+)
+_CONTENTS = ("content", "contents", "file_text")
+
+
+def call(tool: str, arguments: Any, ref: str) -> Event:
+    if not isinstance(arguments, dict):
+        arguments = {"input": arguments} if arguments else {}
+    subject, path = _first(arguments, _SUBJECTS), _first(arguments, _PATHS)
+    event = Event(CALL, f"{subject} {path}" if subject and path else subject or path, tool, ref)
+    event.arguments = arguments
+    if path:
+        event.files = [path]
+    elif not subject:
+        event.files = _patched_files(_first(arguments, _PATCHES))
+        event.text = " ".join(event.files) or _first(arguments, (*_SUMMARIES, *arguments))
+    return event
+
+
+def user_shell(command: str, output: str, ref: str, failed: bool) -> list[Event]:
+    """A `!command` that the user ran from inside the agent."""
+    return [call(USER_SHELL, {"command": command}, ref), Event(RESULT, output, "", ref, failed)]
+
+
+def _first(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if key in arguments and (value := arguments[key]):
+            if isinstance(value, str):
+                return value
+            if isinstance(value, list) and key == "command":
+                return str(value[2]) if value[1:2] in (["-lc"], ["-c"]) else " ".join(value)
+    return ""
+
+
+def _patched_files(patch: str) -> list[str]:
+    return [line.partition(": ")[2] for line in patch.split("\n") if line.startswith(_PATCHED)]
+
+
+def command(event: Event) -> str:
+    return "" if event.files else _first(event.arguments, ("command", "cmd"))
+
+
+def written(event: Event) -> str:
+    """The content of a file that the call wrote whole."""
+    return _first(event.arguments, _CONTENTS) if event.files else ""
+
+
+def diff(event: Event) -> str:
+    """What an edit changed, as lines that start with `+`, `-` or a space."""
+    from difflib import unified_diff
+
+    if event.files and (patch := _first(event.arguments, _PATCHES)):
+        return patch
+    edits = event.arguments.get("edits")
+    changed: list[str] = []
+    for edit in edits if isinstance(edits, list) else [event.arguments]:
+        for old, new in _REPLACEMENTS:
+            if isinstance(edit, dict) and old in edit and new in edit:
+                before, after = (str(edit[key]).split("\n") for key in (old, new))
+                if len(before) * len(after) > 1_000_000:  # difflib is quadratic.
+                    changed += [f"-{line}" for line in before] + [f"+{line}" for line in after]
+                else:
+                    changed += list(unified_diff(before, after, lineterm=""))[2:]
+    return "\n".join(changed)
+
+
+def values(arguments: Any) -> Iterator[str]:
+    """Every string that a call was given, without the keys."""
+    pending = [arguments]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            pending.extend(reversed(value.values() if isinstance(value, dict) else value))

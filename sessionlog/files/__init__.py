@@ -1,0 +1,1 @@
+"""Mechanics that every other package shares. Nothing here knows an agent."""

@@ -1,0 +1,118 @@
+"""Reading files of lines in bounded memory, compressed or not, from any offset."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, BinaryIO
+
+MAX_LINE = 100_000_000
+CHUNK = 1 << 18
+ZST = ".zst"
+OVERSIZED = b"(a record of more than 100 MB was passed over)\n"
+
+
+def zstd() -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
+
+def plain_name(path: str) -> str:
+    return path.removesuffix(ZST)
+
+
+def stored(path: str) -> str:
+    """The file itself, or its compressed form where only that exists."""
+    return path + ZST if not os.path.exists(path) and os.path.exists(path + ZST) else path
+
+
+def open_bytes(path: str) -> BinaryIO:
+    file: BinaryIO = zstd().open(path) if path.endswith(ZST) else open(path, "rb", CHUNK)  # noqa: SIM115
+    return file
+
+
+def chunks(path: str, start: int = 0) -> Iterator[bytes]:
+    with open_bytes(path) as file:
+        try:
+            file.seek(start)
+            yield from iter(lambda: file.read(CHUNK), b"")
+        except _damage(path) as error:
+            raise OSError(f"{path} is damaged: {error}") from error
+
+
+def read_bytes(path: str) -> bytes:
+    """The whole of a small side file; nothing when it is absent."""
+    try:
+        with open_bytes(stored(path)) as file:
+            return file.read(MAX_LINE)
+    except (FileNotFoundError, NotADirectoryError, *_damage(stored(path))):
+        return b""
+
+
+def read_lines(path: str, start: int = 0) -> Iterator[tuple[int, int, bytes]]:
+    """Each line with the offsets of its start and end. An oversized one comes as `OVERSIZED`."""
+    with open_bytes(path) as file:
+        try:
+            file.seek(start)
+            while line := file.readline(MAX_LINE):
+                end = start + len(line)
+                if end - start == MAX_LINE and not line.endswith(b"\n"):
+                    line = OVERSIZED
+                    while (rest := file.readline(CHUNK)) and not rest.endswith(b"\n"):
+                        pass
+                    end = file.tell()
+                yield start, end, line
+                start = end
+        except _damage(path) as error:
+            raise OSError(f"{path} is damaged: {error}") from error
+
+
+def _damage(path: str) -> tuple[type[Exception], ...]:
+    return (EOFError, zstd().ZstdError) if path.endswith(ZST) else ()
+
+
+def last_line_with(path: str, marker: bytes, start: int, end: int) -> int | None:
+    """The offset of the last line between two line starts that holds `marker`."""
+    with open(path, "rb", 0) as file:
+        found = _find_backwards(file, marker, start, end)
+        if found is None:
+            return None
+        newline = _find_backwards(file, b"\n", start, found)
+    return start if newline is None else newline + 1
+
+
+def _find_backwards(file: BinaryIO, marker: bytes, start: int, end: int) -> int | None:
+    while end - start >= len(marker):
+        low = max(start, end - CHUNK)
+        file.seek(low)
+        block = file.read(end - low)
+        if marker in block:  # Searching forwards is several times quicker.
+            return low + block.rfind(marker)
+        end = low + len(marker) - 1
+    return None
+
+
+def next_line_start(path: str, offset: int) -> int:
+    return next(read_lines(path, offset - 1), (0, offset, b""))[1]
+
+
+def ends(path: str, length: int) -> bytes:
+    """Both ends of a file's first `length` bytes. While they stay, it was only appended to."""
+    with open(path, "rb", 0) as file:
+        head = file.read(min(length, 4096))
+        file.seek(max(0, length - 4096))
+        return head + file.read(min(length, 4096))
+
+
+def seal(path: str, length: int) -> int:
+    """A checksum of `ends` and of the file's identity."""
+    from zlib import crc32
+
+    return hash((crc32(ends(path, length)), os.stat(path).st_ino))

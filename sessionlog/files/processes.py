@@ -1,0 +1,51 @@
+"""Telling whether a process is alive and is the one that an agent's marker file means."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_CLOCK_SLACK = 5.0
+
+
+def started_at_tick(pid: int, tick: str) -> bool | None:
+    """Whether Linux dates a live `pid` to this clock tick. None on other systems."""
+    if not os.path.exists("/proc/self/stat"):
+        return None
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            state, *fields = file.read().rpartition(b")")[2].split()
+    except OSError:
+        return False
+    return state != b"Z" and fields[18].decode() == tick
+
+
+def runs_since(pid: int, program: str, moment: float) -> bool:
+    """Whether `pid` is `program`, and was already running at `moment`."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return process.create_time() <= moment + _CLOCK_SLACK and _is(process.cmdline(), program)
+    except (psutil.Error, ValueError, OverflowError):
+        return False
+
+
+def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
+    import psutil
+
+    for process in psutil.process_iter():
+        try:
+            words = process.cmdline()
+        except psutil.Error:
+            continue
+        if _is(words, program):
+            yield process.pid, words
+
+
+def _is(words: list[str], program: str) -> bool:
+    """The program itself, or an interpreter that runs it."""
+    return any(os.path.basename(word).partition(".")[0] == program for word in words[:2])

@@ -1,0 +1,113 @@
+"""What an agent's hook and a shell wrapper do."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog import archive
+from sessionlog.agents import AGENTS
+from sessionlog.agents.parser import text_of
+from sessionlog.agents.reading import is_id
+from sessionlog.files import errors, records, settings
+from sessionlog.folderlog import writer
+from sessionlog.folderlog.logfile import LogFile
+from sessionlog.model import Failure
+from sessionlog.scanner import Scanner, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.agents.base import Agent
+    from sessionlog.model import Session, Source
+
+_CLOCK_SLACK = 1.0
+
+
+class _Run:
+    def __init__(self, name: str) -> None:
+        if name not in AGENTS:
+            raise Failure(f"there is no agent called {name!r}")
+        self.agent = AGENTS[name]
+        try:
+            self.scanner, self.may_create = Scanner(), True
+        except Failure as error:
+            # Copies are still kept. But any folder may be one that the settings leave alone.
+            errors.record(str(error))
+            self.scanner, self.may_create = Scanner(settings.Settings()), False
+
+    def log(self, session: Session) -> None:
+        self.scanner.remember(self.agent, session.root)
+        writer.log(self.scanner, session, self.may_create)
+
+    def report(self) -> None:
+        for problem in self.scanner.problems:
+            errors.record(problem)
+
+
+def after_turn(name: str, raw_payload: bytes) -> None:
+    run = _Run(name)
+    scanner, agent = run.scanner, run.agent
+    if not (payload := records.parse(raw_payload)):
+        raise Failure("its input is not a JSON object")
+    id, transcript, folder = map(text_of, agent.hook_subject(payload))
+    if is_id(id):
+        sources = _locate(scanner, agent, id, transcript)
+        _keep_copies(scanner, agent, sources)
+        for session in scanner.sessions(sources):
+            if session.id == id:
+                _follow_move(scanner, agent, session, folder)
+                run.log(session)
+    run.report()
+
+
+def _locate(scanner: Scanner, agent: Agent, id: str, transcript: str) -> list[Source]:
+    """The path in the payload gives the root, though the file may have moved within it."""
+    stores = scanner.live_stores([agent])
+    if os.path.isabs(transcript) and os.path.isdir(root := agent.root_of(transcript)):
+        known = (s for s in stores if os.path.exists(s.root) and os.path.samefile(s.root, root))
+        stores = [store := next(known, Store(agent, root))]
+        path = store.root + transcript[len(root) :]
+        if os.path.exists(path) and (named := agent.source(store.root, *os.path.split(path))):
+            return [named]
+    found = (scanner.find(store, [id]) for store in stores if os.path.exists(store.root))
+    return next(filter(None, found), [])
+
+
+def _keep_copies(scanner: Scanner, agent: Agent, sources: list[Source]) -> None:
+    """Of the session, and of its neighbours that were killed before any hook ran."""
+    for source in sources if agent.default_retention_days else ():
+        vault, shelf = archive.Vault(agent, source.root), os.path.dirname(source.path)
+        scanner.keep(vault, [source])
+        scanner.keep(vault, vault.unkept(shelf))
+
+
+def _follow_move(scanner: Scanner, agent: Agent, session: Session, folder: str) -> None:
+    """Notice that a line was pasted in a renamed folder, or learn a folder from its hash."""
+    if not os.path.isdir(folder):
+        return
+    folder = os.path.realpath(folder)
+    if session.cwd is None and agent.ran_in(session, folder):
+        session.cwd = folder
+    elif session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
+        scanner.record_move(session.cwd, folder)
+        scanner.place(session)
+
+
+def after_exit(name: str, since: float, arguments: list[str]) -> None:
+    """Log what a wrapped run touched: here, in a folder it was pointed at, or by its id."""
+    run = _Run(name)
+    scanner, agent = run.scanner, run.agent
+    words = {word.rpartition("=")[2] for word in arguments}
+    places = {os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)}
+    touched = []
+    for store in scanner.live_stores([agent]):
+        for source in scanner.readable(store):
+            if not source.stamp:
+                scanner.attempt(agent, source.path, agent.stamp, source)
+            if source.mtime >= since - _CLOCK_SLACK:
+                touched.append(source)
+    _keep_copies(scanner, agent, touched)
+    for session in scanner.sessions(touched):
+        session.cwd = session.cwd or next((p for p in places if agent.ran_in(session, p)), None)
+        if session.id in words or (session.cwd and os.path.realpath(session.cwd) in places):
+            run.log(session)
+    run.report()

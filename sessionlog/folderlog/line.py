@@ -1,0 +1,45 @@
+"""The line that resumes a session, and that is safe to paste into any shell."""
+
+from __future__ import annotations
+
+from sessionlog.agents import AGENTS
+from sessionlog.agents.reading import is_id
+from sessionlog.files.masking import mask
+from sessionlog.files.text import cut, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.model import Session
+
+_TITLE_LENGTH = 80
+_SEPARATOR = "  # "
+# In stock zsh `#` starts no comment, so the title's words are live arguments.
+_HARMLESS = " .,:/_+-@%"
+_INERT = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in _HARMLESS)}
+_INERT |= {ord("'"): "’", ord("&"): "+", ord('"'): "", ord("`"): ""}
+_STARTS = [
+    (f"{program} {agent.resume_option}", agent.name)
+    for agent in AGENTS.values()
+    for program in (agent.program, *agent.aliases)
+]
+
+
+def inert_title(title: str) -> str:
+    words = one_line(mask(one_line(title))).translate(_INERT).split()
+    # A word that starts with `-` would be an option, and to some agents `@` attaches a file.
+    return cut(" ".join(filter(None, (word.lstrip("-@") for word in words))), _TITLE_LENGTH)
+
+
+def render(session: Session) -> str:
+    agent, title = AGENTS[session.agent], inert_title(session.title)
+    command = f"{agent.program} {agent.resume_option}{session.id}"
+    return command + _SEPARATOR + title if title else command
+
+
+def parse(line: str) -> tuple[str, str] | None:
+    """The agent and the id, for a line of ours."""
+    command = line.rstrip(" \t\r\n").removesuffix(_SEPARATOR.rstrip()).partition(_SEPARATOR)[0]
+    for start, agent in _STARTS:
+        if command.startswith(start) and is_id(id := command[len(start) :]):
+            return agent, id
+    return None

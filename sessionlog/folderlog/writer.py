@@ -1,0 +1,148 @@
+"""The one writer of `session.txt`, and the rules for which lines it holds."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog import archive
+from sessionlog.files import atomic, folders, git
+from sessionlog.folderlog import line
+from sessionlog.folderlog.logfile import LogFile
+from sessionlog.ledger import Entry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from sessionlog.ledger import Key
+    from sessionlog.model import Session
+    from sessionlog.scanner import Scanner
+
+
+class Draft:
+    """A folder's file and ledger entries, as they are to be once some sessions are logged."""
+
+    def __init__(self, scanner: Scanner, folder: str) -> None:
+        self.scanner = scanner
+        self.folder = folder
+        self.file = LogFile(folder)
+        self.entries = scanner.ledger.entries_in(folder)
+        self.objection = self._objection()
+        if self.objection:
+            self.file.drop(set(self.file.logged()))
+        self._new_entries: dict[Key, Entry] = {}
+        self._dropped: set[Key] = set()
+        if self.objection or not self.file.exists:
+            # No file is no sign that the user deleted a line: `git clean` removes it whole.
+            self._dropped, self.entries = set(self.entries), {}
+
+    def _objection(self) -> str:
+        """Why the file is not ours to write."""
+        if self.scanner.settings.leaves_alone(self.folder):
+            return "is in a folder that the settings leave alone"
+        if self.file.unusable:
+            return self.file.unusable
+        if git.is_tracked(self.file.path):
+            return "is tracked by git"
+        if self.file.holds_only_others() and not self.scanner.ledger.has_logged_in(self.folder):
+            return "holds someone else's text"
+        return ""
+
+    def drop(self, keys: Collection[Key]) -> None:
+        self.file.drop(set(keys))
+        for key in keys:
+            self._new_entries.pop(key, None)
+            if self.entries.pop(key, None):
+                self._dropped.add(key)
+
+    def add(self, sessions: Sequence[Session]) -> None:
+        present = set(self.file.logged())
+        times = {key: entry.updated for key, entry in self.entries.items()}
+        times |= {session.key: session.updated for session in sessions}
+        headless = {key for key, entry in self.entries.items() if entry.headless}
+        headless -= {session.key for session in sessions}
+        headless |= {session.key for session in sessions if session.headless}
+        headless -= {max(headless, key=lambda key: (times[key], key), default=None)}
+        self.drop(headless)
+        to_place, to_retitle = {}, {}
+        for session in sessions:
+            key, entry = session.key, self.entries.get(session.key)
+            deleted = entry and key not in present and session.prompted <= entry.prompted
+            if key in headless or deleted:
+                continue
+            if key in present and (entry is None or session.updated <= entry.updated):
+                to_retitle[key] = line.render(session)
+            else:
+                to_place[key] = line.render(session)
+            self._note(session, entry)
+        self.file.retitle(to_retitle)
+        if to_place:
+            self.file.put(to_place, times)
+
+    def _note(self, session: Session, entry: Entry | None) -> None:
+        root = session.root
+        if session.archived:
+            root = entry.root if entry else archive.vault_of(session).root
+        facts = root, session.updated, session.prompted, session.headless
+        if not entry or facts != (entry.root, entry.updated, entry.prompted, entry.headless):
+            self._new_entries[session.key] = Entry(root, self.folder, *facts[1:])
+
+    def is_due(self, create: bool) -> bool:
+        if self.objection or not (self.file.exists or (create and self.file.changed)):
+            return False
+        return bool(self.file.changed or self._new_entries or self._dropped)
+
+    def commit(self) -> None:
+        """The file goes first: a line that the ledger lacks is adopted, never taken as deleted."""
+        ledger = self.scanner.ledger
+        if not self.file.exists:
+            with ledger:
+                ledger.remove(self._dropped, self.folder)
+        if self.file.changed:
+            self.file.save()
+        with ledger:
+            ledger.remove(self._dropped, self.folder)
+            for key, entry in self._new_entries.items():
+                ledger.put(key, entry)
+
+
+def draft(
+    scanner: Scanner, folder: str, sessions: Sequence[Session], drop: Collection[Key] = ()
+) -> Draft:
+    made = Draft(scanner, folder)
+    made.drop(drop)
+    made.add(sessions)
+    return made
+
+
+def write(
+    scanner: Scanner,
+    folder: str,
+    sessions: Sequence[Session],
+    drop: Collection[Key] = (),
+    create: bool = False,
+) -> Draft:
+    with atomic.Lock(folders.data("writer.lock")):
+        made = draft(scanner, folder, sessions, drop)
+        if made.is_due(create):
+            made.commit()
+    return made
+
+
+def log(scanner: Scanner, session: Session, create: bool = True) -> None:
+    """Give a session its line in its own folder, and take the line out of any other."""
+    if not (session.resumable and session.cwd and os.path.isdir(session.cwd)):
+        return
+    folder = os.path.realpath(session.cwd)
+    entry = scanner.ledger.entry(session.key)
+    # A file that the user removed returns, like a line, only after a new prompt.
+    stale = entry and entry.folder == folder and session.prompted <= entry.prompted
+    write(scanner, folder, [session], create=create and not stale)
+    if entry and entry.folder != folder:
+        unlog(scanner, session.key, entry.folder)
+
+
+def unlog(scanner: Scanner, key: Key, folder: str) -> None:
+    if os.path.isdir(folder):
+        write(scanner, folder, [], [key])
+    scanner.ledger.remove([key], folder)
