@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 GRACE_DAYS = 7
 _DAY = 86_400
-LINKED, COPIED, EXPIRED, DELETED = "linked", "copied", "expired", "deleted"
+STATES = LINKED, COPIED, EXPIRED, DELETED = "linked", "copied", "expired", "deleted"
 _TOLD = ".told"
 
 
@@ -117,7 +117,7 @@ class Vault:
         return {_rebase(s, tree, self.root) for tree in trees for s in self.agent.shelves(tree)}
 
     def settle(self, shelf: str) -> bool:
-        """Put away the copies from one shelf whose original has vanished. True if there were any."""
+        """Put away one shelf's copies whose original has vanished. True if there were any."""
         present = folders.names(shelf)
         gone: list[Source] = []
         for tree in map(self.tree, (LINKED, COPIED)):
@@ -258,7 +258,9 @@ def _remove(paths: Iterable[str], top: str) -> None:
     """Remove files, and the folders below `top` that this empties."""
     for path in paths:
         atomic.remove(path)
-        while (path := os.path.dirname(path)) != top and os.path.isdir(path) and not os.listdir(path):
+        while (
+            (path := os.path.dirname(path)) != top and os.path.isdir(path) and not os.listdir(path)
+        ):
             os.rmdir(path)
 
 

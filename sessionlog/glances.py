@@ -119,7 +119,9 @@ class Glances:
                 found += self._relist(agent, root, shelf, mtime, folder)
         return found + [
             Source(agent.name, root, os.fsdecode(path), id)
-            for shelf, path, id in self._read("SELECT shelf, path, id FROM places WHERE cwd = ?", folder)
+            for shelf, path, id in self._read(
+                "SELECT shelf, path, id FROM places WHERE cwd = ?", folder
+            )
             if shelf in unchanged
         ]
 

@@ -8,16 +8,16 @@ import sys
 from sessionlog import archive
 from sessionlog.agents import AGENTS
 from sessionlog.files import folders, git
-from sessionlog.files.text import one_line
-from sessionlog.model import Failure
-from sessionlog.scanner import source_of
+from sessionlog.files.text import iso, one_line
+from sessionlog.model import Failure, Source
+from sessionlog.scanner import source_of, state_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import NoReturn
 
-    from sessionlog.model import Session
+    from sessionlog.model import Json, Session
     from sessionlog.scanner import Scanner
 
 # Names the file in which the shell's `ccs` function learns which folder to stay in.
@@ -41,16 +41,52 @@ def command(session: Session, fork: bool = False) -> list[str]:
     raise Failure(f"{agent.program} cannot fork a session from its command line.")
 
 
-def shell_command(session: Session) -> str:
-    """What to paste into a shell anywhere."""
-    from shlex import join, quote
-
-    if session.archived:
-        return f"sessionlog resume {session.id}"
+def shell_command(
+    session: Session, fork: bool = False, extra: Sequence[str] = (), from_elsewhere: bool = True
+) -> str:
+    """What to paste into a shell."""
+    if session.archived:  # It has to be restored first.
+        options = [*["--fork"] * fork, *(["--", *extra] if extra else ())]
+        return " ".join(map(_quoted, ["sessionlog", "resume", session.id, *options]))
     variables = AGENTS[session.agent].environment(session)
-    settings = "".join(f"{name}={quote(value)} " for name, value in variables.items() if value)
-    run = settings + join(command(session))
-    return f"cd {quote(session.cwd)} && {run}" if session.cwd else run
+    settings = [f"{name}={_quoted(value)}" for name, value in variables.items() if value]
+    run = " ".join([*settings, *map(_quoted, [*command(session, fork), *extra])])
+    return f"cd {_quoted(session.cwd)} && {run}" if session.cwd and from_elsewhere else run
+
+
+def _quoted(word: str) -> str:
+    """For bash, zsh and fish alike, and with nothing in it that a terminal would act on."""
+    from shlex import quote
+
+    if not word.isprintable():
+        octal = "".join(
+            f"\\{b:03o}" if not 47 <= b < 123 or b == 92 else chr(b) for b in os.fsencode(word)
+        )
+        return f"\"$(printf '{octal}')\""
+    # Within single quotes, fish alone reads a backslash as an escape.
+    return "\\\\".join(map(quote, word.split("\\")))
+
+
+def described(session: Session) -> Json:
+    """The session as `--json` prints it."""
+    usage = session.usage
+    return {
+        "agent": session.agent,
+        "id": session.id,
+        "title": session.title,
+        "cwd": session.cwd,
+        "branch": session.branch,
+        "started": iso(session.started),
+        "updated": iso(session.updated),
+        "prompts": session.prompts,
+        "tokens": usage.by_kind() if usage else None,
+        "cost_usd": None if session.cost is None else round(session.cost, 10),
+        "headless": session.headless,
+        "pid": session.pid,
+        "state": state_of(session),
+        "path": session.path,
+        "command": command(session),
+    }
 
 
 def restore(scanner: Scanner, session: Session) -> Session:
@@ -58,8 +94,7 @@ def restore(scanner: Scanner, session: Session) -> Session:
     vault, shelf = archive.vault_of(session), os.path.dirname(session.path)
     beside = [child for child in scanner.family(session) if os.path.dirname(child.path) == shelf]
     for copy in (*beside, source_of(session)):
-        source = vault.agent.source(vault.root, *os.path.split(vault.restore(copy)))
-        assert source is not None
+        source = Source(copy.agent, vault.root, vault.restore(copy), copy.id, copy.parent)
         if copy.root in map(vault.tree, (archive.EXPIRED, archive.DELETED)):
             vault.discard(copy)
         scanner.keep(vault, [source])
@@ -101,6 +136,10 @@ def start(
     _exec(words, folder, agent.environment(session))
 
 
+def can_fork_in(session: Session, folder: str) -> bool:
+    return AGENTS[session.agent].moved_command(session, folder, True) is not None
+
+
 def fork_here(scanner: Scanner, session: Session, folder: str, extra: Sequence[str]) -> NoReturn:
     session.moved_from, session.cwd = session.moved_from or session.cwd, folder
     start(scanner, session, True, extra)
@@ -109,7 +148,9 @@ def fork_here(scanner: Scanner, session: Session, folder: str, extra: Sequence[s
 def _still_there(scanner: Scanner, session: Session) -> Session:
     """Some agents answer an unknown id with a new, empty session."""
     if not session.resumable:
-        raise Failure(f"{session.agent} cannot resume this session, but you can {_reading(session)}.")
+        raise Failure(
+            f"{session.agent} cannot resume this session, but you can {_reading(session)}."
+        )
     try:
         AGENTS[session.agent].stamp(source_of(session))
     except FileNotFoundError:

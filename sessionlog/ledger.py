@@ -93,7 +93,9 @@ class Ledger:
     def _entries(self, where: str, *values: object) -> dict[Key, Entry]:
         return {
             (agent, id): Entry(os.fsdecode(root), os.fsdecode(folder), *rest)
-            for agent, id, root, folder, *rest in self._read(f"SELECT * FROM logged {where}", *values)
+            for agent, id, root, folder, *rest in self._read(
+                f"SELECT * FROM logged {where}", *values
+            )
         }
 
     def entry(self, key: Key) -> Entry | None:
@@ -126,7 +128,9 @@ class Ledger:
         self._run("INSERT OR IGNORE INTO roots VALUES (?, ?)", agent, os.fsencode(root))
 
     def moves(self) -> dict[str, str]:
-        return {os.fsdecode(old): os.fsdecode(new) for old, new in self._read("SELECT * FROM moves")}
+        return {
+            os.fsdecode(old): os.fsdecode(new) for old, new in self._read("SELECT * FROM moves")
+        }
 
     def record_move(self, old: str, new: str) -> None:
         before, after = os.fsencode(old), os.fsencode(new)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    Json = dict[str, Any]
+Json = dict[str, "Any"]
 
 # What an event is. The last two are bookkeeping: nobody said them.
 PROMPT = "prompt"

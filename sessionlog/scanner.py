@@ -107,9 +107,12 @@ class Scanner:
         except FileNotFoundError:
             return None
         except Exception as error:  # noqa: BLE001
-            cause = errors.describe(error).removeprefix(f"{path}: ")
-            self.problems[f"cannot read {agent.name}'s {folders.tilde(path)}: {cause}"] = None
+            self.report(agent.name, path, errors.describe(error))
             return None
+
+    def report(self, agent: str, path: str, cause: str) -> None:
+        cause = cause.removeprefix(f"{path}: ")
+        self.problems[f"cannot read {agent}'s {folders.tilde(path)}: {cause}"] = None
 
     def readable(self, store: Store, nested: bool = False) -> Iterator[Source]:
         """The sources of each shelf that can be read."""
@@ -189,6 +192,14 @@ class Scanner:
     def identify(self, source: Source) -> Session | None:
         return self.attempt(AGENTS[source.agent], source.path, lambda: Reading(source).identify())
 
+    def ids_in(self, store: Store) -> set[str]:
+        """The ids of a store's sessions, found without touching any cache."""
+        read = (
+            self.attempt(store.agent, source.path, lambda s: Reading(s).listed_id(), source)
+            for source in self.readable(store)
+        )
+        return set(filter(None, read))
+
     def find(self, store: Store, ids: Collection[str]) -> list[Source] | None:
         """The sources with these ids. None where part of the store could not be read."""
         return self.attempt(
@@ -224,7 +235,7 @@ class Scanner:
         return found[0]
 
     def family(self, session: Session) -> list[Source]:
-        """The sources of a session's sub-agents."""
+        """A session's other sources: its sub-agents, and the files that it left on rewinding."""
         found = []
         store = Store(AGENTS[session.agent], session.root, session.archived)
         for source in self.readable(store, nested=True):
@@ -233,7 +244,7 @@ class Scanner:
                 self.attempt(store.agent, source.path, store.agent.stamp, source)
                 if source.mtime >= min(session.started, session.updated) - 86_400:
                     parent = getattr(self.identify(source), "parent", "")
-            if parent == session.id:
+            if parent == session.id or (source.id == session.id and source.path != session.path):
                 found.append(source)
         return found
 
@@ -282,9 +293,29 @@ def source_of(session: Session) -> Source:
     return source
 
 
+def project_of(session: Session) -> str:
+    if not session.cwd:
+        return "?"
+    return "~" if session.cwd == folders.home() else one_line(os.path.basename(session.cwd)) or "/"
+
+
 def state_of(session: Session) -> str:
     if not session.resumable:
         return "read-only"
     if session.archived:
         return "archived"
     return "ready" if session.cwd and os.path.isdir(session.cwd) else "folder-missing"
+
+
+def with_totals(main: Session, parts: Iterable[Session]) -> Session:
+    """A session with what all its parts spent. Of several copies of one file, the last counts."""
+    distinct = {(p.id, os.path.basename(p.path).partition(".")[0]): p for p in parts}.values()
+    total = Session(**vars(main))
+    if counts := [part.tokens for part in distinct if part.tokens]:
+        total.tokens = [sum(kind) for kind in zip(*counts, strict=True)]
+    # A cost with a breakdown is the agent's own total, which covers the sub-agents.
+    costs = [part.cost for part in distinct if part.cost is not None]
+    if costs and not main.costs:
+        total.cost = sum(costs)
+    total.oversized = sum(part.oversized for part in distinct)
+    return total

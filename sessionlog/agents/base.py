@@ -143,6 +143,10 @@ class Agent:
         """What the user must still do once the hook is installed."""
         return ""
 
+    def hooks_off(self, settings: Json) -> str:
+        """What in the hook file keeps the agent from running hooks, and how to undo it."""
+        return "remove disableAllHooks" if settings.get("disableAllHooks") else ""
+
     def hook_objection(self) -> str:
         """Why the hook should be installed only on request."""
         return ""

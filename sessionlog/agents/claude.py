@@ -102,7 +102,8 @@ class Claude(Agent):
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
     def side_files(self, source: Source) -> list[str]:
-        return folders.files_under(_own_folder(source))
+        own = _own_folder(source)
+        return [] if os.path.islink(own) else folders.files_under(own)
 
     def hook_subject(self, payload: Json) -> tuple[object, object, object]:
         # Cursor and Copilot run Claude Code's hooks too, with sessions of their own.
@@ -110,6 +111,11 @@ class Claude(Agent):
         if "cursor_version" in payload or os.path.basename(transcript) == "events.jsonl":
             return None, None, None
         return super().hook_subject(payload)
+
+    def hooks_off(self, settings: Json) -> str:
+        if settings.get("cleanupPeriodDays") == 0:
+            return "cleanupPeriodDays cannot be 0, so use a large number"
+        return super().hooks_off(settings)
 
     def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
         return self.fork_command(session) if fork else self.command(session)

@@ -57,7 +57,10 @@ class ClaudeParser(Parser):
 
     def _fact(self, kind: str, record: Json) -> None:
         session = self.session
-        if kind in ("custom-title", "ai-title") and record.get("sessionId") not in (None, session.id):
+        if kind in ("custom-title", "ai-title") and record.get("sessionId") not in (
+            None,
+            session.id,
+        ):
             return
         if kind == "custom-title":
             session.name = record["customTitle"]

@@ -39,6 +39,9 @@ class CodexParser(Parser):
         head = line[:130]
         return _COPIES[0] in head or _COPIES[1] in head or _COPIES[2] in head
 
+    def waiting(self) -> bool:
+        return "script" in self.state
+
     def parse(self, record: Json) -> Iterable[Event]:
         kind, payload, state = record["type"], record["payload"], self.state
         if kind == "session_meta":
@@ -89,7 +92,9 @@ class CodexParser(Parser):
 
     def _still_copying(self, record: Json, payload: Json) -> bool:
         # Ids are UUIDv7, so a turn that began after this session did has the greater one.
-        own_turn = payload.get("type") == "task_started" and payload.get("turn_id", "") > self.session.id
+        own_turn = (
+            payload.get("type") == "task_started" and payload.get("turn_id", "") > self.session.id
+        )
         if own_turn or self.time(record) > self.state["copied_at"] + _COPY_SECONDS:
             del self.state["copied_at"]
             self.inherited = False
@@ -142,6 +147,7 @@ class CodexParser(Parser):
         elif kind == "ContextCompaction":
             yield parser.compaction()
         elif kind == "SubAgentActivity":
+            self.state.setdefault("agents", {})[item.get("agent_path")] = item["agent_thread_id"]
             yield parser.spawned(item["agent_thread_id"], ref)
         elif kind in ("CommandExecution", "FileChange") and ref not in self.state.get("calls", ()):
             self.state.pop("script", None)
@@ -173,7 +179,9 @@ class CodexParser(Parser):
             if script or ref in state.get("calls", ()) or not state.get("scripted"):
                 yield _output(item["output"], ref)
         elif kind == "agent_message":
-            yield Event(NOTIFICATION, text_of(item["content"]))
+            report = Event(NOTIFICATION, text_of(item["content"]))
+            report.child = state.get("agents", {}).get(item.get("author"), "")
+            yield report
         if "script" in state:
             state["scripted"] = True
 

@@ -29,6 +29,10 @@ class CopilotParser(Parser):
         if kind == "subagent.started":
             yield parser.spawned(agent, data["toolCallId"], text_of(data.get("agentDescription")))
             return
+        if kind == "session.usage_record" and not agent:
+            # A fork copies its parent's records. A sub-agent's are judged by the call before them.
+            spender = data["usage"].get("accounting", {}).get("sourceSessionId", self.session.id)
+            self.state["copied"] = spender != self.session.id
         for event in self._events(kind, data):
             event.thread = agent  # A sub-agent's events are inline.
             yield event
@@ -51,13 +55,10 @@ class CopilotParser(Parser):
             failed = not data["success"] or (data.get("shellExecution") or {}).get("exitCode")
             text = data.get("result", {}).get("content") or data.get("error", {}).get("message")
             yield Event(RESULT, text_of(text), "", data["toolCallId"], bool(failed))
-        elif kind == "session.usage_record":
-            usage = data["usage"]
-            spender = usage.get("accounting", {}).get("sourceSessionId", self.session.id)
-            if spender == self.session.id:  # A fork copies its parent's records.
-                sent, output, cached, written = (number(usage.get(key)) for key in _COUNTS)
-                counts = sent - cached - written, output, cached, written
-                yield parser.spent(usage.get("model"), counts)
+        elif kind == "session.usage_record" and not self.state.get("copied"):
+            sent, output, cached, written = (number(data["usage"].get(key)) for key in _COUNTS)
+            counts = sent - cached - written, output, cached, written
+            yield parser.spent(data["usage"].get("model"), counts)
         elif kind == "session.compaction_complete":
             yield parser.compaction(data.get("summaryContent"))
         elif kind == "session.error":

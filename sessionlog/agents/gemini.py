@@ -28,6 +28,9 @@ _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 class GeminiParser(Parser):
     landmarks = (b'{"$set":{"summary"',)
 
+    def waiting(self) -> bool:
+        return bool(self.state.get("compressing"))
+
     def parse(self, record: Json) -> Iterator[Event]:
         if "type" in record:
             if not self.state.get("compressing"):
@@ -95,7 +98,9 @@ class GeminiParser(Parser):
         if self._is_new(f"call {ref}"):
             yield tools.call(call["name"], call.get("args"), ref)
         if call.get("result") and self._is_new(f"result {ref}"):
-            responses = [part.get("functionResponse", {}).get("response") for part in call["result"]]
+            responses = [
+                part.get("functionResponse", {}).get("response") for part in call["result"]
+            ]
             text = "\n".join(tools.values(responses))
             text = parser.between(text, "untrusted_context") or text
             # A command that exits non-zero still has the status `success`.

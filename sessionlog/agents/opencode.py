@@ -153,6 +153,9 @@ class Opencode(Agent):
         named = os.environ.get("OPENCODE_DB")
         return [*roots, os.path.join(roots[-1], named)] if named else roots
 
+    def home_of(self, root: str) -> str | None:
+        return root
+
     def shelves(self, root: str) -> list[str]:
         return _databases(root) + self._project_folders(root)
 
@@ -205,19 +208,28 @@ class Opencode(Agent):
 
     def hook_objection(self) -> str:
         import subprocess
+        from tempfile import TemporaryDirectory
 
         try:
-            done = subprocess.run(
-                ["opencode", "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20
-            )
-            version = done.stdout.decode(errors="replace").split()[-1].lstrip("v")
-            if int(version.partition(".")[0]) >= 2:
+            with TemporaryDirectory() as home:  # Even this makes opencode create its folders.
+                scratch = {f"XDG_{k}_HOME": home for k in ("DATA", "CONFIG", "CACHE", "STATE")}
+                said = subprocess.check_output(
+                    ["opencode", "--version"],
+                    env=os.environ | scratch,
+                    stdin=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    timeout=20,
+                )
+            if int(said.split()[-1].lstrip(b"v").partition(b".")[0]) >= 2:
                 return ""
-        except (OSError, subprocess.TimeoutExpired, ValueError, IndexError):
+        except (OSError, subprocess.SubprocessError, ValueError, IndexError):
             pass
         return "before 2.x, any plugin can stall an offline start"
 
     def environment(self, session: Session) -> dict[str, str | None]:
         usual = session.path.endswith((".json", f"{os.sep}opencode{os.sep}opencode.db"))
-        database = {"OPENCODE_DB": None if usual else session.path}
-        return database if session.root == session.path else super().environment(session) | database
+        variables = {"OPENCODE_DB": None if usual else session.path}
+        if usual:
+            default = session.root == self.default_root()
+            variables[self.variable] = None if default else os.path.dirname(session.root)
+        return variables

@@ -9,14 +9,15 @@ from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
 
     from sessionlog.model import Json
 
 
 class OpencodeParser(Parser):
     def time(self, record: Json) -> float:
-        return float(self.state.get("time", 0))
+        row = record.get("row") or {}
+        return seconds(row.get("time_created")) or float(self.state.get("time", 0))
 
     def parse(self, record: Json) -> Iterator[Event]:
         table, row, data, state = record["table"], record["row"], record["data"], self.state
@@ -51,7 +52,7 @@ class OpencodeParser(Parser):
             '"plan_exit"' in rules and '"deny"' in rules
         )
 
-    def _message(self, message: Json) -> Iterable[Event]:
+    def _message(self, message: Json) -> Iterator[Event]:
         state = self.state
         state["role"], state["prompted"] = message["role"], False
         state["summary"] = message.get("summary") is True

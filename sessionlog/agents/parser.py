@@ -36,11 +36,22 @@ class Parser:
         """Whether a line certainly holds nothing for a caller that wants no tool results."""
         return False
 
+    def waiting(self) -> bool:
+        """Whether the next record decides what an earlier one means, and so must not be skipped."""
+        return False
+
     def parse(self, record: Json) -> Iterable[Event]:
         raise NotImplementedError
 
     def time(self, record: Json) -> float:
         return seconds(record.get("timestamp"))
+
+    def kind(self, record: Json) -> str:
+        """What the raw inspector calls a record."""
+        inner = record.get("payload") or record.get("attachment") or record.get("message")
+        detail = inner.get("type") if isinstance(inner, dict) else record.get("subtype")
+        kind = record.get("type") or record.get("role") or record.get("table") or [*record, ""][0]
+        return f"{kind}/{detail}" if detail and detail != "message" else str(kind)
 
     def link(self, node: str, parent: str | None) -> None:
         """Note the current record's place in the conversation's tree. It is the newest leaf."""

@@ -8,7 +8,7 @@ import re
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
 from sessionlog.agents.parser import Parser, seconds, text_of, with_images
-from sessionlog.files import folders, records
+from sessionlog.files import records
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog.agents import AGENTS
+from sessionlog.agents import AGENTS, tools
 from sessionlog.files import lines, records
 from sessionlog.files.text import one_line
 from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, USAGE, Session
@@ -42,6 +42,10 @@ class Reading:
         self._calls: dict[str, list[float]] = saved.get("calls", {})
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
         self._future = time.time() + 86_400
+
+    @property
+    def is_subagent(self) -> bool:
+        return bool(self._facts.parent)
 
     def _only_grew(self, saved: Json) -> bool:
         source = self.source
@@ -104,20 +108,29 @@ class Reading:
             yield from events
 
     def _by_record(
-        self, budget: int = 0, wanted: Callable[[bytes], object] | None = None
+        self,
+        budget: int = 0,
+        wanted: Callable[[bytes], object] | None = None,
+        expected: int | None = None,
     ) -> Iterator[list[Event]]:
-        """Each record's events. The reading can be stopped, and continued, between any two."""
+        """Each record's events. The reading can be stopped, and continued, between any two.
+
+        `expected` is how many bytes the caller will take, where that is less than all.
+        """
         source, parser = self.source, self.parser
         self.finished = False
         if not self.offset:
             yield from self._history()
         stop = self.offset + budget if budget and self.seekable else float("inf")
-        decode = records.decoder(min(budget or source.size, source.size - self.offset))
+        decode = records.decoder(source.size - self.offset if expected is None else expected)
         needless = None if parser.full else parser.needless
         for position, end, raw in self.agent.records(source, self.offset):
             if position >= stop:
                 return
-            passed_over = (needless and needless(raw)) or (wanted and position and not wanted(raw))
+            if wanted and position:
+                passed_over = not (wanted(raw) or parser.waiting())
+            else:
+                passed_over = bool(needless and needless(raw))
             events = [] if passed_over else self._parse(raw, decode, source.path, position)
             if not events and self.seekable and raw[-1] != 10 and not records.salvage(raw):
                 break  # The agent is still writing this line.
@@ -234,6 +247,13 @@ class Reading:
             self._drain()
         return self.session()
 
+    def listed_id(self) -> str:
+        """The id under which it is listed, if it is. Reads up to the first prompt."""
+        for _ in self._by_record(expected=0):
+            if (self._facts.prompts or self._facts.parent) and self.offset:
+                break
+        return self._facts.id if self._facts.listable else ""
+
     def glance(self) -> Session:
         """Learn the title, folder and times at a cost that does not grow with the file.
 
@@ -241,9 +261,7 @@ class Reading:
         """
         facts, path, size = self._facts, self.source.path, self.source.size
         if self.seekable and not facts.prompts and size > 2 * _WINDOW:
-            for _ in self._by_record(_WINDOW * 8):
-                if facts.prompts and self.offset:
-                    break
+            self.listed_id()
         if not self.seekable or not facts.prompts or size - self.offset <= 2 * _WINDOW:
             self._drain()
             return self.session()
@@ -252,7 +270,7 @@ class Reading:
             tail = lines.next_line_start(path, size - window) if size - window > gap else gap
             self._visit_landmarks(max(gap, tail - _LANDMARK_REACH), tail)
             self.offset = tail
-            self._drain(window * 2)
+            self._drain()
             window *= 16
         if facts.prompted == prompted:  # The skipped part may have held a prompt.
             facts.prompted = facts.updated
@@ -265,8 +283,8 @@ class Reading:
             raw = next(lines.read_lines(path, position))[2]
             self._parse(raw, records.decoder(0), path, position)
 
-    def _drain(self, budget: int = 0) -> None:
-        for _ in self._by_record(budget):
+    def _drain(self) -> None:
+        for _ in self._by_record():
             pass
 
 
@@ -276,10 +294,25 @@ def is_id(text: str) -> bool:
     return len(text) <= 200 and text.isascii() and text[:1].isalnum() and rest.isalnum()
 
 
-def side_text(source: Source, event: Event) -> str:
-    """The whole of a result that is kept in a side file, which must be the session's own."""
+def raw_record(source: Source, path: str, position: int) -> bytes:
+    """The record that an event came from. Inherited history lies in another file."""
+    agent = AGENTS[source.agent]
+    found = (
+        agent.records(source, position) if path == source.path else lines.read_lines(path, position)
+    )
+    return next(found, (0, 0, b""))[2]
+
+
+def whole_text(source: Source, event: Event) -> str:
+    """All that a call was given, or all of a result that the record only previews.
+
+    A side file is looked up by name among the session's own, never opened by the record's path.
+    """
+    if event.kind == CALL:
+        given = "\n".join(tools.values(event.arguments))
+        return given if event.text in given or event.files else f"{event.text}\n{given}"
     name = os.path.basename(event.side_file)
-    for path in AGENTS[source.agent].side_files(source):
+    for path in AGENTS[source.agent].side_files(source) if name else ():
         if os.path.basename(lines.plain_name(path)) == name and not os.path.islink(path):
             return lines.read_bytes(path).decode(errors="replace")
     return event.text

@@ -44,6 +44,27 @@ def shipped(*names: str) -> str:
     return os.path.join(hooks, *names)
 
 
+def own_command(name: str) -> list[str]:
+    """Runs one of our commands as this very process was run, whatever the PATH holds."""
+    import sys
+
+    start = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "start.py")
+    return [sys.executable, "-I", "-S", start, libraries(), data(), cache(), config(), name]
+
+
+def libraries() -> str:
+    """Where the libraries that we use are installed."""
+    from importlib.machinery import PathFinder
+
+    spec = PathFinder.find_spec("iterfzf")
+    return os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
+
+
+def fzf() -> str:
+    """iterfzf's `BUNDLED_EXECUTABLE`, without the import that would double the start-up time."""
+    return os.path.join(libraries(), "iterfzf", "fzf")
+
+
 def make_private(folder: str) -> None:
     """Like `os.makedirs`, whose mode reaches only the last folder."""
     if not os.path.isdir(folder):

@@ -48,11 +48,14 @@ def chunks(path: str, start: int = 0) -> Iterator[bytes]:
 
 
 def read_bytes(path: str) -> bytes:
-    """The whole of a small side file; nothing when it is absent."""
+    """The whole of a small side file; nothing when it is absent or damaged."""
+    path = stored(path)
     try:
-        with open_bytes(stored(path)) as file:
+        with open_bytes(path) as file:
             return file.read(MAX_LINE)
-    except (FileNotFoundError, NotADirectoryError, *_damage(stored(path))):
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except _damage(path):
         return b""
 
 

@@ -59,6 +59,12 @@ def damaged(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def stuck(error: sqlite3.Error) -> bool:
+    """Whether the fault is the disk's or another process's, and not the database's."""
+    causes = ("FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "BUSY")
+    return getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(causes)
+
+
 def delete(path: str) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
         atomic.remove(path + suffix)

@@ -83,8 +83,8 @@ def age(moment: float) -> str:
     return f"{int(seconds // 60)}m" if seconds >= 60 else "now"
 
 
-def clock(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""
+def clock(moment: float, layout: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(layout, time.localtime(moment)) if 0 < moment < 1e11 else ""
 
 
 def iso(moment: float) -> str | None:

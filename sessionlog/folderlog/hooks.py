@@ -97,7 +97,9 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
     run = _Run(name)
     scanner, agent = run.scanner, run.agent
     words = {word.rpartition("=")[2] for word in arguments}
-    places = {os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)}
+    places = {
+        os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)
+    }
     touched = []
     for store in scanner.live_stores([agent]):
         for source in scanner.readable(store):

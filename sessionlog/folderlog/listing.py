@@ -73,7 +73,8 @@ class Listing:
         for vault in archive.vaults():
             trees = map(vault.tree, (archive.LINKED, archive.COPIED))
             stores += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
-        found, read = {}, {}
+        found: dict[Key, Session] = {}
+        read = {}
         for (name, root), store in {(s.agent.name, s.root): s for s in stores}.items():
             if not os.path.lexists(root):
                 continue

@@ -139,10 +139,16 @@ def log(scanner: Scanner, session: Session, create: bool = True) -> None:
     stale = entry and entry.folder == folder and session.prompted <= entry.prompted
     write(scanner, folder, [session], create=create and not stale)
     if entry and entry.folder != folder:
-        unlog(scanner, session.key, entry.folder)
+        _remove(scanner, session.key, entry.folder)
 
 
-def unlog(scanner: Scanner, key: Key, folder: str) -> None:
+def unlog(scanner: Scanner, key: Key) -> None:
+    """Take a session's line out of the folder that has it."""
+    if entry := scanner.ledger.entry(key):
+        _remove(scanner, key, entry.folder)
+
+
+def _remove(scanner: Scanner, key: Key, folder: str) -> None:
     if os.path.isdir(folder):
         write(scanner, folder, [], [key])
-    scanner.ledger.remove([key], folder)
+        scanner.ledger.remove([key], folder)

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Written by `sessionlog install`. It knows its folders, which lets Python start faster.
+exec @COMMAND@ "$@"

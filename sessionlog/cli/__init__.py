@@ -1,0 +1,71 @@
+"""The three commands. Each imports only what it needs, since start-up is most of their time."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+_CANCELLED = 130
+
+
+def resume() -> NoReturn:
+    _run("resume", "resume_command")
+
+
+def ccs() -> NoReturn:
+    _run("ccs", "ccs_command")
+
+
+def sessionlog() -> NoReturn:
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:3] not in (["-h"], ["--help"]):
+        _hook(sys.argv[2:])
+    _run("sessionlog", "sessionlog_command")
+
+
+def _hook(arguments: list[str]) -> NoReturn:
+    """Prints nothing and exits 0 whatever happens: an agent acts on a hook's output and status."""
+    gc.disable()
+    try:
+        from sessionlog.folderlog import hooks
+
+        if arguments[1:2] == ["--since"]:
+            hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:])
+        else:
+            hooks.after_turn(" ".join(arguments), sys.stdin.buffer.read())
+    except Exception as error:  # noqa: BLE001
+        from sessionlog.files import errors
+
+        errors.record(f"hook {' '.join(arguments[:1])}: {errors.describe(error)}")
+    finally:
+        os._exit(0)
+
+
+def _run(name: str, module: str) -> NoReturn:
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    import sqlite3
+
+    from sessionlog.files.errors import describe
+    from sessionlog.model import Failure
+
+    try:
+        main: Callable[[list[str]], int] = __import__(module, globals(), level=1).main
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _CANCELLED
+    except BrokenPipeError:
+        status = 0
+    except (Failure, OSError, sqlite3.Error) as error:
+        from sessionlog.files.text import printable
+
+        print(f"{name}: {printable(describe(error))}", file=sys.stderr)
+        status = 1
+    os._exit(status)  # Tearing the interpreter down would add a tenth to the run.

@@ -1,0 +1,150 @@
+"""`resume`: what was I doing in this folder?"""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog import launch
+from sessionlog.cli import arguments, output
+from sessionlog.cli.output import note
+from sessionlog.files import folders
+from sessionlog.files.text import counted
+from sessionlog.folderlog import listing, numbering
+from sessionlog.model import Failure
+from sessionlog.scanner import Scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from sessionlog.folderlog.listing import Listing
+    from sessionlog.model import Session
+
+_ACTIONS = ("show", "view")
+_EXAMPLES = """\
+examples:
+  resume                     continue this folder's newest session
+  resume -l                  list its sessions, oldest first
+  resume 2                   continue the second one in that list
+  resume 2 show              only print the command
+  resume view                read the newest one in the browser
+  resume -- --model opus     pass arguments to the agent"""
+
+
+def parser() -> arguments.Parser:
+    made = arguments.Parser(
+        prog="resume",
+        usage="resume [N] [show | view] [options] [-- AGENT_ARGUMENTS]",
+        description="Go back to a coding-agent session of this folder.",
+        epilog=_EXAMPLES,
+    )
+    add = made.add_argument
+    add("words", nargs="*", metavar="N, show, view", help="which session, and what to do with it")
+    add("-l", "--list", action="store_true", help="list the sessions")
+    add("--json", action="store_true", help="list them as JSON")
+    add("--fork", action="store_true", help="continue in a copy, where the agent can")
+    add("--prune", action="store_true", help="drop the lines of sessions from other machines")
+    arguments.add_browser_options(made)
+    return made
+
+
+def _parse(words: list[str]) -> Namespace:
+    ours, extra = arguments.split_at_dashes(words)
+    made = parser()
+    options = made.parse_intermixed_args(ours) if len(ours) > 2 else made.parse_args(ours)
+    rest, options.extra = options.words, extra
+    numbered = rest and rest[0].isascii() and rest[0].isdigit() and len(rest[0]) < 10
+    options.number = int(rest.pop(0)) if numbered else None
+    options.action = rest.pop(0) if rest and rest[0] in _ACTIONS else "start"
+    if rest:
+        made.error(f"{rest[0]!r} is not a number, show or view; the agent's arguments go after --")
+    if options.list or options.json or options.prune:
+        if options.number is not None or options.action != "start" or options.fork or extra:
+            made.error("-l, --json and --prune do not go with choosing a session")
+        options.action = "list"
+    return options
+
+
+def main(words: list[str]) -> int:
+    options, folder, scanner = _parse(words), output.current_folder(), Scanner()
+    found = listing.nearest(scanner, folder, options.action == "start", options.prune)
+    output.report(scanner)
+    _explain(found, folder, options.prune)
+    if options.prune and not (options.list or options.json):
+        return 0
+    if options.json:
+        _print_json(scanner, found.sessions)
+    if not found.sessions:
+        raise Failure(f"no sessions in {folders.tilde(folder)}. `ccs` searches every folder.")
+    if options.action == "list":
+        numbering.remember(found.folder, [session.key for session in found.sessions])
+        if not options.json:
+            from sessionlog.terminal import rows, style
+
+            output.print_lines(rows.numbered(found.sessions, style.Style(), style.columns()))
+        return 0
+    session = _chosen(found, options.number)
+    if options.action == "view":
+        return output.view(session, options.port, options.no_browser)
+    if options.action == "show":
+        print(_shown(session, folder, options))
+        return 0
+    if found.is_copy_for(session) and _wants_fork_here(session, found.folder, options.fork):
+        launch.fork_here(scanner, session, found.folder, options.extra)
+    return output.start(scanner, session, options.fork, options.extra)
+
+
+def _explain(found: Listing, folder: str, pruned: bool) -> None:
+    if found.folder != folder:
+        note(f"No sessions in this folder; using those of {folders.tilde(found.folder)}.")
+    for old in found.moved_from:
+        note(f"This folder was {folders.tilde(old)}; its sessions continue here.")
+    if found.objection and found.sessions:
+        note(
+            f"session.txt {found.objection}, so it is left alone; this is from the agents' stores."
+        )
+    lines = counted(len(found.strangers), "line")
+    if pruned:
+        note(f"Dropped {lines} of sessions that are not on this machine.")
+    elif found.strangers:
+        note(
+            f"session.txt has {lines} of sessions not on this machine; `resume --prune` drops them."
+        )
+
+
+def _print_json(scanner: Scanner, sessions: list[Session]) -> None:
+    from sessionlog.index.catalogue import Catalogue
+
+    exact = Catalogue(scanner).complete(sessions)
+    scanner.add_pids(exact)
+    output.print_json([launch.described(session) for session in exact])
+
+
+def _chosen(found: Listing, number: int | None) -> Session:
+    if number is None:
+        return ([s for s in found.sessions if not s.headless] or found.sessions)[-1]
+    by_key = {session.key: session for session in found.sessions}
+    seen = numbering.recall(found.folder) or []
+    keys = seen + [key for key in by_key if key not in seen]
+    if not 1 <= number <= len(keys):
+        raise Failure(f"there is no session {number}; `resume -l` shows 1 to {len(by_key)}.")
+    if keys[number - 1] not in by_key:
+        raise Failure(f"session {number} of the last list is no longer here. Run `resume -l`.")
+    return by_key[keys[number - 1]]
+
+
+def _shown(session: Session, folder: str, options: Namespace) -> str:
+    here = bool(session.cwd) and os.path.realpath(session.cwd or "") == folder
+    return launch.shell_command(session, options.fork, options.extra, from_elsewhere=not here)
+
+
+def _wants_fork_here(session: Session, folder: str, fork: bool) -> bool:
+    original = folders.tilde(session.cwd or "")
+    choices = {"g": f"go there, to {original}"}
+    if launch.can_fork_in(session, folder):
+        if fork:
+            return True
+        choices["f"] = "fork the session here"
+    situation = f"This folder is a copy of {original}, where the session belongs."
+    way_out = "Run `resume` there" + (", or `resume --fork` here." if "f" in choices else ".")
+    return launch.ask(situation, choices, way_out) == "f"

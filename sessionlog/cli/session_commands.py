@@ -1,0 +1,152 @@
+"""The `sessionlog` commands that show or act on sessions."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from sessionlog import archive, launch
+from sessionlog.cli import output
+from sessionlog.cli.output import note
+from sessionlog.files import folders
+from sessionlog.files.text import one_line
+from sessionlog.model import Failure
+from sessionlog.scanner import Scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from sessionlog.model import Session, Source
+
+
+def _session(options: Namespace, with_deleted: bool = False) -> tuple[Scanner, Session]:
+    scanner = Scanner()
+    deleted: list[Source] = []
+    if with_deleted:
+        scanner.settle_all()
+        deleted = [copy for vault in archive.vaults() for copy in vault.copies(archive.DELETED)]
+    try:
+        return scanner, scanner.resolve(options.id, deleted)
+    finally:
+        for problem in scanner.problems:
+            note(f"warning: {problem}")
+
+
+def resume(options: Namespace) -> int:
+    return output.start(*_session(options), options.fork, options.extra)
+
+
+def preview(options: Namespace) -> int:
+    from sessionlog.index.catalogue import Catalogue
+    from sessionlog.index.search import hits_in
+    from sessionlog.terminal import preview
+    from sessionlog.terminal.style import Style
+
+    scanner, session = _session(options)
+    catalogue, style = Catalogue(scanner), Style()
+    (session,) = catalogue.complete([session])
+    scanner.add_pids([session])
+    number = catalogue.number_of(session)
+    results = hits_in(catalogue, number, options.query, options.regex) if options.query else None
+    output.print_lines(
+        [*preview.heading(session, style), *preview.body(catalogue, number, results, style)]
+    )
+    return 0
+
+
+def inspect(options: Namespace) -> int:
+    from sessionlog.terminal import fzf, inspector
+
+    session = _session(options)[1]
+    try:
+        if sys.stdout.isatty():
+            inspector.inspect(session)
+            return 0
+    except fzf.Unavailable:
+        pass
+    inspector.print_rows(session)
+    return 0
+
+
+def view(options: Namespace) -> int:
+    return output.view(_session(options)[1], options.port, options.no_browser)
+
+
+def export(options: Namespace) -> int:
+    from sessionlog.files import atomic
+    from sessionlog.web import export
+
+    scanner, session = _session(options)
+    target = options.output if options.output != "-" else None
+    suffix = os.path.splitext(target or "")[1].lower().removeprefix(".")
+    form = options.format or (suffix if suffix in export.FORMATS else "html")
+    pieces = export.export(scanner, session, form, redact=not options.no_redact)
+    chunks = (piece.encode(errors="replace") for piece in pieces)
+    if not target:
+        sys.stdout.buffer.writelines(chunks)
+    elif os.path.exists(target) and not os.path.isfile(target):
+        with open(target, "wb") as stream:
+            stream.writelines(chunks)
+    elif os.path.exists(target) and os.path.samefile(target, session.path):
+        raise Failure(f"{target} is the session's own file. Choose another name.")
+    else:
+        os.stat(os.path.dirname(os.path.realpath(target)))
+        atomic.write(os.path.realpath(target), chunks)
+    return 0
+
+
+def serve(options: Namespace) -> int:
+    from sessionlog.web.opening import Viewer
+
+    viewer = Viewer(options.port, options.no_browser)
+    print(viewer.address(), flush=True)
+    viewer.wait()
+    return 0
+
+
+def app(options: Namespace) -> int:
+    from sessionlog.web.opening import Viewer
+
+    viewer = Viewer(options.port, options.no_browser)
+    print(viewer.address(), flush=True)
+    viewer.wait(until_closed=viewer.show_app())
+    return 0
+
+
+def restore(options: Namespace) -> int:
+    scanner, session = _session(options, with_deleted=True)
+    if not session.archived:
+        note(f"{session.agent} still has this session, at {folders.tilde(session.path)}.")
+        return 0
+    from sessionlog.folderlog import writer
+
+    restored = launch.restore(scanner, session)
+    writer.log(scanner, restored, create=False)
+    print(f'Restored "{one_line(restored.title, 60)}" to {one_line(folders.tilde(restored.path))}')
+    return 0
+
+
+def forget(options: Namespace) -> int:
+    from sessionlog import glances
+    from sessionlog.folderlog import writer
+    from sessionlog.index import store
+
+    scanner, session = _session(options, with_deleted=True)
+    scanner.ledger.forget(session.key)  # First, so that a hook at this moment adds nothing back.
+    for vault in archive.vaults():
+        for copy in vault.copies(*archive.STATES) if vault.agent.name == session.agent else ():
+            known = None if copy.id and copy.parent is not None else scanner.identify(copy)
+            if session.id in ((known.id, known.parent) if known else (copy.id,)):
+                vault.discard(copy)
+    writer.unlog(scanner, session.key)
+    if session.cwd and os.path.isdir(session.cwd):
+        writer.write(scanner, os.path.realpath(session.cwd), [], [session.key])
+    # SQLite keeps deleted words in a file's bytes, so the caches go whole and are rebuilt.
+    store.delete()
+    glances.delete()
+    print(f'Forgot "{one_line(session.title, 60)}": our copy, its line and its indexed text.')
+    if not session.archived:
+        where = one_line(session.path)
+        print(f"{session.agent} still has its own, in {where}")
+    return 0

@@ -1,0 +1,47 @@
+"""The `sessionlog` commands that set up, check and remove the installation."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+
+def _completions() -> dict[str, str]:
+    """The completion script of each command for each shell, by file name."""
+    import shtab
+
+    from sessionlog.cli import ccs_command, resume_command, sessionlog_command
+
+    parsers = [module.parser() for module in (ccs_command, resume_command, sessionlog_command)]
+    return {
+        f"{parser.prog}.{shell}": shtab.complete(parser, shell)
+        for parser in parsers
+        for shell in ("bash", "zsh", "fish")
+    }
+
+
+def install(options: Namespace) -> int:
+    from sessionlog.setup.install import install
+
+    chosen = {name for name in ("skill", "opencode_plugin", "force") if getattr(options, name)}
+    return install({} if options.dry_run else _completions(), chosen, options.dry_run)
+
+
+def uninstall(options: Namespace) -> int:
+    from sessionlog.setup.install import uninstall
+
+    return uninstall(options.purge, options.dry_run)
+
+
+def doctor(_: Namespace) -> int:
+    from sessionlog.setup.doctor import doctor
+
+    return doctor()
+
+
+def init(options: Namespace) -> int:
+    from sessionlog.setup.shells import code
+
+    print(code(options.shell), end="")
+    return 0

@@ -1,0 +1,123 @@
+"""Turning text into the words that are indexed and looked up.
+
+FTS5's `ascii` tokenizer splits on ASCII punctuation and lowers ASCII letters. All else is done
+here, so that a query and a passage always agree on what a word is.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+_BEYOND_ASCII = "[^\0-\x7f]+"
+_HUMP = "[A-Z](?<=[a-z0-9][A-Z])[A-Za-z0-9]+"
+_DEEPEST_HUMP = 6
+# Scripts that put no spaces between words: Thai and Lao, kana, Han, and Hangul with its particles.
+_UNSPACED = (
+    (0x0E00, 0x0EFF),
+    (0x3040, 0x9FFF),
+    (0xAC00, 0xD7AF),
+    (0xF900, 0xFAFF),
+    (0x20000, 0x323AF),
+)
+_SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "s", "e")
+_ENDINGS = ("", "e", "s", "es", "ed", "ing", "ation", "ment")
+_ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+
+
+def fold(text: str) -> str:
+    """Without case, accents or line breaks, and with every character still at its offset."""
+    if not text.isascii():
+        text = re.sub(_BEYOND_ASCII, lambda run: _fold_run(run[0]), text)
+    return text.lower().replace("\n", " ")
+
+
+@lru_cache(maxsize=20_000)
+def _fold_char(char: str) -> str:
+    from unicodedata import normalize
+
+    bare = "".join(c for c in normalize("NFKD", char) if not "\u0300" <= c <= "\u036f")
+    forms = normalize("NFC", bare).casefold(), char.lower(), char
+    return next(form for form in forms if len(form) == 1).replace("’", "'")
+
+
+def _fold_run(run: str) -> str:
+    return "".join(map(_fold_char, run))
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, which `fold` needs."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+@lru_cache(maxsize=20_000)
+def _kind(char: str) -> str:
+    from unicodedata import category
+
+    if category(char)[0] not in "LMN":
+        return "separator"
+    return "unspaced" if any(low <= ord(char) <= high for low, high in _UNSPACED) else "letter"
+
+
+def is_letter(char: str) -> bool:
+    """Whether it continues a word of a script that has spaces."""
+    return char.isalnum() if char.isascii() else _kind(char) == "letter"
+
+
+@lru_cache(maxsize=5000)
+def _split_run(run: str, for_query: bool) -> str:
+    """Unspaced text becomes overlapping pairs, and a last single that a query can do without."""
+    from itertools import groupby
+
+    pieces = []
+    for kind, chars in groupby(_fold_run(run), _kind):
+        text = "".join(chars)
+        if kind == "unspaced":
+            pairs = [text[at : at + 2] for at in range(len(text))]
+            text = f" {' '.join((for_query and pairs[:-1]) or pairs)} "
+        pieces.append(" " if kind == "separator" else text)
+    return "".join(pieces)
+
+
+def indexed(text: str) -> str:
+    """What FTS5 is given: `getUserName` also as `UserName` and `Name`."""
+    parts, humps = [text], text
+    if not text.isascii():
+        parts[0] = re.sub(_BEYOND_ASCII, lambda run: _split_run(run[0], False), text)
+    while len(parts) <= _DEEPEST_HUMP and (humps := " ".join(re.findall(_HUMP, humps))):
+        parts.append(humps)
+    return " ".join(parts)
+
+
+def words(text: str) -> list[str]:
+    """The words of a query, as the index holds them."""
+    if not text.isascii():
+        text = re.sub(_BEYOND_ASCII, lambda run: _split_run(run[0], True), text)
+    return [word for word in text.lower().translate(_ASCII_SEPARATORS).split(" ") if word]
+
+
+def forms(word: str) -> list[str]:
+    """Other English forms of a word that do not simply start with it."""
+    if not (word.isascii() and word.isalpha()) or len(word) < 3:
+        return []
+    suffix = next((s for s in _SUFFIXES if word.endswith(s) and len(word) - len(s) >= 3), "")
+    stem = word if word.endswith("ss") else word.removesuffix(suffix)
+    if suffix in ("ies", "ied") or stem.endswith("y"):
+        base = stem.removesuffix("y")
+        found = [base + ending for ending in ("y", "ies", "ied", "ying")]
+    else:
+        stems = [stem]
+        if suffix in ("ing", "ed") and stem[-1] == stem[-2]:  # running, stopped
+            stems.append(stem[:-1])
+        if suffix.startswith("ation"):  # migration
+            stems = [stem, stem + "at"]
+        found = [base + ending for base in stems for ending in _ENDINGS]
+        if stem.endswith("at"):  # migrate
+            found += [stem + "ion", stem + "ions"]
+        if suffix == "e" or (suffix == "es" and not stem.endswith(("s", "x", "h"))):
+            found.remove(stem)  # "note" and "notes" are no forms of "not".
+    return [form for form in dict.fromkeys(found) if not form.startswith(word)]

@@ -1,0 +1,174 @@
+"""The index as its users see it: kept current, repaired when damaged, and read by session."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+
+from sessionlog.agents import AGENTS
+from sessionlog.files import errors, sqlite
+from sessionlog.index import store
+from sessionlog.index.survey import Survey
+from sessionlog.model import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator, Sequence
+    from typing import TypeVar
+
+    from sessionlog.model import Source
+    from sessionlog.scanner import Scanner
+
+    T = TypeVar("T")
+    Progress = Callable[[Generator[tuple[int, int]]], object]
+
+
+class Message:
+    """Something that was said, or the part of it around a hit."""
+
+    __slots__ = ("number", "role", "text", "time")
+
+    def __init__(self, role: str, time: float, text: str, number: int = 0) -> None:
+        self.role = role
+        self.time = time
+        self.text = text
+        self.number = number  # Its order within its source.
+
+
+class Catalogue:
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self._db: sqlite3.Connection | None = None
+        self.in_memory = False
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = store.in_memory() if self.in_memory else store.connect()
+        return self._db
+
+    def close(self) -> None:
+        if self._db is not None and not self.in_memory:
+            self._db.close()
+            self._db = None
+
+    def answer(
+        self,
+        question: Callable[[], T],
+        progress: Progress = list,
+        wanted: Callable[[Source], bool] | None = None,
+    ) -> T:
+        """Refresh, then ask. A damaged index is rebuilt, and an unwritable one done without."""
+        for last_try in (False, False, True):
+            try:
+                progress(self.refresh(wanted))
+                return question()
+            except (sqlite3.Error, OSError, EOFError, ValueError) as error:
+                if last_try or self.in_memory or isinstance(error, BrokenPipeError):
+                    raise
+                self._recover(error)
+        raise AssertionError
+
+    def _recover(self, error: Exception) -> None:
+        self.close()
+        if isinstance(error, OSError) or (isinstance(error, sqlite3.Error) and sqlite.stuck(error)):
+            cause = errors.describe(error)
+            self.scanner.problems[f"cannot write the index ({cause}), so all was read anew"] = None
+            self.in_memory = True
+            return
+        try:
+            store.delete()
+        except OSError as failure:
+            self._recover(failure)
+
+    def refresh(self, wanted: Callable[[Source], bool] | None = None) -> Generator[tuple[int, int]]:
+        """Yields bytes done and to do as it goes; (0, 0) while it waits for another run."""
+        survey = Survey(self.db, self.scanner)
+        if not (survey.changed or survey.vanished):
+            return
+        from sessionlog.index.refresh import refresh
+
+        if self.in_memory:
+            yield from refresh(self.db, self.scanner, survey, wanted)
+            return
+        lock = store.lock()
+        try:
+            if not lock.take(wait=False):
+                from time import sleep
+
+                while not lock.take(wait=False):
+                    yield 0, 0
+                    sleep(0.05)
+                self.close()  # The other run may have replaced the file.
+                survey = Survey(self.db, self.scanner)
+            yield from refresh(self.db, self.scanner, survey, wanted)
+        finally:
+            lock.release()
+
+    def complete(self, sessions: Sequence[Session]) -> list[Session]:
+        """The same sessions with exact counts, indexing no more than it takes."""
+        ids, paths = {s.id for s in sessions}, {s.path for s in sessions}
+
+        def wanted(source: Source) -> bool:
+            return (
+                source.path in paths or source.parent is None or (source.parent or source.id) in ids
+            )
+
+        def load() -> list[Session]:
+            found = [self.session(self.number_of(session)) or session for session in sessions]
+            for exact, session in zip(found, sessions, strict=True):
+                exact.cwd, exact.moved_from = session.cwd, session.moved_from
+            return found
+
+        return self.answer(load, wanted=wanted) if sessions else []
+
+    def number_of(self, session: Session) -> int:
+        query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"
+        return int((self.db.execute(query, session.key).fetchone() or (0,))[0])
+
+    def session(self, number: int) -> Session | None:
+        query = "SELECT facts FROM sessions WHERE session = ? AND updated IS NOT NULL"
+        for (facts,) in self.db.execute(query, (number,)):
+            session = Session(**marshal.loads(facts))
+            if session.cwd is None:
+                session.cwd = self._guess_folder(session)
+            return self.scanner.place(session)
+        return None
+
+    def _guess_folder(self, session: Session) -> str | None:
+        """Try every folder that we know of against a session that names its own by a hash."""
+        query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
+        known = {
+            os.getcwd(),
+            *self.scanner.ledger.folders(),
+            *(c for (c,) in self.db.execute(query)),
+        }
+        known |= {os.path.dirname(folder) for folder in known}
+        return next((f for f in known if AGENTS[session.agent].ran_in(session, f)), None)
+
+    def messages(self, passage: int) -> list[Message]:
+        role = store.ROLES[store.field_of(passage)]
+        query = "SELECT times, text FROM passages WHERE passage = ?"
+        return [
+            Message(role, time, text, number)
+            for times, texts in self.db.execute(query, (passage,))
+            for (time, number), text in zip(
+                marshal.loads(times), texts.split(store.SEPARATOR), strict=True
+            )
+        ]
+
+    def last_messages(self, number: int, count: int) -> list[Message]:
+        """The latest prompts and replies of the session's main conversation."""
+        query = """SELECT passage FROM passages WHERE passage >= ? AND passage < ?
+                   AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
+        found: list[Message] = []
+        for field in (store.PROMPT, store.REPLY):
+            span = store.passage_number(number, field), store.passage_number(number, field + 1)
+            enough = len(found) + count
+            for (passage,) in self.db.execute(
+                f"{query} LIMIT ?", (*span, number, count)
+            ).fetchall():
+                if len(found) < enough:
+                    found += self.messages(passage)
+        return sorted(found, key=lambda message: message.number)[-count:]

@@ -1,0 +1,144 @@
+"""BM25 over whole sessions, from the numbers of the passages that hold each term."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from math import log
+
+from sessionlog.index import analyse, filters, store
+from sessionlog.index.results import Results, snippet
+from sessionlog.index.terms import Words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator, Sequence
+
+    from sessionlog.index.catalogue import Catalogue, Message
+    from sessionlog.index.filters import Filters, Row
+    from sessionlog.index.terms import Term
+
+# What a hit in each field is worth. Frequency adds less than one, so it never lifts a hit in the
+# body above one in a prompt, nor that above one in the title.
+_WORTH = (5.0, 2.5, 2.0, 1.0, 1.0, 1.0)
+_K1, _B = 1.2, 0.5
+_USUAL_LENGTH = 12  # Passages.
+# In so few passages a term's occurrences are counted. In more, the passages themselves are.
+_COUNTED_EXACTLY = 60
+_SHORTEST_ID = 4
+
+
+class Postings:
+    """Where one term occurs."""
+
+    def __init__(self, catalogue: Catalogue, term: Term, fields: Collection[int]) -> None:
+        self.term = term
+        self._db = catalogue.db
+        found = self._candidates()
+        if fields:
+            found = [passage for passage in found if store.field_of(passage) in fields]
+        self.exact = term.literal or len(found) <= _COUNTED_EXACTLY
+        self.frequency: dict[int, float] = {}
+        if self.exact:
+            found = self._count(found)
+        else:
+            self.frequency.update(Counter([passage >> store.SESSION_SHIFT for passage in found]))
+        if not fields and (by_start := self._by_start()):
+            found = sorted({*found, *by_start})
+            self.frequency = {p >> store.SESSION_SHIFT: 0.4 for p in by_start} | self.frequency
+        self.passages = found
+
+    def _numbers(self, query: str, *values: object) -> list[int]:
+        # One string crosses from SQLite to Python much faster than thousands of rows.
+        (joined,) = self._db.execute(f"SELECT group_concat(rowid) {query}", values).fetchone()
+        return sorted(map(int, joined.split(","))) if joined else []
+
+    def _candidates(self) -> list[int]:
+        if self.term.words:
+            return self._numbers("FROM words WHERE words MATCH ?", self.term.expression())
+        return self._numbers("FROM passages WHERE instr(text, ?)", self.term.typed)
+
+    def _count(self, candidates: list[int]) -> list[int]:
+        found = []
+        for passage in candidates:
+            query = "SELECT text FROM passages WHERE passage = ?"
+            for (text,) in self._db.execute(query, (passage,)):
+                if weight := self.term.weight_in(text):
+                    session = passage >> store.SESSION_SHIFT
+                    self.frequency[session] = self.frequency.get(session, 0) + weight
+                    found.append(passage)
+        return found
+
+    def _by_start(self) -> list[int]:
+        """Title passages of sessions whose id starts with the term or, for a term too short to be
+        a prefix everywhere, a word of whose title does."""
+        term, typed = self.term, self.term.typed
+        if len(typed) >= _SHORTEST_ID:
+            where = "FROM sessions WHERE (id >= ? AND id < ?) OR (id >= ? AND id < ?)"
+            ranges = [end for start in (typed, term.text) for end in (start, start + "\x7f")]
+            sessions = self._numbers(where, *ranges)
+        elif term.whole and not (term.quoted or term.literal):
+            title = f"SELECT text FROM passages WHERE passage = session << {store.SESSION_SHIFT}"
+            sessions = self._numbers(f"FROM sessions WHERE ' ' || ({title}) LIKE ?", f"% {typed}%")
+        else:
+            sessions = []
+        return [store.passage_number(session, store.TITLE) for session in sessions]
+
+    def in_session(self, session: int) -> list[int]:
+        """The passages of messages, best field first."""
+        bounds = store.passage_number(session, store.PROMPT), store.passage_number(session + 1, 0)
+        return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
+
+    def scores(self, rows: Iterable[Row], total: int) -> Iterator[float]:
+        frequency, passages = self.frequency, self.passages
+        rarity = log(1 + (total - len(frequency) + 0.5) / (len(frequency) + 0.5))
+        for session, _, _, length in rows:
+            if count := frequency.get(session):
+                best = passages[bisect_left(passages, session << store.SESSION_SHIFT)]
+                damping = _K1 * (1 - _B + _B * max(1, length / _USUAL_LENGTH))
+                yield rarity * (_WORTH[best >> store.FIELD_SHIFT & 7] + count / (count + damping))
+            else:
+                yield 0.0
+
+
+def common(postings: Sequence[Postings]) -> set[int]:
+    return set(postings[0].frequency).intersection(*(p.frequency for p in postings[1:]))
+
+
+def rank(
+    catalogue: Catalogue, postings: Sequence[Postings], sessions: Collection[int], chosen: Filters
+) -> Results:
+    rows = filters.rows(catalogue, chosen, sessions) if sessions else []
+    (total,) = catalogue.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
+    scores = map(sum, zip(*(each.scores(rows, total) for each in postings), strict=True))
+    # The rows come newest first and the sort is stable, so recency breaks ties.
+    order = sorted(zip(scores, rows, strict=True), key=lambda pair: pair[0], reverse=True)
+    results = Results([row for _, row in order], chosen.headless)
+    results.marker = Words([each.term for each in postings])
+    results.hits = lambda session: _hits(catalogue, postings, session)
+    results.count_is_exact = all(each.exact for each in postings)
+    counts = (each.frequency.get(session, 0) for each in postings for session in results.numbers)
+    results.match_count = int(sum(-(-count // 1) for count in counts))
+    return results
+
+
+def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> Iterator[Message]:
+    """Takes the terms in turn, rarest first, so that a few hits show all of them."""
+    rarest_first = sorted(postings, key=lambda each: len(each.frequency))
+    turns = [_hits_of(catalogue, each, session) for each in rarest_first]
+    seen = set()
+    while turns:
+        hit = next(turn := turns.pop(0), None)
+        if hit:
+            turns.append(turn)
+            if (hit.role, hit.number, hit.time) not in seen:
+                seen.add((hit.role, hit.number, hit.time))
+                yield hit
+
+
+def _hits_of(catalogue: Catalogue, postings: Postings, session: int) -> Iterator[Message]:
+    for passage in postings.in_session(session):
+        for message in catalogue.messages(passage):
+            for at, _ in postings.term.found_in(message.text, analyse.fold(message.text)):
+                yield snippet(message, at)
+                break

@@ -1,0 +1,132 @@
+"""Bringing the index up to date: newest first, in transactions that an interruption keeps."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog import archive
+from sessionlog.agents import AGENTS
+from sessionlog.files import folders
+from sessionlog.index import workers
+from sessionlog.index.extract import extract
+from sessionlog.index.survey import DIGEST_MASK
+from sessionlog.index.writer import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Callable, Generator
+
+    from sessionlog.index.extract import Extract
+    from sessionlog.index.survey import Shelf, Survey
+    from sessionlog.model import Source
+    from sessionlog.scanner import Scanner
+
+# The first rows are committed at once, for the picker. Larger transactions build faster.
+_FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 0.5
+
+
+def refresh(
+    db: sqlite3.Connection,
+    scanner: Scanner,
+    survey: Survey,
+    wanted: Callable[[Source], bool] | None = None,
+) -> Generator[tuple[int, int]]:
+    """Yields the bytes done and to do after each commit. Closing the generator stops the work."""
+    writer = Writer(db, scanner.forgotten)
+    db.execute("PRAGMA wal_autocheckpoint = 4000")
+    try:
+        db.execute("BEGIN IMMEDIATE")
+        pending = [(s, shelf) for shelf in survey.changed for s in _differences(writer, shelf)]
+        for vanished in survey.vanished:
+            for (key,) in db.execute(
+                "SELECT key FROM sources WHERE shelf = ?", (vanished,)
+            ).fetchall():
+                writer.remove(key)
+            db.execute("DELETE FROM shelves WHERE shelf = ?", (vanished,))
+        pending = [(source, shelf) for source, shelf in pending if not wanted or wanted(source)]
+        pending.sort(key=lambda job: job[0].mtime, reverse=True)
+        yield from _read_all(writer, scanner, pending)
+        for shelf in survey.changed:
+            _record(db, shelf)
+        writer.flush()
+        db.commit()
+    finally:
+        db.rollback()
+
+
+def _differences(writer: Writer, shelf: Shelf) -> list[Source]:
+    """The shelf's sources that must be read. Those that are gone are removed."""
+    name, root = os.fsencode(shelf.path), os.fsencode(shelf.store.root)
+    writer.db.execute("INSERT OR REPLACE INTO shelves VALUES (?, ?, -1, 0)", (name, root))
+    stamps = dict(writer.db.execute("SELECT key, stamp FROM sources WHERE shelf = ?", (name,)))
+    changed = [s for s in shelf.sources if stamps.pop(os.fsencode(s.key), None) != s.stamp]
+    for key in stamps:
+        writer.remove(key)
+    return changed
+
+
+def _record(db: sqlite3.Connection, shelf: Shelf) -> None:
+    """The digest is of what the index holds, so a source that was not read is tried again."""
+    name = os.fsencode(shelf.path)
+    query = f"SELECT ifnull(sum(stamp & {DIGEST_MASK}), 0) FROM sources WHERE shelf = ?"
+    (digest,) = db.execute(query, (name,)).fetchone()
+    whole = digest == sum(source.stamp & DIGEST_MASK for source in shelf.sources)
+    row = digest, shelf.stamp if whole else 0, name
+    db.execute("UPDATE shelves SET digest = ?, stamp = ? WHERE shelf = ?", row)
+
+
+def _read_all(
+    writer: Writer, scanner: Scanner, pending: list[tuple[Source, Shelf]]
+) -> Generator[tuple[int, int]]:
+    db, done = writer.db, 0
+    total = sum(source.size for source, _ in pending)
+    due = time.monotonic() + _FIRST_COMMIT_SECONDS
+    query = "SELECT saved FROM sources WHERE key = ?"
+    _keep_copies(scanner, pending)
+    while pending:
+        saved = [db.execute(query, (os.fsencode(s.key),)).fetchone() for s, _ in pending]
+        jobs = [(s.size, (s, row and row[0])) for (s, _), row in zip(pending, saved, strict=True)]
+        results, unfinished = workers.each(extract, jobs), []
+        try:
+            for (source, shelf), made in zip(pending, results, strict=True):
+                if _store(writer, scanner, made, shelf):
+                    done += source.size
+                    source.stamp = made.source.stamp
+                else:
+                    unfinished.append((source, shelf))
+                if time.monotonic() > due:
+                    writer.flush()
+                    db.commit()
+                    yield done, total
+                    db.execute("BEGIN IMMEDIATE")
+                    due = time.monotonic() + _LATER_COMMIT_SECONDS
+        finally:
+            results.close()
+        pending = unfinished
+
+
+def _keep_copies(scanner: Scanner, pending: list[tuple[Source, Shelf]]) -> None:
+    """Linking changes a file's stamp, so it comes before reading."""
+    by_store: dict[tuple[str, str], list[Source]] = {}
+    for source, shelf in pending:
+        if shelf.store.agent.default_retention_days and not (source.archived or source.parent):
+            by_store.setdefault((source.agent, source.root), []).append(source)
+    for (name, root), sources in by_store.items():
+        scanner.keep(archive.Vault(AGENTS[name], root), sources)
+
+
+def _store(writer: Writer, scanner: Scanner, made: Extract, shelf: Shelf) -> bool:
+    """False while there is more of the source to read."""
+    source = made.source
+    if made.vanished:
+        writer.remove(os.fsencode(source.key))
+    elif made.problem:
+        scanner.report(source.agent, source.path, made.problem)
+    else:
+        writer.add(made, os.fsencode(shelf.path))
+        if count := made.facts.get("oversized"):
+            where = folders.tilde(source.path)
+            scanner.problems[f"{where}: passed over {count} record(s) of more than 100 MB"] = None
+    return made.finished

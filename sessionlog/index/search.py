@@ -1,0 +1,86 @@
+"""The ranked search, and how it gives way when no session has all the words."""
+
+from __future__ import annotations
+
+from sessionlog.index import filters, terms
+from sessionlog.index.results import Results
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from sessionlog.index.catalogue import Catalogue
+    from sessionlog.index.filters import Filters
+    from sessionlog.index.ranking import Postings
+
+
+def search(
+    catalogue: Catalogue,
+    query: str,
+    chosen: Filters,
+    thorough: bool = True,
+    cancelled: Callable[[], bool] | None = None,
+) -> Results:
+    """With no query, every session, newest first. Unless `thorough`, only the index is asked."""
+    if not (wanted := terms.parse(query)):
+        return Results(filters.rows(catalogue, chosen), chosen.headless)
+    from sessionlog.index.ranking import Postings, common, rank
+
+    postings = [Postings(catalogue, term, chosen.fields) for term in wanted]
+    results = rank(catalogue, postings, common(postings), chosen)
+    if not results and thorough and not chosen.speakers:
+        from sessionlog.index.scan import look_through_tools
+
+        results = look_through_tools(catalogue, postings, chosen, cancelled)
+    return results or _relaxed(catalogue, postings, chosen) or results
+
+
+def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Results:
+    """The hits in one session, whether or not it has all the words."""
+    from sessionlog.index import patterns, scan
+    from sessionlog.index.ranking import Postings, rank
+
+    anywhere = filters.Filters(headless=True)
+    if regex:
+        return scan.scan(catalogue, patterns.Regex(query), anywhere, among=[number])
+    postings = [Postings(catalogue, term, ()) for term in terms.parse(query)]
+    if any(number in each.frequency for each in postings):
+        return rank(catalogue, postings, [number], anywhere)
+    return scan.scan(catalogue, patterns.Literal(query), anywhere, among=[number])
+
+
+def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters) -> Results | None:
+    from sessionlog.index import spelling
+    from sessionlog.index.ranking import Postings, common, rank
+
+    def attempt(using: Sequence[Postings], sessions: set[int], how: str) -> Results:
+        results = rank(catalogue, using, sessions, chosen)
+        results.approximation = how
+        return results
+
+    def corrected(each: Postings) -> Postings:
+        term = spelling.corrected(catalogue.db, each.term)
+        return Postings(catalogue, term, chosen.fields) if term else each
+
+    # Words that occur nowhere are the likely typos. Failing that, any may be one.
+    likely = [each if each.frequency else corrected(each) for each in postings]
+    for using in (likely, None):
+        using = using or [
+            corrected(p) if p.frequency else p2 for p, p2 in zip(postings, likely, strict=True)
+        ]
+        changes = [
+            f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
+            for old, new in zip(postings, using, strict=True)
+            if new is not old
+        ]
+        if changes and (results := attempt(using, common(using), "read " + ", ".join(changes))):
+            return results
+    kept = [each for each in likely if each.frequency]
+    if kept and len(kept) < len(likely) and 2 * len(kept) >= len(likely):
+        dropped = ", ".join(each.term.typed for each in likely if not each.frequency)
+        if results := attempt(kept, common(kept), f"left out {dropped}"):
+            return results
+    if len(kept) == len(likely) > 1:
+        but_one = (common(kept[:nth] + kept[nth + 1 :]) for nth in range(len(kept)))
+        return attempt(kept, set[int]().union(*but_one), "left out one word")
+    return None

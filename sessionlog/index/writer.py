@@ -1,0 +1,147 @@
+"""Changing the index's rows. The caller holds the lock and the transaction."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from sessionlog.files import folders
+from sessionlog.index import analyse, store
+from sessionlog.model import Session
+from sessionlog.scanner import with_totals
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Container
+
+    from sessionlog.index.extract import Extract
+
+_IN_RANGE = "passage >= ? AND passage < ?"
+
+
+class Writer:
+    def __init__(self, db: sqlite3.Connection, forgotten: Container[tuple[str, str]]) -> None:
+        self.db = db
+        self._forgotten = forgotten
+        self._stale: set[int] = set()  # Sessions whose row must be worked out again.
+        self._new_words: dict[int, str] = {}
+
+    def flush(self) -> None:
+        """Finish the transaction's work."""
+        for session in self._stale:
+            self._summarise(session)
+        self._stale.clear()
+        # FTS5 starts a new segment each time that a row number goes down.
+        insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
+        self.db.executemany(insert, sorted(self._new_words.items()))
+        self._new_words.clear()
+
+    def remove(self, key: bytes) -> None:
+        query = "DELETE FROM sources WHERE key = ? RETURNING source, session"
+        for source, session in self.db.execute(query, (key,)).fetchall():
+            self.db.execute("DELETE FROM touched WHERE source = ?", (source,))
+            self._delete_passages(session, source)
+            self._stale.add(session)
+
+    def add(self, made: Extract, shelf: bytes) -> None:
+        db, facts, key = self.db, Session(**made.facts), os.fsencode(made.source.key)
+        owner = facts.agent, facts.parent or facts.id
+        if not made.continued:
+            self.remove(key)
+        # A stamp that matches no file makes the next run carry on from here.
+        stamp = made.source.stamp if made.finished else 0
+        if owner in self._forgotten or not facts.id:
+            row = key, shelf, made.source.stamp
+            db.execute(
+                "INSERT OR REPLACE INTO sources VALUES (NULL, ?, ?, 0, ?, 0, NULL, NULL)", row
+            )
+            made.finished = True
+            return
+        db.execute("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", owner)
+        (session,) = db.execute(
+            "SELECT session FROM sessions WHERE agent = ? AND id = ?", owner
+        ).fetchone()
+        length = sum(not continues for _, continues, *_ in made.passages)
+        ((source,),) = db.execute(
+            """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
+               SET stamp = excluded.stamp, length = length + excluded.length,
+                   facts = excluded.facts, saved = excluded.saved RETURNING source""",
+            (key, shelf, session, stamp, length, marshal.dumps(made.facts), made.saved),
+        ).fetchall()
+        if made.touched:
+            db.execute(
+                "INSERT INTO touched VALUES (?, ?, ?)", (source, session, f"\n{made.touched}")
+            )
+        self._add_passages(made, session, source)
+        self._stale.add(session)
+
+    def _add_passages(self, made: Extract, session: int, source: int) -> None:
+        free: dict[int, int] = {}
+        for field, continues, times, text, words in sorted(made.passages, key=lambda p: p[0]):
+            span = store.passage_number(session, field), store.passage_number(session, field + 1)
+            if continues:
+                query = f"SELECT * FROM passages WHERE {_IN_RANGE} AND source = ? ORDER BY 1 DESC"
+                number, _, earlier_times, earlier = self.db.execute(
+                    query, (*span, source)
+                ).fetchone()
+                self._delete_passage(number, earlier)
+                text = earlier + store.SEPARATOR + text
+                self._insert(number, source, marshal.loads(earlier_times) + times, text)
+                continue
+            if field not in free:
+                query = f"SELECT ifnull(max(passage) + 1, ?) FROM passages WHERE {_IN_RANGE}"
+                (free[field],) = self.db.execute(query, (span[0], *span)).fetchone()
+            self._insert(free[field], source, [*times], text, words or text)
+            free[field] += 1
+
+    def _insert(
+        self, number: int, source: int, times: list[object], text: str, words: str = ""
+    ) -> None:
+        row = number, source, marshal.dumps(times), text
+        self.db.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", row)
+        self._new_words[number] = words or analyse.indexed(text)
+
+    def _delete_passages(self, session: int, source: int, fields: int = 8) -> None:
+        span = store.passage_number(session, 0), store.passage_number(session, fields)
+        query = f"SELECT passage FROM passages WHERE {_IN_RANGE} AND source = ?"
+        for (number,) in self.db.execute(query, (*span, source)).fetchall():
+            text = self.db.execute("SELECT text FROM passages WHERE passage = ?", (number,))
+            self._delete_passage(number, text.fetchone()[0])
+
+    def _delete_passage(self, number: int, text: str) -> None:
+        self.db.execute("DELETE FROM passages WHERE passage = ?", (number,))
+        if self._new_words.pop(number, None) is None:
+            # A contentless table must be told which words it was given.
+            delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
+            self.db.execute(delete, (number, analyse.indexed(text)))
+
+    def _summarise(self, session: int) -> None:
+        """One row from all of a session's sources: copies, rewound files and sub-agents."""
+        query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
+        rows = self.db.execute(query, (session,)).fetchall()
+        parts = {source: Session(**marshal.loads(facts)) for source, _, facts in rows}
+        ranked = sorted(parts, key=lambda source: parts[source].standing)
+        mains = [source for source in ranked if parts[source].listable]
+        self._delete_passages(session, 0, fields=store.PLACE + 1)
+        if not mains:
+            forget = (
+                "UPDATE sessions SET updated = NULL, cwd = NULL, facts = NULL WHERE session = ?"
+            )
+            self.db.execute(forget, (session,))
+            return
+        main = with_totals(parts[mains[-1]], [parts[source] for source in ranked])
+        length = sum(row[1] for row in rows)
+        self.db.execute(
+            """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branch = ?,
+               source = ?, facts = ? WHERE session = ?""",
+            (main.updated, main.headless, length, _encodable(main.cwd), main.branch, mains[-1],
+             marshal.dumps(vars(main)), session),
+        )  # fmt: skip
+        place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {main.branch or ''}"
+        for field, text in ((store.TITLE, main.title), (store.PLACE, place)):
+            self._insert(store.passage_number(session, field), 0, [], analyse.composed(text))
+
+
+def _encodable(folder: str | None) -> str | None:
+    return folder and folders.as_recorded(folder)

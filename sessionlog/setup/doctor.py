@@ -1,0 +1,151 @@
+"""`sessionlog doctor`: each piece, tried for real, with the fix for any fault."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from shutil import which
+
+from sessionlog import archive
+from sessionlog.agents import AGENTS
+from sessionlog.agents.claude import encoded
+from sessionlog.files import errors, folders, lines, records, settings
+from sessionlog.files.text import compact, counted, one_line
+from sessionlog.model import Failure
+from sessionlog.scanner import Scanner
+from sessionlog.setup import plan
+from sessionlog.setup.changes import Changes, read
+from sessionlog.setup.pieces import Piece
+
+OK, NOTE, FAULT = "ok", "note", "FAULT"
+Finding = tuple[str, str]
+
+_REINSTALL = "Run `sessionlog install`."
+_ERROR_DAYS, _ERRORS_SHOWN = 7, 5
+
+
+def doctor() -> int:
+    findings: list[Finding] = []
+    try:
+        scanner = Scanner()
+    except Failure as failure:
+        findings.append((FAULT, str(failure)))
+        scanner = Scanner(settings.Settings())
+    findings += [
+        *_pieces(scanner),
+        *_tools(),
+        _trial(),
+        *_stores(scanner),
+        _archive(scanner),
+        *_errors(),
+    ]
+    for level, message in findings:
+        print(f"{level:5}  {one_line(message)}")
+    return int(any(level == FAULT for level, _ in findings))
+
+
+def _pieces(scanner: Scanner) -> Iterator[Finding]:
+    yield from map(_check, (*plan.commands(), *plan.shell_blocks()))
+    for agent, objection in plan.agents_to_hook(scanner, Changes(True).installed, insist=False):
+        if objection:
+            yield NOTE, f"{agent.name} has only its wrapper: {objection}."
+            continue
+        for piece in plan.hooks(scanner, agent):
+            yield _check(piece)
+            if piece.path.endswith(".json") and (why := agent.hooks_off(records.read(piece.path))):
+                yield FAULT, f"{folders.tilde(piece.path)} turns hooks off: {why}."
+        if advice := agent.hook_advice():
+            yield NOTE, advice
+
+
+def _check(piece: Piece) -> Finding:
+    name = f"{piece.what or 'launcher'} {folders.tilde(piece.path)}"
+    try:
+        existing = read(piece.path)
+        if piece.added_to(existing) == existing and (
+            not piece.mode or os.access(piece.path, os.X_OK)
+        ):
+            return OK, name
+        state = "missing" if piece.removed_from(existing) == existing else "out of date"
+        return FAULT, f"{name} is {state}. {_REINSTALL}"
+    except (Failure, OSError) as error:
+        return FAULT, f"{name}: {errors.describe(error)}."
+
+
+def _tools() -> Iterator[Finding]:
+    for name in plan.COMMANDS:
+        if not (path := which(name)):
+            yield NOTE, f"`{name}` is not on this PATH. Open a new terminal."
+        elif not plan.is_our_command(path):
+            yield (
+                FAULT,
+                f"`{name}` runs {path}, another program. Put ~/.local/bin before it on PATH.",
+            )
+    try:
+        version = subprocess.check_output([folders.fzf(), "--version"], text=True, timeout=10)
+        yield OK, f"fzf {version.split()[0]}"
+    except (OSError, subprocess.SubprocessError) as error:
+        yield NOTE, f"fzf does not run ({errors.describe(error)}), so `ccs` shows a numbered menu."
+    try:
+        sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5 (text)")
+        yield OK, f"SQLite {sqlite3.sqlite_version} with FTS5"
+    except sqlite3.Error:
+        yield FAULT, "This Python's SQLite has no FTS5. Install again with another Python."
+    if not which("rg"):
+        yield NOTE, "ripgrep is not installed. With it, `ccs --grep` is several times quicker."
+
+
+def _trial() -> Finding:
+    """Run the installed hook on a made-up session, in a home of its own."""
+    agent, id = AGENTS["claude"], str(uuid.uuid4())
+    with tempfile.TemporaryDirectory() as scratch:
+        home = os.path.realpath(scratch)
+        transcript = os.path.join(home, ".claude", "projects", encoded(home), f"{id}.jsonl")
+        os.makedirs(os.path.dirname(transcript))
+        with open(transcript, "w") as file:
+            print(
+                json.dumps({"type": "user", "cwd": home, "message": {"content": "trial"}}),
+                file=file,
+            )
+        subprocess.run(
+            plan.hook_command(agent),
+            shell=True,
+            input=json.dumps({"session_id": id, "transcript_path": transcript}).encode(),
+            env={"HOME": home, "PATH": os.defpath, "SESSIONLOG_TRIAL": home},
+            check=False,
+        )
+        if id.encode() in lines.read_bytes(os.path.join(home, "session.txt")):
+            return OK, "the installed hook logged a trial session"
+    return FAULT, "the installed hook logged nothing. Run `python install.py` again."
+
+
+def _stores(scanner: Scanner) -> Iterator[Finding]:
+    for store in scanner.live_stores():
+        known = len(scanner.problems)
+        count = len(scanner.ids_in(store))
+        if count and len(scanner.problems) == known:
+            name = f"{store.agent.name} store {folders.tilde(store.root)}"
+            yield OK, f"{name}: {counted(count, 'session')}"
+    for problem in scanner.problems:
+        yield FAULT, f"{problem}. Check its permissions, and that no other program has it locked."
+
+
+def _archive(scanner: Scanner) -> Finding:
+    own, shared = archive.size()
+    state = "" if scanner.settings.archive else " New copies are turned off."
+    sizes = f"{compact(own)}B of its own, and {compact(shared)}B shared with the originals"
+    return OK, f"archive {folders.tilde(folders.data('archive'))}: {sizes}.{state}"
+
+
+def _errors() -> Iterator[Finding]:
+    recent = errors.recent(_ERROR_DAYS)
+    if not recent:
+        yield OK, f"no hook errors in the last {_ERROR_DAYS} days"
+        return
+    yield from ((FAULT, line) for line in recent[-_ERRORS_SHOWN:])
+    yield NOTE, f"Once those are dealt with, delete {folders.tilde(errors.path())}."

@@ -1,0 +1,114 @@
+"""`sessionlog install` and `sessionlog uninstall`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
+from shutil import rmtree, which
+
+from sessionlog import archive
+from sessionlog.agents import AGENTS
+from sessionlog.files import atomic, folders, settings
+from sessionlog.files.text import counted
+from sessionlog.scanner import Scanner
+from sessionlog.setup import plan, shells
+from sessionlog.setup.changes import Changes
+
+_NEXT = """
+Open a new terminal, then:
+  resume              go back to this folder's latest session
+  ccs                 find any session
+  sessionlog doctor   check all of this"""
+
+
+def _lock(dry_run: bool) -> AbstractContextManager[None]:
+    """The writer's, since drafts of both are staged in one place."""
+    return nullcontext() if dry_run else atomic.Lock(folders.data("writer.lock"))
+
+
+def install(completions: dict[str, str], chosen: Collection[str], dry_run: bool) -> int:
+    scanner, changes = Scanner(), Changes(dry_run, force="force" in chosen)
+    pieces = [
+        *plan.commands(),
+        *plan.completions(completions),
+        *plan.shell_blocks(),
+        *plan.desktop(),
+    ]
+    advice = []
+    for agent, objection in plan.agents_to_hook(
+        scanner, changes.installed, "opencode_plugin" in chosen
+    ):
+        if objection:
+            advice.append(f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it.")
+        else:
+            pieces += plan.hooks(scanner, agent)
+            advice.append(agent.hook_advice())
+    pieces += [s for s in plan.skills(scanner) if "skill" in chosen or s.path in changes.installed]
+    print("This would change:" if dry_run else "Installing sessionlog:")
+    with _lock(dry_run):
+        for piece in pieces:
+            changes.add(piece)
+    if not (changes.count or changes.refused):
+        print("  nothing: all is up to date")
+    print(f"\n{_census(scanner, dry_run)}")
+    if scanner.settings.archive:
+        expiring = " and ".join(a.name for a in AGENTS.values() if a.default_retention_days)
+        where = folders.tilde(folders.data("archive"))
+        print(f"{expiring} delete old sessions, so copies are kept in {where}.")
+    # A dry run of install.py has no library with which to read a compressed file.
+    for line in filter(None, [*advice, *_shadowed(), *(() if dry_run else scanner.problems)]):
+        print(line)
+    if changes.refused:
+        print("Not everything is in place: see LEFT ALONE above.")
+    if not dry_run:
+        print(_NEXT)
+    return int(changes.refused)
+
+
+def _census(scanner: Scanner, dry_run: bool) -> str:
+    """Count the sessions, keeping a copy of each that could expire."""
+    found: dict[str, set[str]] = {}
+    for store in scanner.live_stores():
+        agent, sources = store.agent, list(scanner.readable(store))
+        if sources and not dry_run:
+            scanner.remember(agent, store.root)
+            scanner.keep(archive.Vault(agent, store.root), sources)
+        found.setdefault(agent.name, set()).update(scanner.ids_in(store))
+    each = ", ".join(f"{name} {len(ids):,}" for name, ids in found.items() if ids)
+    total = sum(map(len, found.values()))
+    return f"Found {counted(total, 'session')}: {each}." if total else "Found no sessions yet."
+
+
+def _shadowed() -> list[str]:
+    found = {name: which(name) for name in plan.COMMANDS}
+    return [
+        f"Your PATH has another `{name}`, at {path}; whichever comes first will run."
+        for name, path in found.items()
+        if path
+        and os.path.dirname(path) != shells.commands_folder()
+        and not plan.is_our_command(path)
+    ]
+
+
+def uninstall(purge: bool, dry_run: bool) -> int:
+    # Settings that no longer parse must not stand in the way.
+    scanner, changes = Scanner(settings.Settings()), Changes(dry_run)
+    expected = [*plan.commands(), *plan.shell_blocks(), *plan.desktop(), *plan.skills(scanner)]
+    expected += [piece for agent in AGENTS.values() for piece in plan.hooks(scanner, agent)]
+    pieces = {piece.path: piece for piece in (*changes.recorded(), *expected)}
+    print("This would change:" if dry_run else "Removing sessionlog:")
+    with _lock(dry_run):
+        for piece in reversed(pieces.values()):
+            changes.remove(piece)
+    changes.forget_all()
+    environments = [folders.data(n) for n in folders.names(folders.data()) if n.startswith("env-")]
+    doomed = [folders.cache(), *((folders.data(), folders.config()) if purge else environments)]
+    for folder in filter(os.path.isdir, doomed):
+        print(f"  {'would remove' if dry_run else 'removed'} {folders.tilde(folder)}")
+        if not dry_run:
+            rmtree(folder)
+    if not purge:
+        print(f"Your archive stays in {folders.tilde(folders.data())}; --purge removes it too.")
+    print("Each session.txt stays where it is.")
+    return int(changes.refused)

@@ -1,0 +1,150 @@
+"""The three kinds of thing that the installer puts in place, each as a change to a file's bytes."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sessionlog.model import Failure, Json
+
+BEGIN, END = "# >>> sessionlog >>>", "# <<< sessionlog <<<"
+SIGNATURE = b"`sessionlog install"
+_BLOCK = re.compile(rf"(?ms)^(\xef\xbb\xbf)?{BEGIN}[ \t\r]*$.*?^{END}[ \t\r]*$\n?".encode())
+_OUR_HOOK = re.compile(r"sessionlog'? hook \w+")
+_BOM = b"\xef\xbb\xbf"
+
+
+@dataclass
+class Piece:
+    """A file that is wholly ours."""
+
+    path: str
+    what: str
+    content: bytes = b""
+    mode: int | None = None
+    guarded: bool = False  # Someone else's file may have the same name.
+
+    def added_to(self, existing: bytes) -> bytes:
+        if self.guarded and existing and not is_ours(existing):
+            raise Failure("it belongs to another program; --force replaces it and keeps a backup")
+        return self.content
+
+    def removed_from(self, existing: bytes) -> bytes:
+        return existing if self.guarded and not is_ours(existing) else b""
+
+    def by_hand(self) -> str:
+        """What to add when the file cannot be written."""
+        return ""
+
+
+def is_ours(content: bytes) -> bool:
+    return SIGNATURE in content[:2000] or bool(_OUR_HOOK.search(content[:2000].decode("latin-1")))
+
+
+class Block(Piece):
+    """A marked block in a shell's start-up file."""
+
+    def added_to(self, existing: bytes) -> bytes:
+        self._check(existing)
+        if found := _BLOCK.search(existing):
+            rest = _BLOCK.sub(b"", existing[found.end() :])
+            return existing[: found.start()] + (found[1] or b"") + self.content + rest
+        return existing + (b"" if existing[-1:] in (b"", b"\n") else b"\n") + self.content
+
+    def removed_from(self, existing: bytes) -> bytes:
+        self._check(existing)
+        return _BLOCK.sub(rb"\1", existing)
+
+    def _check(self, existing: bytes) -> None:
+        blocks = len(_BLOCK.findall(existing))
+        if b"\0" in existing:
+            raise Failure("it is not UTF-8 text")
+        if not blocks == existing.count(BEGIN.encode()) == existing.count(END.encode()):
+            raise Failure(f"its `{BEGIN}` and `{END}` lines do not pair up; remove the stray one")
+
+    def by_hand(self) -> str:
+        return self.content.decode(errors="replace")
+
+
+class Hooks(Piece):
+    """Our entries in a JSON settings file that is the user's."""
+
+    def added_to(self, existing: bytes) -> bytes:
+        settings, ours = _parsed(existing), json.loads(self.content)
+        for key, value in ours.items():
+            if key != "hooks":
+                settings.setdefault(key, value)
+        hooks = settings.setdefault("hooks", {})
+        for event, entries in ours["hooks"].items():
+            held = hooks.setdefault(event, [])
+            if not isinstance(held, list):
+                raise Failure(f"its hooks.{event} is not a list")
+            # An entry that is right keeps its place, as Codex's trust goes by position.
+            if [entry for entry in held if _holds_ours(entry)] != entries:
+                hooks[event] = _without_ours(held) + entries
+        return _written(settings, existing)
+
+    def removed_from(self, existing: bytes) -> bytes:
+        if not _OUR_HOOK.search(existing.decode(errors="replace")):
+            return existing
+        settings = _parsed(existing)
+        hooks = settings.get("hooks", {})
+        for event, held in list(hooks.items()):
+            if isinstance(held, list) and _holds_ours(held):
+                hooks[event] = _without_ours(held)
+                if not hooks[event]:
+                    del hooks[event]
+        if not hooks:
+            settings.pop("hooks", None)
+        return _written(settings, existing)
+
+    def by_hand(self) -> str:
+        return self.content.decode()
+
+
+KINDS = {kind.__name__: kind for kind in (Piece, Block, Hooks)}
+
+
+def is_blank(content: bytes) -> bool:
+    """Whether a file holds nothing but what we would have started it with."""
+    return re.sub(rb"\s", b"", content) in (b"", b"{}", b'{"version":1}')
+
+
+def _parsed(content: bytes) -> Json:
+    try:
+        settings = (
+            json.loads(content.decode("utf-8-sig")) if content.strip(_BOM + b" \t\r\n") else {}
+        )
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"it is not valid JSON ({error}); correct it and run this again") from None
+    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
+        raise Failure("it is not a JSON object with an object for its hooks")
+    return settings
+
+
+def _written(settings: Json, like: bytes) -> bytes:
+    """In the file's own indentation and line endings; untouched when nothing changed."""
+    if settings == _parsed(like):
+        return like
+    indent = re.search(rb'\n([ \t]+)"', like)
+    text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
+    text += "\n" if like.endswith(b"\n") or not like else ""
+    body = text.replace("\n", "\r\n" if b"\r\n" in like else "\n").encode(errors="backslashreplace")
+    return (_BOM if like.startswith(_BOM) else b"") + body
+
+
+def _holds_ours(entry: Any) -> bool:
+    return bool(_OUR_HOOK.search(json.dumps(entry)))
+
+
+def _without_ours(entries: list[Any]) -> list[Any]:
+    """The user may have put a hook of their own into our group."""
+    kept = []
+    for entry in entries:
+        if not _holds_ours(entry):
+            kept.append(entry)
+        elif isinstance(entry, dict) and (others := _without_ours(entry.get("hooks", []))):
+            kept.append(entry | {"hooks": others})
+    return kept

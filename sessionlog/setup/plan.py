@@ -1,0 +1,133 @@
+"""Everything that an installation on this machine consists of."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Collection, Iterator
+from shutil import which
+
+from sessionlog.agents import AGENTS
+from sessionlog.agents.base import Agent
+from sessionlog.files import folders, lines
+from sessionlog.scanner import Scanner
+from sessionlog.setup import shells
+from sessionlog.setup.pieces import Block, Hooks, Piece
+
+COMMANDS = ("resume", "ccs", "sessionlog")
+_PROGRAM = 0o700
+_ICON = os.path.join(os.path.dirname(os.path.dirname(__file__)), "web", "static", "icon.svg")
+
+
+def own_launcher() -> str:
+    """Hooks call this one, which no other program's command can displace."""
+    return folders.data("bin", "sessionlog")
+
+
+def hook_command(agent: Agent) -> str:
+    """Silent and successful even once we are gone. Changing it makes Codex ask for trust again."""
+    return f"{shlex.quote(own_launcher())} hook {agent.name} >/dev/null 2>&1 || true"
+
+
+def _launcher(name: str, *arguments: str) -> bytes:
+    """Our folders follow `HOME`. The program stays where it is, whatever a caller sets."""
+    ours = (folders.data(), folders.cache(), folders.config())
+    words = [*folders.own_command(name), *arguments]
+    command = " ".join(shells.quoted(word) if word in ours else shlex.quote(word) for word in words)
+    return os.fsencode(shells.filled("launcher.sh", command=command))
+
+
+def is_our_command(path: str) -> bool:
+    return b"sessionlog" in next(lines.chunks(path), b"")[:2000]
+
+
+def commands() -> Iterator[Piece]:
+    yield Piece(own_launcher(), "", _launcher("sessionlog"), _PROGRAM)
+    yield Piece(folders.data("bin", "wrap"), "", shells.filled("wrap.sh").encode(), _PROGRAM)
+    for name in COMMANDS:
+        path = os.path.join(shells.commands_folder(), name)
+        # pip, pipx and uv put commands of their own there, and remove them too.
+        if b"from sessionlog.cli import" not in lines.read_bytes(path)[:2000]:
+            yield Piece(path, "command", _launcher(name), _PROGRAM, guarded=True)
+
+
+def shell_blocks() -> Iterator[Piece]:
+    for shell, path in shells.startup_files():
+        yield Block(path, f"{shell} block", os.fsencode(shells.code(shell)))
+
+
+def completions(scripts: dict[str, str]) -> Iterator[Piece]:
+    for name, script in scripts.items():
+        file = "_" + name.removesuffix(".zsh") if name.endswith(".zsh") else name
+        yield Piece(folders.data("completions", file), "", script.encode())
+
+
+def is_present(scanner: Scanner, agent: Agent) -> bool:
+    homes = map(agent.home_of, scanner.roots(agent))
+    return bool(which(agent.program)) or any(home and os.path.isdir(home) for home in homes)
+
+
+def hooks(scanner: Scanner, agent: Agent) -> Iterator[Piece]:
+    """One for each of the agent's roots that is in use."""
+    (template,) = (
+        n for n in folders.names(folders.shipped("agents")) if n.startswith(f"{agent.name}.")
+    )
+    command = json.dumps(hook_command(agent))[1:-1]
+    content = shells.filled(f"agents/{template}", command=command).encode()
+    roots = scanner.roots(agent)
+    used = [root for root in roots if os.path.isdir(agent.home_of(root) or "")]
+    named = os.environ.get(agent.variable)
+    current = agent.root_in(named) if named else agent.default_root()
+    paths = map(agent.hook_path, [*used, current])
+    kind = Hooks if agent.shares_hook_file else Piece
+    for path in dict.fromkeys(filter(None, paths)):
+        yield kind(path, f"{agent.name} hook", content, guarded=True)
+
+
+def skills(scanner: Scanner) -> Iterator[Piece]:
+    content = lines.read_bytes(folders.shipped("skill", "SKILL.md"))
+    for hook in hooks(scanner, AGENTS["claude"]):
+        path = os.path.join(os.path.dirname(hook.path), "skills", "find-session", "SKILL.md")
+        yield Piece(path, "skill", content, guarded=True)
+
+
+def desktop() -> Iterator[Piece]:
+    if sys.platform == "darwin":
+        yield from mac_app()
+        return
+    icon = folders.data("icon.svg")
+    yield Piece(icon, "", lines.read_bytes(_ICON))
+    # The entry's own string escapes are undone before its quoting is.
+    program = (
+        re.sub(r'["`$\\]', r"\\\g<0>", own_launcher()).replace("\\", "\\\\").replace("%", "%%")
+    )
+    entry = shells.filled("desktop/sessionlog.desktop", command=f'"{program}"', icon=icon)
+    share = os.environ.get("XDG_DATA_HOME") or folders.home(".local", "share")
+    path = os.path.join(share, "applications", "sessionlog.desktop")
+    yield Piece(path, "desktop launcher", os.fsencode(entry), guarded=True)
+
+
+def mac_app() -> Iterator[Piece]:
+    contents = folders.home("Applications", "Sessionlog.app", "Contents")
+    plist, icon = (
+        lines.read_bytes(folders.shipped("desktop", n)) for n in ("Info.plist", "icon.icns")
+    )
+    yield Piece(os.path.join(contents, "Info.plist"), "app", plist)
+    yield Piece(os.path.join(contents, "Resources", "icon.icns"), "", icon)
+    yield Piece(
+        os.path.join(contents, "MacOS", "Sessionlog"), "", _launcher("sessionlog", "app"), _PROGRAM
+    )
+
+
+def agents_to_hook(
+    scanner: Scanner, installed: Collection[str], insist: bool
+) -> Iterator[tuple[Agent, str]]:
+    """Each agent that is here, with the reason for leaving its hook out, if there is one."""
+    for agent in AGENTS.values():
+        # Claude Code has no wrapper to fall back on, so its hook is there before it is.
+        if not agent.wrapped or is_present(scanner, agent):
+            has_it = any(piece.path in installed for piece in hooks(scanner, agent))
+            yield agent, "" if insist or has_it else agent.hook_objection()

@@ -1,0 +1,81 @@
+"""The code for each shell, and the start-up files that get it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from shutil import which
+
+from sessionlog.agents import AGENTS
+from sessionlog.files import folders
+from sessionlog.setup.pieces import BEGIN, END
+
+_SCRIPTS = {
+    "bash": ("posix.sh", "bash.sh"),
+    "zsh": ("posix.sh", "zsh.sh"),
+    "fish": ("fish.fish",),
+    "powershell": ("powershell.ps1",),
+}
+_IF_SAME = {
+    "fish": "if sessionlog_same {}; {}; end",
+    "powershell": "if (sessionlog_same {}) {{ {} }}",
+}
+
+
+def commands_folder() -> str:
+    return folders.home(".local", "bin")
+
+
+def filled(template: str, **values: str) -> str:
+    """A file of `hooks/` with each `@NAME@` replaced."""
+    with open(folders.shipped(template), encoding="utf-8") as file:
+        text = re.sub(r"(?m)^ *# shellcheck .*\n", "", file.read())
+    return re.sub("@([A-Z]+)@", lambda name: values[name[1].lower()], text)
+
+
+def quoted(path: str, shell: str = "sh") -> str:
+    """From `$HOME` where it lies there, so that shared dotfiles work on each machine."""
+    short = folders.tilde(path)
+    rest = short.removeprefix("~")
+    if shell == "powershell":
+        literal = "'" + re.sub("['‘’]", r"\g<0>\g<0>", rest) + "'"
+        return f"($HOME + {literal})" if short != path else literal
+    literal = shlex.quote(rest.replace("\\", "\\\\") if shell == "fish" else rest)
+    return f'"$HOME"{literal}' if short != path else literal
+
+
+def code(shell: str) -> str:
+    # Only bash and zsh build their wrappers from a string, which needs the path quoted twice.
+    wrap = f" {shlex.quote(quoted(folders.data('bin', 'wrap')))}" if shell not in _IF_SAME else ""
+    calls = []
+    for agent in (agent for agent in AGENTS.values() if agent.wrapped):
+        calls.append(f"sessionlog_wrap {agent.name} {agent.program}{wrap}")
+        for alias in agent.aliases:
+            condition = _IF_SAME.get(shell, "if sessionlog_same {}; then {}; fi")
+            wrapping = f"sessionlog_wrap {agent.name} {alias}{wrap}"
+            calls.append(condition.format(f"{alias} {agent.program}", wrapping))
+    places = {
+        "bin": commands_folder(),
+        "own": folders.data("bin"),
+        "cache": folders.cache(),
+        "completions": folders.data("completions"),
+    }
+    values = {name: quoted(path, shell) for name, path in places.items()}
+    scripts = (filled(f"shell/{s}", wrappers="\n".join(calls), **values) for s in _SCRIPTS[shell])
+    return f"{BEGIN}\n{''.join(scripts)}{END}\n"
+
+
+def startup_files() -> Iterator[tuple[str, str]]:
+    """Each shell that is here, with its file."""
+    config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
+    files = [
+        ("bash", folders.home(".bashrc")),
+        ("zsh", os.path.join(os.environ.get("ZDOTDIR") or folders.home(), ".zshrc")),
+        ("fish", os.path.join(config, "fish", "config.fish")),
+    ]
+    if sys.platform == "darwin" and os.path.exists(profile := folders.home(".bash_profile")):
+        files.append(("bash", profile))  # Terminals there start login shells.
+    return ((shell, path) for shell, path in files if os.path.exists(path) or which(shell))

@@ -1,0 +1,1 @@
+"""What is shown in a terminal: rows, the preview, the picker and the raw inspector."""

@@ -1,0 +1,234 @@
+"""The picker's rows: searched in each mode, while the index is brought up to date behind them."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+import time
+
+from sessionlog.files import errors
+from sessionlog.index import filters
+from sessionlog.index.catalogue import Catalogue
+from sessionlog.index.results import Results
+from sessionlog.index.search import search
+from sessionlog.model import Failure
+from sessionlog.scanner import Scanner
+from sessionlog.terminal import preview, rows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator, Iterable
+
+    from sessionlog.index.filters import Filters
+    from sessionlog.model import Session
+    from sessionlog.terminal.style import Style
+
+    Say = Callable[[str], None]
+
+SEARCH, FUZZY, FOLDERS, SCAN = "search", "fuzzy", "folders", "scan"
+_FIRST_ROWS = 100
+_TYPING_PAUSE = 0.12  # Seconds without a keystroke before the files themselves are read.
+
+
+class Feed:
+    def __init__(
+        self,
+        scanner: Scanner,
+        chosen: Filters,
+        mode: str,
+        regex: bool,
+        related: dict[str, list[str]],
+    ) -> None:
+        self.filters = chosen
+        self.mode = mode
+        self._regex = regex
+        self._related = related  # Terms that widen a query, by query.
+        self._scanner = scanner
+        self._catalogue = Catalogue(scanner)
+        self._using = threading.RLock()  # Guards `_catalogue`, which has one connection.
+        self._readable = threading.Event()
+        self._stopping = False
+        self._progress = ""
+        self._turn = 0  # Counts requests, so that the work for an older one can stop.
+        self._version = 0  # Counts changes to the index.
+        self._results: Results | None = None
+        self._thorough: dict[tuple[object, ...], Results | Failure] = {}
+        self._rows: dict[tuple[int, int], str] = {}
+        self._pids: dict[tuple[str, str], int | None] = {}
+
+    @property
+    def mode_name(self) -> str:
+        return "regex" if self.mode == SCAN and self._regex else self.mode
+
+    @property
+    def has_hits(self) -> bool:
+        return self._results is not None and self._results.marker is not None
+
+    # Behind the rows
+
+    def start(self, reload: Callable[[], None]) -> None:
+        self._reload = reload
+        self._indexer = threading.Thread(target=self._prepare, daemon=True)
+        self._indexer.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._turn += 1
+        self._indexer.join()
+
+    def _prepare(self) -> None:
+        writer = Catalogue(Scanner(self._scanner.settings))
+        try:
+            writer.answer(lambda: writer.db.execute("SELECT 1 FROM words LIMIT 0"), self._follow)
+        except (OSError, sqlite3.Error, Failure) as error:
+            writer.scanner.problems[f"cannot build the index: {errors.describe(error)}"] = None
+        self._scanner.problems |= writer.scanner.problems
+        with self._using:
+            self._catalogue.close()
+            self._catalogue = writer
+        self._progress = ""
+        self._show_changes(already_shown=self._readable.is_set())
+        self._find_running()
+
+    def _follow(self, steps: Generator[tuple[int, int]]) -> None:
+        shown = 0.0
+        for done, total in steps:
+            if self._stopping:
+                steps.close()
+                return
+            self._progress = f"indexing {100 * done // total}%" if total else "indexing"
+            if time.monotonic() > shown + 0.4:
+                shown = time.monotonic()
+                self._show_changes(already_shown=self._readable.is_set())
+
+    def _show_changes(self, already_shown: bool) -> None:
+        self._version += 1
+        self._rows = {}
+        self._readable.set()
+        if already_shown and not self._stopping:
+            self._reload()
+
+    def _find_running(self) -> None:
+        time.sleep(0.05)  # The first rows go first.
+        with self._using:
+            numbers = [row[0] for row in filters.rows(self._catalogue, filters.Filters())]
+        sessions = [s for number in numbers if not self._stopping and (s := self.session(number))]
+        self._scanner.add_pids(sessions)
+        self._pids = {session.key: session.pid for session in sessions if session.pid}
+        if self._pids:
+            self._show_changes(already_shown=True)
+
+    # Questions from the picker
+
+    def session(self, number: int) -> Session | None:
+        with self._using:
+            session = self._catalogue.session(number)
+        if session:
+            session.pid = self._pids.get(session.key)
+        return session
+
+    def preview(self, number: int, style: Style) -> list[str]:
+        with self._using:
+            try:
+                return list(preview.body(self._catalogue, number, self._results, style))
+            except Failure as error:
+                return [str(error)]
+
+    def hit_to_open(self, number: int) -> dict[str, str]:
+        with self._using:
+            return {} if self._results is None else self._results.link_to_hit(number)
+
+    def send_rows(self, query: str, width: int, style: Style, write: Say, status: Say) -> None:
+        self._turn = turn = self._turn + 1
+        self._readable.wait()
+
+        def cancelled() -> bool:
+            return self._turn != turn
+
+        def show(numbers: Iterable[int]) -> None:
+            write("".join([self._row(number, width, style) for number in numbers]))
+
+        try:
+            with self._using:
+                if cancelled():
+                    return
+                total = len(search(self._catalogue, "", self._without_folder()).numbers)
+                results, more_to_try = self._quick(query)
+            self._results = results
+            self._report(status, total, results, "scanning" if more_to_try else "")
+            for start in range(0, len(results.numbers), _FIRST_ROWS):
+                if cancelled():
+                    return
+                show(results.numbers[start : start + _FIRST_ROWS])
+            if more_to_try:
+                threading.Thread(target=self._dig, args=(query, cancelled), daemon=True).start()
+        except (Failure, sqlite3.Error) as error:
+            self._results = None
+            status(f"· {error}")
+
+    def _without_folder(self) -> Filters:
+        return filters.Filters(**(vars(self.filters) | {"folder": None}))
+
+    def _report(self, status: Say, total: int, results: Results, doing: str) -> None:
+        hidden = results.headless_hidden if results.marker else 0
+        notes = (
+            results.approximation and f"approximate: {results.approximation}",
+            hidden and f"+{hidden} with --all",
+            doing,
+            self._progress,
+        )
+        status(" · ".join([f"of {total}", *map(str, filter(None, notes))]))
+
+    def _row(self, number: int, width: int, style: Style) -> str:
+        if (number, width) in (known := self._rows):
+            return known[number, width]
+        session = self.session(number)
+        known[number, width] = f"{number}\t{rows.row(session, style, width)}\n" if session else ""
+        return known[number, width]
+
+    def _key(self, query: str) -> tuple[object, ...]:
+        return self.mode, query, self.filters.folder, self._version
+
+    def _quick(self, query: str) -> tuple[Results, bool]:
+        """What the index alone can say, and whether reading the files could say more."""
+        catalogue, chosen = self._catalogue, self.filters
+        if (known := self._thorough.get(self._key(query))) is not None:
+            if isinstance(known, Failure):
+                raise known
+            return known, False
+        if self.mode == FUZZY or not query.strip():
+            return search(catalogue, "", chosen), False
+        if self.mode == FOLDERS:
+            by_folder = filters.Filters(**(vars(chosen) | {"project": query.strip()}))
+            return search(catalogue, "", by_folder), False
+        if self.mode == SCAN:
+            return Results([], chosen.headless), True
+        results = search(catalogue, query, chosen, thorough=False)
+        if query in self._related:
+            from sessionlog.index.expand import widened
+
+            return widened(catalogue, results, self._related[query], chosen), False
+        return results, not chosen.speakers and (not results or bool(results.approximation))
+
+    def _dig(self, query: str, cancelled: Callable[[], bool]) -> None:
+        """Read the files, on a connection of its own so that the picker stays responsive."""
+        from sessionlog.index import patterns, scan
+
+        time.sleep(_TYPING_PAUSE)
+        key, catalogue = self._key(query), self._catalogue
+        if cancelled() or self._progress:
+            return
+        if not catalogue.in_memory:
+            catalogue = Catalogue(catalogue.scanner)
+        found: Results | Failure
+        try:
+            if self.mode == SCAN:
+                pattern = patterns.Regex(query) if self._regex else patterns.Literal(query)
+                found = scan.scan(catalogue, pattern, self.filters, cancelled)
+            else:
+                found = search(catalogue, query, self.filters, cancelled=cancelled)
+        except Failure as failure:
+            found = failure
+        if not cancelled():
+            self._thorough = {key: found}
+            self._reload()

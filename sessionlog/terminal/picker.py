@@ -1,0 +1,161 @@
+"""The picker: fzf as the screen, and this process behind each keystroke."""
+
+from __future__ import annotations
+
+import os
+import threading
+
+from sessionlog import launch
+from sessionlog.files.text import one_line
+from sessionlog.model import Failure
+from sessionlog.terminal import preview
+from sessionlog.terminal import style as colours
+from sessionlog.terminal.feed import FOLDERS, FUZZY, SCAN, SEARCH, Feed
+from sessionlog.terminal.fzf import Fzf
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from sessionlog.model import Session
+    from sessionlog.web.opening import Viewer
+
+_MODE_KEYS = {"ctrl-s": SEARCH, "ctrl-f": FUZZY, "ctrl-o": FOLDERS, "ctrl-g": SCAN}
+_KEYS = (
+    "enter resume  ^T fork  ^V view  ^Y copy  ^R raw  ^A here/all",
+    "^F fuzzy  ^O folders  ^G scan  ^S search  shift-↑↓ scroll",
+)
+_BOTH_ON_ONE_LINE = 124  # Columns.
+_RELOAD = f"reload-sync({Fzf.ask('rows {q}')})"
+_WINDOW = "down,50%,wrap,border-top,~4"
+
+
+class Picker:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._style = colours.Style(on_terminal=True)
+        self._fzf = Fzf(self._answer)
+        self._viewer: Viewer | None = None
+        self._addresses: dict[int, str] = {}
+        self._notice = ""
+        self._shown = threading.Lock()
+
+    def run(self, query: str) -> tuple[Session, bool] | None:
+        """The chosen session and whether to fork it."""
+        with self._fzf as fzf:
+            self._write_status("")
+            fzf.start(self._options(query))
+            try:
+                self._feed.start(lambda: fzf.tell(_RELOAD))
+                chosen = fzf.wait()
+            finally:
+                self._feed.stop()
+        session = self._feed.session(int(chosen[1])) if len(chosen) > 1 else None
+        return (session, chosen[0] == "ctrl-t") if session else None
+
+    def _options(self, query: str) -> list[str]:
+        width = colours.columns() or 80
+        keys = [*_MODE_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "ctrl-r"]
+        status = 'read -r status <"$SESSIONLOG_FZF/status"; printf %s "$FZF_MATCH_COUNT $status"'
+        return [
+            "--disabled",
+            f"--query={query}",
+            f"--prompt={self._prompt()}",
+            "--expect=ctrl-t",
+            "--tiebreak=index",
+            "--tabstop=1",
+            f"--info-command={status}",
+            "--footer=" + ("  " if width >= _BOTH_ON_ONE_LINE else "\n").join(_KEYS),
+            "--footer-border=none",
+            f"--preview={Fzf.ask('preview {1}')}",
+            f"--preview-window={_WINDOW}",
+            "--preview-wrap-sign=  ",
+            f"--bind=start:{_RELOAD}",
+            f"--bind=change:first+{_RELOAD}",
+            f"--bind=resize:transform({Fzf.ask('resized')})",
+            f"--bind=load:transform({Fzf.ask('loaded')})",
+            *(f"--bind={key}:transform({Fzf.ask(f'key {key} {{1}}')})" for key in keys),
+        ]
+
+    def _prompt(self) -> str:
+        return f"{self._feed.mode_name}{' here' * bool(self._feed.filters.folder)}> "
+
+    def _write_status(self, status: str) -> None:
+        with self._shown:
+            with open(self._fzf.file("status.new"), "w", errors="replace") as file:
+                file.write(one_line(status, 70) + "\n")
+            os.replace(file.name, self._fzf.file("status"))
+
+    def _answer(self, words: list[str], write: Callable[[str], None]) -> None:
+        verb, *rest = words
+        if verb == "rows":
+            self._rows(rest[0], write)
+        elif verb == "preview" and rest and rest[0]:
+            write(self._preview(int(rest[0])))
+        elif verb == "loaded":
+            write(self._scroll())
+        elif verb == "resized":
+            write(_RELOAD)
+        elif verb == "key":
+            number = int(rest[1]) if rest[1:] and rest[1] else 0
+            write(self._key(rest[0], number))
+
+    def _rows(self, query: str, write: Callable[[str], None]) -> None:
+        width = (colours.columns() or 80) - 3
+        self._feed.send_rows(query, width, self._style, write, self._write_status)
+
+    def _scroll(self) -> str:
+        """Open the preview on the hits where there are any, and else where the user stopped."""
+        follow = "nofollow" if self._feed.has_hits else "follow"
+        return f"change-preview-window({_WINDOW},{follow})+refresh-preview"
+
+    def _preview(self, number: int) -> str:
+        if not (session := self._feed.session(number)):
+            return ""
+        lines = preview.heading(session, self._style)
+        notice, self._notice = self._notice or self._addresses.get(number), ""
+        if notice:
+            lines[0] = self._style(one_line(notice), colours.GREEN) + " · " + lines[0]
+        return "\n".join([*lines, *self._feed.preview(number, self._style)])
+
+    def _key(self, key: str, number: int) -> str:
+        """The actions that fzf is to take."""
+        feed = self._feed
+        if key in _MODE_KEYS:
+            feed.mode = SEARCH if feed.mode == _MODE_KEYS[key] else _MODE_KEYS[key]
+        elif key == "ctrl-a":
+            feed.filters.folder = None if feed.filters.folder else os.getcwd()
+        elif session := feed.session(number):
+            try:
+                return self._act(key, number, session)
+            except (Failure, OSError) as error:
+                self._notice = str(error)
+                return "refresh-preview"
+        else:
+            return ""
+        matching = (
+            "enable-search+unbind(change)"
+            if feed.mode == FUZZY
+            else "disable-search+rebind(change)"
+        )
+        return f"{matching}+search()+change-prompt({self._prompt()})+first+{_RELOAD}"
+
+    def _act(self, key: str, number: int, session: Session) -> str:
+        if key == "ctrl-r":
+            from sessionlog.terminal.inspector import as_command
+
+            with open(self._fzf.file("inspect"), "w", errors="surrogateescape") as script:
+                script.write(as_command(session))
+            return 'execute(/bin/sh "$SESSIONLOG_FZF/inspect")'
+        if key == "ctrl-y":
+            from sessionlog.terminal.clipboard import copy
+
+            copy(launch.shell_command(session))
+            self._notice = "Copied the resume command"
+        else:
+            from sessionlog.web.opening import Viewer
+
+            self._viewer = self._viewer or Viewer()
+            self._viewer.show(session.id, **self._feed.hit_to_open(number))
+            self._addresses[number] = self._viewer.address(session.id)
+        return "refresh-preview"

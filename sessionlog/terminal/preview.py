@@ -1,0 +1,69 @@
+"""The preview of a session: its facts, its last messages, and any hits."""
+
+from __future__ import annotations
+
+from sessionlog.files import folders
+from sessionlog.files.text import clock, compact, counted, one_line, printable
+from sessionlog.scanner import state_of
+from sessionlog.terminal import style as colours
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sessionlog.index.catalogue import Catalogue, Message
+    from sessionlog.index.results import Results
+    from sessionlog.index.terms import Marker
+    from sessionlog.model import Session
+    from sessionlog.terminal.style import Style
+
+_MESSAGES = 30
+_MOST_LINES, _MOST_CHARACTERS = 14, 1400  # Of one message.
+
+
+def heading(session: Session, style: Style) -> list[str]:
+    """Always four lines, which the picker holds still above the messages."""
+    state = state_of(session)
+    identity = (
+        style(session.agent, colours.MAGENTA),
+        session.id,
+        style(f"running as {session.pid}", colours.GREEN) if session.pid else "",
+        style(state, colours.RED) if state != "ready" else "",
+        f"{counted(session.oversized, 'huge record')} passed over" if session.oversized else "",
+    )
+    started, ended = clock(session.started), clock(session.updated)
+    place = (
+        style(one_line(folders.tilde(session.cwd or "unknown folder")), colours.CYAN),
+        style(session.branch or "", colours.YELLOW),
+        f"{started} → {ended.removeprefix(started[:11])}",
+    )
+    usage = session.usage
+    kinds = usage.by_kind().items() if usage else ()
+    amounts = (
+        f"{compact(session.size)}B" if session.size else "",
+        ", ".join(f"{kind.replace('_', ' ')} {compact(count)}" for kind, count in kinds),
+        "" if session.cost is None else f"${session.cost:,.2f}",
+    )
+    facts = [" · ".join(filter(None, parts)) for parts in (identity, place, amounts)]
+    return [style(session.title, colours.BOLD), *facts]
+
+
+def body(catalogue: Catalogue, number: int, results: Results | None, style: Style) -> Iterator[str]:
+    """Hits come first, so that the preview opens on them wherever they are in the session."""
+    marker = results.marker if results is not None else None
+    if results is not None and (matches := results.matches(number)):
+        yield style("── Matches ──", colours.DIM)
+        for match in matches:
+            yield from _message(match, marker, style)
+    yield style("── Latest messages ──", colours.DIM)
+    for message in catalogue.last_messages(number, _MESSAGES):
+        yield from _message(message, marker, style)
+
+
+def _message(message: Message, marker: Marker | None, style: Style) -> Iterator[str]:
+    colour = colours.ROLE_COLOURS.get(message.role, colours.YELLOW)
+    yield f"{style(message.role, f'1;{colour}')} {style(clock(message.time), colours.DIM)}"
+    text = printable(message.text[:_MOST_CHARACTERS])
+    lines = [line.expandtabs(4) for line in text.split("\n") if line.strip()]
+    cut = len(lines) > _MOST_LINES or len(message.text) > _MOST_CHARACTERS
+    yield "  " + style.marked("\n  ".join(lines[:_MOST_LINES]), marker) + " …" * cut

@@ -1,0 +1,42 @@
+"""Colour, where it is wanted."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.index.terms import Marker
+
+BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
+HIT = "1;30;43"
+ROLE_COLOURS = {"user": GREEN, "assistant": BLUE}
+
+
+class Style:
+    def __init__(self, on_terminal: bool | None = None) -> None:
+        on_terminal = sys.stdout.isatty() if on_terminal is None else on_terminal
+        wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self.coloured = on_terminal and wanted
+
+    def __call__(self, text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.coloured and text else text
+
+    def marked(self, text: str, marker: Marker | None) -> str:
+        if not (self.coloured and marker):
+            return text
+        pieces, done = [], 0
+        for start, end in marker.spans(text):
+            if start >= done:
+                pieces += [text[done:start], self(text[start:end], HIT)]
+                done = end
+        return "".join(pieces) + text[done:]
+
+
+def columns() -> int | None:
+    """The terminal's width; None when the output goes elsewhere."""
+    try:
+        return os.get_terminal_size(sys.stdout.fileno()).columns or 80
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""The transcript server, the app window and export."""
