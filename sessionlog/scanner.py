@@ -11,7 +11,7 @@ from sessionlog.files import errors, folders, settings
 from sessionlog.files.text import one_line
 from sessionlog.glances import Glances
 from sessionlog.ledger import Ledger
-from sessionlog.model import Failure, Source
+from sessionlog.model import Failure, Session, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from sessionlog.agents.base import Agent
-    from sessionlog.model import Session
 
     T = TypeVar("T")
 

@@ -41,7 +41,7 @@ def preview(options: Namespace) -> int:
     from sessionlog.index.catalogue import Catalogue
     from sessionlog.index.search import hits_in
     from sessionlog.terminal import preview
-    from sessionlog.terminal.style import Style
+    from sessionlog.terminal.style import Style, columns
 
     scanner, session = _session(options)
     catalogue, style = Catalogue(scanner), Style()
@@ -49,9 +49,8 @@ def preview(options: Namespace) -> int:
     scanner.add_pids([session])
     number = catalogue.number_of(session)
     results = hits_in(catalogue, number, options.query, options.regex) if options.query else None
-    output.print_lines(
-        [*preview.heading(session, style), *preview.body(catalogue, number, results, style)]
-    )
+    output.print_lines(preview.heading(session, style, columns()))
+    output.print_lines(preview.body(catalogue, number, results, style, columns()))
     return 0
 
 

@@ -52,7 +52,9 @@ class Feed:
         self._turn = 0  # Counts requests, so that the work for an older one can stop.
         self._version = 0  # Counts changes to the index.
         self._results: Results | None = None
-        self._thorough: dict[tuple[object, ...], Results | Failure] = {}
+        # What reading the files last gave, and whether that was only for the newest sessions.
+        self._dug: dict[tuple[object, ...], tuple[Results | Failure, bool]] = {}
+        self.answered: str | None = None  # The query whose rows were last sent whole.
         self._rows: dict[tuple[int, int], str] = {}
         self._pids: dict[tuple[str, str], int | None] = {}
 
@@ -127,10 +129,10 @@ class Feed:
             session.pid = self._pids.get(session.key)
         return session
 
-    def preview(self, number: int, style: Style) -> list[str]:
+    def preview(self, number: int, style: Style, columns: int) -> list[str]:
         with self._using:
             try:
-                return list(preview.body(self._catalogue, number, self._results, style))
+                return list(preview.body(self._catalogue, number, self._results, style, columns))
             except Failure as error:
                 return [str(error)]
 
@@ -161,9 +163,13 @@ class Feed:
                     return
                 show(results.numbers[start : start + _FIRST_ROWS])
             if more_to_try:
-                threading.Thread(target=self._dig, args=(query, cancelled), daemon=True).start()
+                digging = query, cancelled, self._key(query) not in self._dug
+                threading.Thread(target=self._dig, args=digging, daemon=True).start()
+            if results.numbers or not more_to_try:
+                self.answered = query
         except (Failure, sqlite3.Error) as error:
             self._results = None
+            self.answered = query
             status(f"· {error}")
 
     def _without_folder(self) -> Filters:
@@ -192,10 +198,11 @@ class Feed:
     def _quick(self, query: str) -> tuple[Results, bool]:
         """What the index alone can say, and whether reading the files could say more."""
         catalogue, chosen = self._catalogue, self.filters
-        if (known := self._thorough.get(self._key(query))) is not None:
-            if isinstance(known, Failure):
-                raise known
-            return known, False
+        if self._key(query) in self._dug:
+            found, partial = self._dug[self._key(query)]
+            if isinstance(found, Failure):
+                raise found
+            return found, partial
         if self.mode == FUZZY or not query.strip():
             return search(catalogue, "", chosen), False
         if self.mode == FOLDERS:
@@ -210,25 +217,29 @@ class Feed:
             return widened(catalogue, results, self._related[query], chosen), False
         return results, not chosen.speakers and (not results or bool(results.approximation))
 
-    def _dig(self, query: str, cancelled: Callable[[], bool]) -> None:
+    def _dig(self, query: str, cancelled: Callable[[], bool], newest_first: bool) -> None:
         """Read the files, on a connection of its own so that the picker stays responsive."""
         from sessionlog.index import patterns, scan
 
-        time.sleep(_TYPING_PAUSE)
+        time.sleep(_TYPING_PAUSE * newest_first)
         key, catalogue = self._key(query), self._catalogue
         if cancelled() or self._progress:
             return
         if not catalogue.in_memory:
             catalogue = Catalogue(catalogue.scanner)
         found: Results | Failure
+        among = None
         try:
             if self.mode == SCAN:
                 pattern = patterns.Regex(query) if self._regex else patterns.Literal(query)
-                found = scan.scan(catalogue, pattern, self.filters, cancelled)
+                everything = search(catalogue, "", self.filters).numbers
+                if newest_first and len(everything) > _FIRST_ROWS:
+                    among = everything[:_FIRST_ROWS]
+                found = scan.scan(catalogue, pattern, self.filters, cancelled, among)
             else:
                 found = search(catalogue, query, self.filters, cancelled=cancelled)
-        except Failure as failure:
-            found = failure
+        except (Failure, sqlite3.Error) as error:
+            found = Failure(error)
         if not cancelled():
-            self._thorough = {key: found}
+            self._dug = {key: (found, among is not None)}
             self._reload()

@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     from sessionlog.web.opening import Viewer
 
 _MODE_KEYS = {"ctrl-s": SEARCH, "ctrl-f": FUZZY, "ctrl-o": FOLDERS, "ctrl-g": SCAN}
+_ACCEPT_KEYS = ("enter", "ctrl-t")
 _KEYS = (
     "enter resume  ^T fork  ^V view  ^Y copy  ^R raw  ^A here/all",
     "^F fuzzy  ^O folders  ^G scan  ^S search  shift-↑↓ scroll",
 )
 _BOTH_ON_ONE_LINE = 124  # Columns.
 _RELOAD = f"reload-sync({Fzf.ask('rows {q}')})"
-_WINDOW = "down,50%,wrap,border-top,~4"
+_WINDOW = "down,50%,wrap,border-top,noinfo,~4"
 
 
 class Picker:
@@ -38,6 +39,10 @@ class Picker:
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = ""
+        self._forks = False
+        self._follows = True
+        self._listed: str | None = None  # The query whose rows are on the screen.
+        self._accepts: str | None = None  # A query that was accepted before its rows came.
         self._shown = threading.Lock()
 
     def run(self, query: str) -> tuple[Session, bool] | None:
@@ -50,31 +55,30 @@ class Picker:
                 chosen = fzf.wait()
             finally:
                 self._feed.stop()
-        session = self._feed.session(int(chosen[1])) if len(chosen) > 1 else None
-        return (session, chosen[0] == "ctrl-t") if session else None
+        session = self._feed.session(int(chosen[0])) if chosen else None
+        return (session, self._forks) if session else None
 
     def _options(self, query: str) -> list[str]:
         width = colours.columns() or 80
-        keys = [*_MODE_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "ctrl-r"]
+        keys = [*_MODE_KEYS, *_ACCEPT_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "ctrl-r"]
         status = 'read -r status <"$SESSIONLOG_FZF/status"; printf %s "$FZF_MATCH_COUNT $status"'
         return [
             "--disabled",
             f"--query={query}",
             f"--prompt={self._prompt()}",
-            "--expect=ctrl-t",
             "--tiebreak=index",
             "--tabstop=1",
             f"--info-command={status}",
             "--footer=" + ("  " if width >= _BOTH_ON_ONE_LINE else "\n").join(_KEYS),
             "--footer-border=none",
             f"--preview={Fzf.ask('preview {1}')}",
-            f"--preview-window={_WINDOW}",
-            "--preview-wrap-sign=  ",
+            f"--preview-window={_WINDOW},follow",
+            "--wrap-sign=",
             f"--bind=start:{_RELOAD}",
             f"--bind=change:first+{_RELOAD}",
             f"--bind=resize:transform({Fzf.ask('resized')})",
             f"--bind=load:transform({Fzf.ask('loaded')})",
-            *(f"--bind={key}:transform({Fzf.ask(f'key {key} {{1}}')})" for key in keys),
+            *(f"--bind={key}:transform({Fzf.ask(f'key {key} {{q}} {{1}}')})" for key in keys),
         ]
 
     def _prompt(self) -> str:
@@ -93,30 +97,45 @@ class Picker:
         elif verb == "preview" and rest and rest[0]:
             write(self._preview(int(rest[0])))
         elif verb == "loaded":
-            write(self._scroll())
+            write(self._loaded())
         elif verb == "resized":
             write(_RELOAD)
         elif verb == "key":
-            number = int(rest[1]) if rest[1:] and rest[1] else 0
-            write(self._key(rest[0], number))
+            key, query, number = [*rest, ""][:3]
+            accepts = key in _ACCEPT_KEYS
+            write(self._accept(key, query) if accepts else self._key(key, int(number or 0)))
 
     def _rows(self, query: str, write: Callable[[str], None]) -> None:
         width = (colours.columns() or 80) - 3
         self._feed.send_rows(query, width, self._style, write, self._write_status)
 
-    def _scroll(self) -> str:
-        """Open the preview on the hits where there are any, and else where the user stopped."""
-        follow = "nofollow" if self._feed.has_hits else "follow"
-        return f"change-preview-window({_WINDOW},{follow})+refresh-preview"
+    def _accept(self, key: str, query: str) -> str:
+        """Enter can outrun the search, and must not take a row of the query before."""
+        self._forks = key == "ctrl-t"
+        if self._feed.mode == FUZZY or query == self._listed:
+            return "accept-non-empty"
+        self._accepts = query
+        return ""
+
+    def _loaded(self) -> str:
+        self._listed = self._feed.answered
+        if self._listed is not None and self._listed == self._accepts:
+            self._accepts = None
+            return "accept-non-empty"
+        # The preview opens on the hits where there are any, and else where the user stopped.
+        follows, self._follows = self._follows, not self._feed.has_hits
+        change = f"change-preview-window({_WINDOW},{'' if self._follows else 'no'}follow)+"
+        return change * (follows != self._follows) + "refresh-preview"
 
     def _preview(self, number: int) -> str:
         if not (session := self._feed.session(number)):
             return ""
-        lines = preview.heading(session, self._style)
+        columns = (colours.columns() or 80) - 1
+        lines = preview.heading(session, self._style, columns)
         notice, self._notice = self._notice or self._addresses.get(number), ""
         if notice:
-            lines[0] = self._style(one_line(notice), colours.GREEN) + " · " + lines[0]
-        return "\n".join([*lines, *self._feed.preview(number, self._style)])
+            lines[0] = self._style(one_line(notice), colours.GREEN)
+        return "\n".join([*lines, *self._feed.preview(number, self._style, columns)])
 
     def _key(self, key: str, number: int) -> str:
         """The actions that fzf is to take."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.files import folders
-from sessionlog.files.text import clock, compact, counted, one_line, printable
+from sessionlog.files.text import clock, compact, counted, fit, one_line, printable
 from sessionlog.scanner import state_of
 from sessionlog.terminal import style as colours
 
@@ -21,7 +21,7 @@ _MESSAGES = 30
 _MOST_LINES, _MOST_CHARACTERS = 14, 1400  # Of one message.
 
 
-def heading(session: Session, style: Style) -> list[str]:
+def heading(session: Session, style: Style, columns: int | None) -> list[str]:
     """Always four lines, which the picker holds still above the messages."""
     state = state_of(session)
     identity = (
@@ -45,25 +45,40 @@ def heading(session: Session, style: Style) -> list[str]:
         "" if session.cost is None else f"${session.cost:,.2f}",
     )
     facts = [" · ".join(filter(None, parts)) for parts in (identity, place, amounts)]
-    return [style(session.title, colours.BOLD), *facts]
+    title = fit(session.title, columns).rstrip() if columns else session.title
+    return [style(title, colours.BOLD), *facts]
 
 
-def body(catalogue: Catalogue, number: int, results: Results | None, style: Style) -> Iterator[str]:
+def body(
+    catalogue: Catalogue, number: int, results: Results | None, style: Style, columns: int | None
+) -> Iterator[str]:
     """Hits come first, so that the preview opens on them wherever they are in the session."""
     marker = results.marker if results is not None else None
     if results is not None and (matches := results.matches(number)):
         yield style("── Matches ──", colours.DIM)
         for match in matches:
-            yield from _message(match, marker, style)
+            yield from _message(match, marker, style, columns)
     yield style("── Latest messages ──", colours.DIM)
     for message in catalogue.last_messages(number, _MESSAGES):
-        yield from _message(message, marker, style)
+        yield from _message(message, marker, style, columns)
 
 
-def _message(message: Message, marker: Marker | None, style: Style) -> Iterator[str]:
+def _message(
+    message: Message, marker: Marker | None, style: Style, columns: int | None
+) -> Iterator[str]:
     colour = colours.ROLE_COLOURS.get(message.role, colours.YELLOW)
     yield f"{style(message.role, f'1;{colour}')} {style(clock(message.time), colours.DIM)}"
     text = printable(message.text[:_MOST_CHARACTERS])
     lines = [line.expandtabs(4) for line in text.split("\n") if line.strip()]
     cut = len(lines) > _MOST_LINES or len(message.text) > _MOST_CHARACTERS
-    yield "  " + style.marked("\n  ".join(lines[:_MOST_LINES]), marker) + " …" * cut
+    shown = [part for line in lines[:_MOST_LINES] for part in _wrapped(line, columns)]
+    yield "  " + style.marked("\n".join(shown), marker).replace("\n", "\n  ") + " …" * cut
+
+
+def _wrapped(line: str, columns: int | None) -> Iterator[str]:
+    """At spaces, where the terminal would break within words. `textwrap` is ten times slower."""
+    room = max(20, columns - 4) if columns else len(line)
+    while len(line) > room and (space := line.rfind(" ", room // 2, room + 1)) > 0:
+        yield line[:space]
+        line = line[space + 1 :]
+    yield line

@@ -132,7 +132,7 @@ class View:
                 parts.append((content, "", file, item.number))
             elif command := tools.command(call):
                 parts.append((command, "bash", "", item.number))
-            elif call.arguments:
+            elif len(call.arguments) > len(call.files):
                 parts.append((as_json(call.arguments), "json", "", item.number))
         if result and result.text:
             reads = call.label.lower() in ("read", "read_file", "view") and not result.failed
