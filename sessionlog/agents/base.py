@@ -85,6 +85,14 @@ class Agent:
         """Candidates for this folder's sessions, found without going through the whole root."""
         return [s for shelf in self.shelves_of(root, folder) for s in self.sources(root, shelf)]
 
+    def folders_of(self, root: str, shelf: str) -> list[str]:
+        """Every folder in which a new entry could add a source to the shelf."""
+        return [shelf] if shelf == root else [shelf, *(folder for folder, _, _ in os.walk(shelf))]
+
+    def beside(self, source: Source) -> list[str]:
+        """Other files whose change changes the source's stamp. They need not exist."""
+        return []
+
     def shelf_stamp(self, shelf: str) -> int | None:
         """A value that changes whenever anything on the shelf does, where there is a cheap one."""
         return None

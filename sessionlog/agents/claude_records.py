@@ -26,10 +26,9 @@ class ClaudeParser(Parser):
     landmarks = (b'"customTitle"', b'"aiTitle"', b'"relocatedCwd"')
 
     def needless(self, line: bytes) -> bool:
-        head = line[:400]
-        if b'"role":"user","content":[{"tool_use_id"' in head:
-            return b'"is_error":true' not in line and b'"type":"user"' in head
-        return head.startswith(_BOOKKEEPING)
+        if line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 300) > 0:
+            return b'"is_error":true' not in line
+        return line.startswith(_BOOKKEEPING)
 
     def parse(self, record: Json) -> Iterable[Event]:
         kind = record["type"]
@@ -121,7 +120,7 @@ class ClaudeParser(Parser):
                 usage.get("cache_read_input_tokens"),
                 usage.get("cache_creation_input_tokens"),
             )
-            yield parser.spent(model, counts, message.get("id", ""))
+            yield from self.spend(model, counts, message.get("id", ""))
 
     def _user(self, record: Json) -> Iterator[Event]:
         content = record["message"]["content"]

@@ -80,6 +80,9 @@ class Codex(Agent):
         found = (self.source(root, *os.path.split(p)) for p in paths if folders.within(p, root))
         return list(filter(None, found))
 
+    def beside(self, source: Source) -> list[str]:
+        return [os.path.join(source.root, "session_index.jsonl")]
+
     def stamp(self, source: Source) -> None:
         super().stamp(source)
         if naming := _names(source.root).get(source.id.encode()):

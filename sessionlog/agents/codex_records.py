@@ -8,6 +8,7 @@ script runs, which only the completed items show.
 from __future__ import annotations
 
 import re
+from operator import sub
 
 from sessionlog.agents import parser, tools
 from sessionlog.agents.parser import Parser, number, text_of, with_images
@@ -20,11 +21,6 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json
 
-_COPIES = (
-    b'"type":"response_item","payload":{"type":"message"',
-    b'"type":"response_item","payload":{"type":"reasoning"',
-    b'"type":"world_state"',
-)
 _EXIT_CODE = r'(?m)(?:^Exit code:|^Process exited with code|"exit_code":) ?(-?\d+)'
 _COUNTS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 _OPEN_CALLS = 32
@@ -36,8 +32,14 @@ class CodexParser(Parser):
     landmarks = (b'"type":"turn_context"',)
 
     def needless(self, line: bytes) -> bool:
-        head = line[:130]
-        return _COPIES[0] in head or _COPIES[1] in head or _COPIES[2] in head
+        """Copies of what the events say, and the output of a call that went well."""
+        at = line.find(b'"type":"response_item","payload":{"type":"', 0, 120)
+        if at < 0:
+            return line.find(b'"type":"world_state"', 0, 100) > 0
+        kind = line[at + 42 : at + 50]
+        if kind == b"function" and line.find(b'_call_output"', at, at + 70) > 0:
+            return line.find(b"exited with code 0\\n", at, at + 400) > 0 and not self.waiting()
+        return kind in (b'message"', b"reasonin")
 
     def waiting(self) -> bool:
         return "script" in self.state
@@ -62,7 +64,7 @@ class CodexParser(Parser):
             return self._response_item(payload)
         if kind == "token_usage_record":
             self.state["recorded"] = True
-            return [self._spent([int(number(payload["usage"].get(key))) for key in _COUNTS])]
+            return self._spent(*_counts(payload["usage"]))
         if kind == "turn_context" and not self.inherited:
             self.session.cwd = payload.get("cwd") or self.session.cwd
             self.state["model"] = payload.get("model")
@@ -191,18 +193,23 @@ class CodexParser(Parser):
             return [tools.call("exec", script[1], script[0])]
         return []
 
-    def _running_total(self, usage: Json) -> Iterator[Event]:
+    def _running_total(self, usage: Json) -> Iterable[Event]:
         """The total repeats, restarts on resume, and restates what a usage record just said."""
-        total = [int(number(usage.get(key))) for key in _COUNTS]
-        before, self.state["total"] = self.state.get("total", [0] * 4), total
-        if not self.state.pop("recorded", False) and total != before:
-            grown = [now - then for now, then in zip(total, before, strict=True)]
-            yield self._spent(grown if min(grown) >= 0 else total)
+        total = _counts(usage)
+        before, self.state["total"] = self.state.get("total", (0, 0, 0, 0)), total
+        if self.state.pop("recorded", False) or total == before:
+            return ()
+        grown = list(map(sub, total, before))
+        return self._spent(*(grown if min(grown) >= 0 else total))
 
-    def _spent(self, counts: list[int]) -> Event:
-        sent, cached, written, output = counts
-        model = self.state.get("model")
-        return parser.spent(model, (sent - cached - written, output, cached, written))
+    def _spent(self, sent: int, cached: int, written: int, output: int) -> Iterable[Event]:
+        return self.spend(
+            self.state.get("model"), (sent - cached - written, output, cached, written)
+        )
+
+
+def _counts(usage: Json) -> list[int]:
+    return [n if type(n := usage.get(key)) is int else 0 for key in _COUNTS]
 
 
 def _output(output: object, ref: str) -> Event:

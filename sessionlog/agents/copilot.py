@@ -58,7 +58,7 @@ class CopilotParser(Parser):
         elif kind == "session.usage_record" and not self.state.get("copied"):
             sent, output, cached, written = (number(data["usage"].get(key)) for key in _COUNTS)
             counts = sent - cached - written, output, cached, written
-            yield parser.spent(data["usage"].get("model"), counts)
+            yield from self.spend(data["usage"].get("model"), counts)
         elif kind == "session.compaction_complete":
             yield parser.compaction(data.get("summaryContent"))
         elif kind == "session.error":
@@ -94,6 +94,9 @@ class Copilot(Agent):
             return Source("copilot", root, path, name[:-6]) if name.endswith(".jsonl") else None
         id = os.path.basename(shelf)
         return Source("copilot", root, path, id) if name == "events.jsonl" else None
+
+    def beside(self, source: Source) -> list[str]:
+        return [os.path.join(os.path.dirname(source.path), "workspace.yaml")]
 
     def stamp(self, source: Source) -> None:
         super().stamp(source)

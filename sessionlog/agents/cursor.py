@@ -116,6 +116,10 @@ class Cursor(Agent):
                 found.append(Source("cursor", root, path, id))
         return found
 
+    def beside(self, source: Source) -> list[str]:
+        meta = os.path.join(os.path.dirname(source.path), "meta.json")
+        return [meta, f"{source.path}-wal"] if _is_chat(source.path) else []
+
     def stamp(self, source: Source) -> None:
         super().stamp(source)
         if _is_chat(source.path):

@@ -75,7 +75,7 @@ class GeminiParser(Parser):
                 number(tokens.get(key)) for key in ("input", "cached", "output", "thoughts")
             )
             counts = sent - cached, output + thoughts, cached, 0
-            yield parser.spent(message.get("model"), counts, id)
+            yield from self.spend(message.get("model"), counts, id)
 
     def _user(self, message: Json) -> Iterator[Event]:
         content = message["content"]

@@ -179,6 +179,9 @@ class Opencode(Agent):
         sources = [s for shelf in self.shelves(root) for s in self.sources(root, shelf)]
         return [s for s in sources if records.read(s.path).get("directory") == folder]
 
+    def beside(self, source: Source) -> list[str]:
+        return [source.root, _storage(source, "message", source.id)]
+
     def shelf_stamp(self, shelf: str) -> int | None:
         return sqlite.stamp(shelf) if os.path.isfile(shelf) else None
 

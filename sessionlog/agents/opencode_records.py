@@ -64,7 +64,7 @@ class OpencodeParser(Parser):
             cache = tokens.get("cache") or {}
             output = number(tokens.get("output")) + reasoning
             counts = tokens.get("input"), output, cache.get("read"), cache.get("write")
-            yield parser.spent(model, counts, cost=message.get("cost"))
+            yield from self.spend(model, counts, cost=message.get("cost"))
         if error := message.get("error"):
             if "abort" in str(error.get("name") or error.get("type")).lower():
                 yield parser.interruption()

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json, Session
 
+_RECENT_CALLS = 8  # The records of one model call lie close together.
+
 
 class Parser:
     """Turns records into events, and notes facts such as the title on `session`.
@@ -45,6 +47,38 @@ class Parser:
 
     def time(self, record: Json) -> float:
         return seconds(record.get("timestamp"))
+
+    def spend(
+        self, model: object, counts: Sequence[Any], ref: str = "", cost: object = None
+    ) -> Sequence[Event]:
+        """Count a model call's input, output, cache-read and cache-write tokens.
+
+        They replace those of a recent call with the same `ref`.
+        """
+        session = self.session
+        if self.inherited:
+            return ()
+        sent, output, read, written = now = [
+            n if type(n) is int and 0 < n < 1e15 else 0 for n in counts
+        ]
+        if ref:
+            recent = self.state.setdefault("recent_calls", {})
+            if before := recent.get(ref):
+                if before == now:
+                    return ()
+                sent, output, read, written = (a - b for a, b in zip(now, before, strict=True))
+            elif len(recent) >= _RECENT_CALLS:
+                del recent[next(iter(recent))]
+            recent[ref] = now
+        a, b, c, d = session.tokens or (0, 0, 0, 0)
+        session.tokens = [a + sent, b + output, c + read, d + written]
+        if cost is not None:
+            session.cost = (session.cost or 0) + number(cost)
+        if not self.full:
+            return ()
+        event = Event(USAGE, "", text_of(model), ref)
+        event.usage, event.cost = Usage(*now), number(cost)
+        return (event,)
 
     def kind(self, record: Json) -> str:
         """What the raw inspector calls a record."""
@@ -79,13 +113,13 @@ class Parser:
 
 def seconds(value: object) -> float:
     """From ISO 8601 or milliseconds; zero when it is neither."""
-    if isinstance(value, str):
-        try:
-            moment = datetime.fromisoformat(value)
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        except ValueError:
-            return 0.0
-    return number(value) / 1000
+    if not isinstance(value, str):
+        return number(value) / 1000
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        return 0.0
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def number(value: object) -> float:
@@ -121,15 +155,6 @@ def with_images(event: Event, content: Any) -> Event:
             found.append(f"data:{kind};base64,{image['data']}")
     if found:
         event.images = [url for url in found if url.startswith("data:image/")]
-    return event
-
-
-def spent(model: object, counts: Sequence[Any], ref: str = "", cost: object = None) -> Event:
-    """A model call's input, output, cache-read and cache-write tokens."""
-    event = Event(USAGE, "", text_of(model), ref)
-    event.usage = Usage(*[n if type(n) is int and 0 < n < 1e15 else 0 for n in counts])
-    if isinstance(cost, int | float):
-        event.cost = number(cost)
     return event
 
 

@@ -13,7 +13,7 @@ from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Sou
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from sessionlog.model import Json, Session
 
@@ -49,14 +49,14 @@ class PiParser(Parser):
         elif kind == "custom_message":
             yield parser.context(record["content"])
         if usage := record.get("usage"):
-            yield _spent(usage, record.get("model"))
+            yield from self._spent(usage, record.get("model"))
 
     def _message(self, message: Json) -> Iterator[Event]:
         role, content = message["role"], message.get("content")
         if role == "user":
             yield with_images(Event(PROMPT, _as_typed(text_of(content))), content)
         elif role == "assistant":
-            yield from _assistant(message)
+            yield from self._assistant(message)
         elif role == "toolResult":
             failed = bool(message.get("isError"))
             result = Event(RESULT, text_of(content), "", message["toolCallId"], failed)
@@ -68,6 +68,25 @@ class PiParser(Parser):
         elif role in ("custom", "hookMessage"):
             yield parser.context(content)
 
+    def _assistant(self, message: Json) -> Iterator[Event]:
+        for block in message["content"]:
+            if block["type"] == "text":
+                yield Event(REPLY, block["text"])
+            elif block["type"] == "thinking" and block["thinking"]:
+                yield Event(THINKING, block["thinking"])
+            elif block["type"] == "toolCall":
+                yield tools.call(block["name"], block.get("arguments"), block["id"])
+        if usage := message.get("usage"):
+            yield from self._spent(usage, message.get("model"))
+        if message.get("stopReason") == "error":
+            yield parser.error(message.get("errorMessage"))
+        elif message.get("stopReason") == "aborted":
+            yield parser.interruption()
+
+    def _spent(self, usage: Json, model: object) -> Sequence[Event]:
+        counts = [usage.get(key) for key in ("input", "output", "cacheRead", "cacheWrite")]
+        return self.spend(model, counts, cost=(usage.get("cost") or {}).get("total"))
+
 
 def _as_typed(text: str) -> str:
     """pi stores a skill and an `@file` expanded."""
@@ -75,27 +94,6 @@ def _as_typed(text: str) -> str:
         typed = re.sub(_FILES, "", re.sub(_SKILL, r"/skill:\1 ", text)).strip()
         return typed or " ".join(f"@{name}" for name in re.findall('<file name="([^"]*)"', text))
     return text
-
-
-def _assistant(message: Json) -> Iterator[Event]:
-    for block in message["content"]:
-        if block["type"] == "text":
-            yield Event(REPLY, block["text"])
-        elif block["type"] == "thinking" and block["thinking"]:
-            yield Event(THINKING, block["thinking"])
-        elif block["type"] == "toolCall":
-            yield tools.call(block["name"], block.get("arguments"), block["id"])
-    if usage := message.get("usage"):
-        yield _spent(usage, message.get("model"))
-    if message.get("stopReason") == "error":
-        yield parser.error(message.get("errorMessage"))
-    elif message.get("stopReason") == "aborted":
-        yield parser.interruption()
-
-
-def _spent(usage: Json, model: object) -> Event:
-    counts = [usage.get(key) for key in ("input", "output", "cacheRead", "cacheWrite")]
-    return parser.spent(model, counts, cost=(usage.get("cost") or {}).get("total"))
 
 
 class Pi(Agent):

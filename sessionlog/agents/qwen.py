@@ -37,7 +37,7 @@ class QwenParser(Parser):
             text = text_of(parts[:1])
             yield with_images(Event(PROMPT, text), parts) if typed else parser.context(text)
         elif kind == "assistant":
-            yield from _assistant(record, parts)
+            yield from self._assistant(record, parts)
         elif kind == "tool_result":
             failed = (record.get("toolCallResult") or {}).get("status") == "error"
             for answer in filter(None, (part.get("functionResponse") for part in parts)):
@@ -54,18 +54,18 @@ class QwenParser(Parser):
         elif subtype == "ui_telemetry" and payload["uiEvent"]["event.name"].endswith("api_error"):
             yield parser.error(payload["uiEvent"].get("error_message"))
 
-
-def _assistant(record: Json, parts: list[Json]) -> Iterator[Event]:
-    for part in parts:
-        if call := part.get("functionCall"):
-            yield tools.call(call["name"], call.get("args"), call.get("id", ""))
-        elif part.get("text"):
-            yield Event(THINKING if part.get("thought") else REPLY, part["text"])
-    if usage := record.get("usageMetadata"):
-        sent, cached, total = (
-            number(usage.get(f"{key}TokenCount")) for key in ("prompt", "cachedContent", "total")
-        )
-        yield parser.spent(record.get("model"), (sent - cached, total - sent, cached, 0))
+    def _assistant(self, record: Json, parts: list[Json]) -> Iterator[Event]:
+        for part in parts:
+            if call := part.get("functionCall"):
+                yield tools.call(call["name"], call.get("args"), call.get("id", ""))
+            elif part.get("text"):
+                yield Event(THINKING if part.get("thought") else REPLY, part["text"])
+        if usage := record.get("usageMetadata"):
+            sent, cached, total = (
+                number(usage.get(f"{key}TokenCount"))
+                for key in ("prompt", "cachedContent", "total")
+            )
+            yield from self.spend(record.get("model"), (sent - cached, total - sent, cached, 0))
 
 
 class Qwen(Agent):
@@ -103,6 +103,9 @@ class Qwen(Agent):
             for name in folders.names(os.path.join(top, parent))
             if name.startswith("agent-") and name.endswith(".jsonl")
         ]
+
+    def folders_of(self, root: str, shelf: str) -> list[str]:
+        return super().folders_of(root, os.path.dirname(shelf))
 
     def origin(self, source: Source) -> tuple[str, str]:
         meta = records.read(source.path.removesuffix(".jsonl") + ".meta.json")

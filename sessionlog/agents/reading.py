@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import chain
 
 from sessionlog.agents import AGENTS, tools
 from sessionlog.files import lines, records
 from sessionlog.files.text import one_line
-from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, USAGE, Session
+from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ TITLE_LENGTH = 200
 _WINDOW = 1 << 17  # What a glance reads of a file's end,
 _WIDEST_WINDOW = 1 << 25  # at the most, when it finds no message there.
 _LANDMARK_REACH = 1 << 26
-_RECENT_CALLS = 8  # The records of one model call lie close together.
+_MESSAGES = {PROMPT, REPLY, CALL}  # What dates a session.
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -39,7 +40,6 @@ class Reading:
         self._facts = Session(**saved["facts"])
         self.offset: int = saved.get("offset", 0)
         self.finished = False
-        self._calls: dict[str, list[float]] = saved.get("calls", {})
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
         self._future = time.time() + 86_400
 
@@ -60,7 +60,6 @@ class Reading:
         return {
             "facts": vars(self._facts),
             "state": self.parser.state,
-            "calls": self._calls,
             "offset": self.offset,
             "size": source.size,
             "stamp": source.stamp,
@@ -104,8 +103,7 @@ class Reading:
         `budget` stops after about that many bytes. `wanted` picks the lines worth parsing; the
         first always is, since it can say how to read the rest.
         """
-        for events in self._by_record(budget, wanted):
-            yield from events
+        return chain.from_iterable(self._by_record(budget, wanted))
 
     def _by_record(
         self,
@@ -117,7 +115,7 @@ class Reading:
 
         `expected` is how many bytes the caller will take, where that is less than all.
         """
-        source, parser = self.source, self.parser
+        source, parser, seekable, path = self.source, self.parser, self.seekable, self.source.path
         self.finished = False
         if not self.offset:
             yield from self._history()
@@ -127,15 +125,14 @@ class Reading:
         for position, end, raw in self.agent.records(source, self.offset):
             if position >= stop:
                 return
-            if wanted and position:
-                passed_over = not (wanted(raw) or parser.waiting())
-            else:
-                passed_over = bool(needless and needless(raw))
-            events = [] if passed_over else self._parse(raw, decode, source.path, position)
-            if not events and self.seekable and raw[-1] != 10 and not records.salvage(raw):
+            if seekable and raw[-1] != 10 and not records.salvage(raw):
                 break  # The agent is still writing this line.
             self.offset = end
-            if events:
+            if (needless and needless(raw)) or (
+                wanted and position and not wanted(raw) and not parser.waiting()
+            ):
+                continue
+            if events := self._parse(raw, decode, path, position):
                 yield events
         self.finished = True
 
@@ -163,51 +160,46 @@ class Reading:
         except (ValueError, RecursionError):
             self._facts.oversized += raw is lines.OVERSIZED
             found = records.salvage(raw)
-        parser, events = self.parser, []
+        parser, facts, events = self.parser, self._facts, []
         parser.position = position
         for record in found:
+            moment = -1.0
             try:
-                parsed = list(parser.parse(record))
-                if not parsed:
-                    continue
-                moment = parser.time(record)
-                for event in parsed:
-                    # Raises unless the parser found strings where it expected them.
-                    "".join((event.label, event.ref, event.thread, event.child, event.side_file))
-                    event.text += ""
-                    event.time = moment if 0 < moment < self._future else 0.0
-                    event.path, event.position = path, position
+                for event in parser.parse(record):
+                    if moment < 0:
+                        moment = parser.time(record)
+                        moment = moment if 0 < moment < self._future else 0.0
+                    kind, event.time = event.kind, moment
+                    event.text += ""  # Raises unless the parser found a string there.
+                    if parser.full:
+                        "".join(
+                            (event.label, event.ref, event.thread, event.child, event.side_file)
+                        )
+                        event.path, event.position = path, position
                     if abandoned:
                         event.abandoned = True
-                    if self._count(event):
-                        events.append(event)
+                    if kind in _MESSAGES:
+                        if kind != CALL and not self._count_message(event):
+                            continue
+                        if moment > facts.updated:
+                            facts.updated = moment
+                        if moment and not 0 < facts.started <= moment:
+                            facts.started = moment
+                    events.append(event)
             except _MALFORMED:
                 continue
         return events
 
-    def _count(self, event: Event) -> bool:
-        """Add an event to the session's facts. False for one that is not worth passing on."""
-        facts, kind = self._facts, event.kind
-        if kind == USAGE:
-            if self.parser.inherited:
-                return False
-            self._count_usage(event)
-            return True
-        if kind in (PROMPT, REPLY):
-            if not (event.images or (event.text and not event.text.isspace())):
-                return False
-            if kind == PROMPT and (facts.parent or event.thread):
-                event.kind, event.label = NOTIFICATION, "task"
-            elif not (event.thread or event.abandoned):
-                facts.messages += 1
-                if kind == PROMPT:
-                    self._count_prompt(event)
-        elif kind != CALL:
-            return True
-        if event.time > facts.updated:
-            facts.updated = event.time
-        if event.time and not 0 < facts.started <= event.time:
-            facts.started = event.time
+    def _count_message(self, event: Event) -> bool:
+        """False for one that is empty."""
+        if not (event.images or (event.text and not event.text.isspace())):
+            return False
+        if event.kind == PROMPT and (self._facts.parent or event.thread):
+            event.kind, event.label = NOTIFICATION, "task"
+        elif not (event.thread or event.abandoned):
+            self._facts.messages += 1
+            if event.kind == PROMPT:
+                self._count_prompt(event)
         return True
 
     def _count_prompt(self, event: Event) -> None:
@@ -217,22 +209,6 @@ class Reading:
         title = facts.first_prompt
         if not title or (title[0] == "/" and " " not in title and event.text[:1] != "/"):
             facts.first_prompt = one_line(event.text, TITLE_LENGTH) or title
-
-    def _count_usage(self, event: Event) -> None:
-        facts, calls = self._facts, self._calls
-        now = [*(event.usage or ()), event.cost or 0]
-        before = calls.get(event.ref)
-        if now == before:
-            return
-        if event.ref:
-            calls[event.ref] = now
-            if len(calls) > _RECENT_CALLS:
-                del calls[next(iter(calls))]
-        if before:
-            now = [new - old for new, old in zip(now, before, strict=True)]
-        facts.tokens = [int(a + b) for a, b in zip(facts.tokens or (0,) * 4, now, strict=False)]
-        if event.cost is not None:
-            facts.cost = (facts.cost or 0) + now[4]
 
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""

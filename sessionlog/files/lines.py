@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ ZST = ".zst"
 OVERSIZED = b"(a record of more than 100 MB was passed over)\n"
 
 
+@cache
 def zstd() -> Any:
     if sys.version_info >= (3, 14):
         from compression import zstd

@@ -7,7 +7,8 @@ import sqlite3
 
 from sessionlog.files import atomic, folders
 
-BUSY_SECONDS = 2.0
+BUSY_SECONDS = 2.0  # How long another program's database is waited for,
+PATIENCE_SECONDS = 30  # and how long one of ours.
 
 
 class Foreign:
@@ -47,7 +48,9 @@ def open_own(path: str) -> sqlite3.Connection:
     if not os.path.exists(path):
         folders.make_private(os.path.dirname(path))
         os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
-    return sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        path, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def version(db: sqlite3.Connection) -> int:

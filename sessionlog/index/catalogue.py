@@ -147,16 +147,14 @@ class Catalogue:
         known |= {os.path.dirname(folder) for folder in known}
         return next((f for f in known if AGENTS[session.agent].ran_in(session, f)), None)
 
+    def passage(self, number: int) -> tuple[str, list[float], list[int]]:
+        row = self.db.execute("SELECT packed FROM passages WHERE passage = ?", (number,)).fetchone()
+        return store.unpack(row[0]) if row else ("", [], [])  # Another run may have removed it.
+
     def messages(self, passage: int) -> list[Message]:
-        role = store.ROLES[store.field_of(passage)]
-        query = "SELECT times, text FROM passages WHERE passage = ?"
-        return [
-            Message(role, time, text, number)
-            for times, texts in self.db.execute(query, (passage,))
-            for (time, number), text in zip(
-                marshal.loads(times), texts.split(store.SEPARATOR), strict=True
-            )
-        ]
+        role, (text, times, numbers) = store.ROLES[store.field_of(passage)], self.passage(passage)
+        said = zip(times, text.split(store.SEPARATOR), numbers, strict=False)
+        return [Message(role, *message) for message in said]
 
     def last_messages(self, number: int, count: int) -> list[Message]:
         """The latest prompts and replies of the session's main conversation."""

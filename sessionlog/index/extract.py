@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.model import Event, Source
 
-_PASSAGE_LENGTH = 3600
+_PASSAGE_LENGTH = 8000
 _READ_AT_ONCE = 32_000_000  # Bytes of one file, which bounds memory and lets a build carry on.
 # Longer texts are cut. What is left out is still found, by looking through the files.
 _LONGEST_MESSAGE, _LONGEST_TARGET, _LONGEST_FAILURE = 200_000, 400, 1000
@@ -24,7 +24,8 @@ class Passage:
     def __init__(self, field: int, continues: bool) -> None:
         self.field = field
         self.continues = continues  # It is the rest of the source's last passage of this field.
-        self.times: list[tuple[float, int]] = []  # When each message was said, and its number.
+        self.times: list[float] = []
+        self.numbers: list[int] = []
         self.texts: list[str] = []
 
 
@@ -40,8 +41,8 @@ class Extract:
         self.facts: model.Json = {}
         self.saved = b""
         self.touched = ""
-        # Each is (field, continues, times, text, text for FTS5 where that is more than `text`).
-        self.passages: list[tuple[int, bool, list[tuple[float, int]], str, str]] = []
+        # Each is its field, whether it continues, its packed form, and the text for FTS5.
+        self.passages: list[tuple[int, bool, bytes, str]] = []
 
 
 def extract(source: Source, saved: bytes | None) -> Extract:
@@ -59,24 +60,27 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     reading = Reading(made.source, saved)
     made.continued = reading.continued
     # How full each field's last passage is, so that passages break as in a reading from nothing.
-    fill: dict[int, int] = saved["fill"] if saved and reading.continued else {}
+    fill: list[int] = saved["fill"] if saved and reading.continued else [0] * 8
     count: int = saved["count"] if saved and reading.continued else 0
     passages: list[Passage] = []
     filling: dict[int, Passage] = {}
-    files: dict[str, None] = {}
+    files: list[str] = []
     for event in reading.events(_READ_AT_ONCE):
-        field, text = _indexed(event, reading.is_subagent)
+        if event.kind == model.CALL:
+            field, text = store.TOOL, event.text[:_LONGEST_TARGET]
+            files += event.files
+        else:
+            field, text = _indexed(event, reading.is_subagent)
         if not text or event.abandoned:
             continue
-        if event.files:
-            files.update(dict.fromkeys(event.files))
-        if field not in filling:
-            filling[field] = Passage(field, continues=fill.get(field, 0) > 0)
-            passages.append(filling[field])
+        if not (passage := filling.get(field)):
+            passages.append(passage := Passage(field, continues=fill[field] > 0))
+            filling[field] = passage
         count += 1
-        filling[field].times.append((event.time, count))
-        filling[field].texts.append(text.replace(store.SEPARATOR, " "))
-        fill[field] = fill.get(field, 0) + len(text)
+        passage.times.append(event.time)
+        passage.numbers.append(count)
+        passage.texts.append(text)
+        fill[field] += len(text)
         if fill[field] >= _PASSAGE_LENGTH:
             fill[field] = 0
             del filling[field]
@@ -84,18 +88,20 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     made.facts, made.finished = vars(session), reading.finished
     if reading.seekable:
         made.saved = marshal.dumps(reading.save() | {"fill": fill, "count": count})
-    made.touched = "".join(f"{os.path.join(session.cwd or '', path)}\n" for path in files)
+    folder = f"{session.cwd or ''}/"
+    whole_paths = (
+        path if os.path.isabs(path) else os.path.normpath(folder + path) for path in set(files)
+    )
+    made.touched = "".join([f"{path}\n" for path in whole_paths])
     for passage in passages:
-        text = analyse.composed(store.SEPARATOR.join(passage.texts)).replace("\0", " ")
-        words = analyse.indexed(text)
-        row = passage.field, passage.continues, passage.times, text, "" if words == text else words
-        made.passages.append(row)
+        text = store.SEPARATOR.join([text.replace(store.SEPARATOR, " ") for text in passage.texts])
+        text = analyse.composed(text)
+        packed = store.pack(text, passage.times, passage.numbers)
+        made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
 
 
 def _indexed(event: Event, subagent: bool) -> tuple[int, str]:
     kind, text = event.kind, event.text
-    if kind == model.CALL:
-        return store.TOOL, text[:_LONGEST_TARGET]
     if kind == model.REPLY:
         return store.SUBAGENT if subagent or event.thread else store.REPLY, text[:_LONGEST_MESSAGE]
     if kind == model.PROMPT:

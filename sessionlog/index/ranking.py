@@ -7,6 +7,7 @@ from collections import Counter
 from math import log
 
 from sessionlog.index import analyse, filters, store
+from sessionlog.index.catalogue import Message
 from sessionlog.index.results import Results, snippet
 from sessionlog.index.terms import Words
 
@@ -14,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Sequence
 
-    from sessionlog.index.catalogue import Catalogue, Message
+    from sessionlog.index.catalogue import Catalogue
     from sessionlog.index.filters import Filters, Row
     from sessionlog.index.terms import Term
 
@@ -22,9 +23,9 @@ if TYPE_CHECKING:
 # body above one in a prompt, nor that above one in the title.
 _WORTH = (5.0, 2.5, 2.0, 1.0, 1.0, 1.0)
 _K1, _B = 1.2, 0.5
-_USUAL_LENGTH = 12  # Passages.
+_USUAL_LENGTH = 6  # Passages.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.
-_COUNTED_EXACTLY = 60
+_COUNTED_EXACTLY = 40
 _SHORTEST_ID = 4
 
 
@@ -33,7 +34,7 @@ class Postings:
 
     def __init__(self, catalogue: Catalogue, term: Term, fields: Collection[int]) -> None:
         self.term = term
-        self._db = catalogue.db
+        self._catalogue = catalogue
         found = self._candidates()
         if fields:
             found = [passage for passage in found if store.field_of(passage) in fields]
@@ -50,23 +51,23 @@ class Postings:
 
     def _numbers(self, query: str, *values: object) -> list[int]:
         # One string crosses from SQLite to Python much faster than thousands of rows.
-        (joined,) = self._db.execute(f"SELECT group_concat(rowid) {query}", values).fetchone()
+        (joined,) = self._catalogue.db.execute(
+            f"SELECT group_concat(rowid) {query}", values
+        ).fetchone()
         return sorted(map(int, joined.split(","))) if joined else []
 
     def _candidates(self) -> list[int]:
         if self.term.words:
             return self._numbers("FROM words WHERE words MATCH ?", self.term.expression())
-        return self._numbers("FROM passages WHERE instr(text, ?)", self.term.typed)
+        return self._numbers("FROM passages")  # Punctuation alone is not indexed.
 
     def _count(self, candidates: list[int]) -> list[int]:
         found = []
         for passage in candidates:
-            query = "SELECT text FROM passages WHERE passage = ?"
-            for (text,) in self._db.execute(query, (passage,)):
-                if weight := self.term.weight_in(text):
-                    session = passage >> store.SESSION_SHIFT
-                    self.frequency[session] = self.frequency.get(session, 0) + weight
-                    found.append(passage)
+            if weight := self.term.weight_in(self._catalogue.passage(passage)[0]):
+                session = passage >> store.SESSION_SHIFT
+                self.frequency[session] = self.frequency.get(session, 0) + weight
+                found.append(passage)
         return found
 
     def _by_start(self) -> list[int]:
@@ -78,8 +79,7 @@ class Postings:
             ranges = [end for start in (typed, term.text) for end in (start, start + "\x7f")]
             sessions = self._numbers(where, *ranges)
         elif term.whole and not (term.quoted or term.literal):
-            title = f"SELECT text FROM passages WHERE passage = session << {store.SESSION_SHIFT}"
-            sessions = self._numbers(f"FROM sessions WHERE ' ' || ({title}) LIKE ?", f"% {typed}%")
+            sessions = self._numbers("FROM sessions WHERE ' ' || title LIKE ?", f"% {typed}%")
         else:
             sessions = []
         return [store.passage_number(session, store.TITLE) for session in sessions]
@@ -137,8 +137,12 @@ def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> I
 
 
 def _hits_of(catalogue: Catalogue, postings: Postings, session: int) -> Iterator[Message]:
+    """The first hit in each message."""
     for passage in postings.in_session(session):
-        for message in catalogue.messages(passage):
-            for at, _ in postings.term.found_in(message.text, analyse.fold(message.text)):
-                yield snippet(message, at)
-                break
+        text, times, numbers = catalogue.passage(passage)
+        role, folded, end = store.ROLES[store.field_of(passage)], analyse.fold(text), 0
+        while (hit := next(postings.term.found_in(text, folded, end), None)) and end < len(text):
+            start = text.rfind(store.SEPARATOR, 0, hit[0]) + 1
+            end = text.find(store.SEPARATOR, hit[0] + 1) % (len(text) + 1)
+            nth = text.count(store.SEPARATOR, 0, start)
+            yield snippet(Message(role, times[nth], text[start:end], numbers[nth]), hit[0] - start)

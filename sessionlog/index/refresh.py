@@ -7,7 +7,7 @@ import time
 
 from sessionlog import archive
 from sessionlog.agents import AGENTS
-from sessionlog.files import folders
+from sessionlog.files import folders, sqlite
 from sessionlog.index import workers
 from sessionlog.index.extract import extract
 from sessionlog.index.survey import DIGEST_MASK
@@ -52,14 +52,17 @@ def refresh(
             _record(db, shelf)
         writer.flush()
         db.commit()
+        # Every later run would read through a log that is left. A reader is not waited for.
+        db.executescript("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)")
     finally:
         db.rollback()
+        db.execute(f"PRAGMA busy_timeout = {sqlite.PATIENCE_SECONDS * 1000}")
 
 
 def _differences(writer: Writer, shelf: Shelf) -> list[Source]:
     """The shelf's sources that must be read. Those that are gone are removed."""
     name, root = os.fsencode(shelf.path), os.fsencode(shelf.store.root)
-    writer.db.execute("INSERT OR REPLACE INTO shelves VALUES (?, ?, -1, 0)", (name, root))
+    writer.db.execute("INSERT OR REPLACE INTO shelves VALUES (?, ?, -1, 0, NULL)", (name, root))
     stamps = dict(writer.db.execute("SELECT key, stamp FROM sources WHERE shelf = ?", (name,)))
     changed = [s for s in shelf.sources if stamps.pop(os.fsencode(s.key), None) != s.stamp]
     for key in stamps:
@@ -72,9 +75,8 @@ def _record(db: sqlite3.Connection, shelf: Shelf) -> None:
     name = os.fsencode(shelf.path)
     query = f"SELECT ifnull(sum(stamp & {DIGEST_MASK}), 0) FROM sources WHERE shelf = ?"
     (digest,) = db.execute(query, (name,)).fetchone()
-    whole = digest == sum(source.stamp & DIGEST_MASK for source in shelf.sources)
-    row = digest, shelf.stamp if whole else 0, name
-    db.execute("UPDATE shelves SET digest = ?, stamp = ? WHERE shelf = ?", row)
+    row = digest, shelf.stamp if digest == shelf.digest else 0, shelf.watched, name
+    db.execute("UPDATE shelves SET digest = ?, stamp = ?, watched = ? WHERE shelf = ?", row)
 
 
 def _read_all(
@@ -93,7 +95,6 @@ def _read_all(
             for (source, shelf), made in zip(pending, results, strict=True):
                 if _store(writer, scanner, made, shelf):
                     done += source.size
-                    source.stamp = made.source.stamp
                 else:
                     unfinished.append((source, shelf))
                 if time.monotonic() > due:

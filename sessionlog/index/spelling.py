@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sessionlog.index import analyse, store
+from sessionlog.index import analyse
 from sessionlog.index.terms import Term
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ def _one_slip_from(word: str) -> list[str]:
 
 
 def _title_words(db: sqlite3.Connection) -> set[str]:
-    query = f"SELECT text FROM sessions JOIN passages ON passage = session << {store.SESSION_SHIFT}"
+    query = "SELECT title FROM sessions WHERE title IS NOT NULL"
     return set(analyse.words(" ".join(text for (text,) in db.execute(query))))
 
 

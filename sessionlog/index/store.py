@@ -7,12 +7,18 @@ how often and in which field, and ranking reads nothing else.
 
 from __future__ import annotations
 
+import marshal
 import os
 import sqlite3
 import sys
+from functools import cache
 
 from sessionlog import __version__
-from sessionlog.files import atomic, folders, sqlite
+from sessionlog.files import atomic, folders, lines, sqlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 TITLE, PLACE, PROMPT, REPLY, TOOL, SUBAGENT = range(6)
 ROLES = {PROMPT: "user", REPLY: "assistant", TOOL: "tool", SUBAGENT: "subagent"}
@@ -21,11 +27,11 @@ SEPARATOR = "\x1e"  # Between a passage's messages.
 
 _FORMAT = 1  # Raise this when the tables, the analysis or what a parser yields change.
 _SCHEMA = """
-PRAGMA page_size = 8192;
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS shelves (
-    shelf BLOB PRIMARY KEY, root BLOB, digest INTEGER, stamp INTEGER) WITHOUT ROWID;
+    shelf BLOB PRIMARY KEY, root BLOB, digest INTEGER, stamp INTEGER, watched BLOB);
 CREATE TABLE IF NOT EXISTS sources (
     source INTEGER PRIMARY KEY, key BLOB UNIQUE, shelf BLOB, session INTEGER, stamp INTEGER,
     length INTEGER, facts BLOB, saved BLOB);
@@ -34,16 +40,18 @@ CREATE INDEX IF NOT EXISTS sources_by_session ON sources (session, key);
 -- `updated` is null until the session has a source that makes it listable.
 CREATE TABLE IF NOT EXISTS sessions (
     session INTEGER PRIMARY KEY, agent TEXT, id TEXT, updated REAL, headless INTEGER,
-    length INTEGER, cwd TEXT, branch TEXT, source INTEGER, facts BLOB, UNIQUE (id, agent));
+    length INTEGER, cwd TEXT, branch TEXT, title TEXT, source INTEGER, facts BLOB,
+    UNIQUE (id, agent));
 CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (updated, headless, length);
 CREATE INDEX IF NOT EXISTS sessions_by_cwd ON sessions (cwd, updated);
-CREATE TABLE IF NOT EXISTS passages (passage INTEGER PRIMARY KEY, source INTEGER, times BLOB, text);
+CREATE TABLE IF NOT EXISTS passages (passage INTEGER PRIMARY KEY, source INTEGER, packed BLOB);
 CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT);
 CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
+INSERT INTO words (words, rank) VALUES ('automerge', 12);
 PRAGMA user_version = 1;
 COMMIT;
 """
@@ -56,6 +64,25 @@ def passage_number(session: int, field: int) -> int:
 
 def field_of(passage: int) -> int:
     return (passage >> FIELD_SHIFT) & 7
+
+
+def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
+    """A passage as stored: its text, and each message's time and number within its source."""
+    compressor = _compressor()
+    return bytes(compressor.compress(marshal.dumps((text, times, numbers)), compressor.FLUSH_FRAME))
+
+
+@cache
+def _compressor() -> Any:
+    return lines.zstd().ZstdCompressor(level=1)
+
+
+def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
+    try:
+        text, times, numbers = marshal.loads(lines.zstd().decompress(packed))
+    except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a passage is damaged") from error
+    return text, times, numbers
 
 
 def path() -> str:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
 
 from sessionlog import archive
 from sessionlog.files import folders
@@ -11,18 +13,70 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from sessionlog.agents.base import Agent
+    from sessionlog.archive import Vault
     from sessionlog.model import Source
     from sessionlog.scanner import Scanner, Store
 
 DIGEST_MASK = (1 << 40) - 1  # A shelf's digest is the sum of this much of each source's stamp.
+_COARSEST_TICK = 1_000_000_000  # Nanoseconds.
 
 
 class Shelf:
-    def __init__(self, store: Store, path: str, stamp: int, sources: list[Source]) -> None:
+    """A shelf as it was just listed.
+
+    While the files and folders in `watched` keep the times that `stamp` sums up, nothing on the
+    shelf has changed, and it need not be listed again.
+    """
+
+    def __init__(self, store: Store, path: str) -> None:
+        agent, began = store.agent, time.time_ns()
         self.store = store
         self.path = path
-        self.stamp = stamp
-        self.sources = sources
+        self.stamp = agent.shelf_stamp(path) or 0
+        self.watched = b""
+        self.sources = [
+            source for source in store.on(path, nested=True) if _is_there(agent, source)
+        ]
+        self.digest = sum(source.stamp & DIGEST_MASK for source in self.sources)
+        if not self.stamp:
+            paths = [*agent.folders_of(store.root, path)]
+            paths += [p for source in self.sources for p in (source.path, *agent.beside(source))]
+            top = path + os.sep
+            watched = b"\0".join(os.fsencode(p.removeprefix(top)) for p in dict.fromkeys(paths))
+            times = _change_times(path, watched)
+            # A change within the file system's own tick of time could leave the times as they are.
+            if max(times) < began - _COARSEST_TICK:
+                self.watched, self.stamp = watched, hash(tuple(times))
+
+
+def _is_there(agent: Agent, source: Source) -> bool:
+    try:
+        if not source.stamp:
+            agent.stamp(source)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def _change_times(shelf: str, watched: bytes) -> list[int]:
+    """Asking from the shelf's own folder saves the kernel most of each path."""
+    if sys.platform == "win32":  # Its ctime is the time of creation.
+        return [time.time_ns()]
+    try:
+        folder = os.open(shelf, os.O_RDONLY)
+    except FileNotFoundError:
+        return [0]
+    times, stat = [], os.stat
+    try:
+        for name in watched.split(b"\0"):
+            try:
+                times.append(stat(name, dir_fd=folder).st_ctime_ns)
+            except (FileNotFoundError, NotADirectoryError):
+                times.append(0)
+    finally:
+        os.close(folder)
+    return times
 
 
 class Survey:
@@ -49,19 +103,15 @@ class Survey:
             for path in vault.shelves().difference(shelves):
                 scanner.settle(vault, path)
         for path in shelves:
-            known = self._unseen.pop(os.fsencode(path), (b"", 0, 0))
-            shelf = scanner.attempt(agent, path, self._look, store, path, *known[1:])
-            if shelf:
-                self.changed.append(shelf)
-                if vault:
-                    scanner.settle(vault, path)
+            known = self._unseen.pop(os.fsencode(path), (b"", 0, 0, b""))
+            scanner.attempt(agent, path, self._look, store, vault, path, *known[1:])
 
     def _spare(self, store: Store, has_copies: bool) -> None:
         """A store that is out of reach is not empty. Our copies stand in for one that is gone."""
         root = os.fsencode(store.root)
         held = [
             shelf
-            for shelf, (its_root, digest, _) in self._unseen.items()
+            for shelf, (its_root, digest, *_) in self._unseen.items()
             if its_root == root and digest
         ]
         missing = not os.path.exists(store.root)
@@ -72,23 +122,19 @@ class Survey:
         for shelf in () if missing and has_copies else held:
             del self._unseen[shelf]
 
-    def _look(self, store: Store, path: str, digest: int, stamp: int) -> Shelf | None:
-        """The shelf, unless it is as the index has it."""
-        agent = store.agent
-        now = agent.shelf_stamp(path)
-        if now is not None and now == stamp:
-            return None
-        if now is None:
-            # A session may have come and gone since the last run, leaving a copy in the archive.
-            expires = agent.default_retention_days and os.path.exists(path)
-            now = os.stat(path).st_mtime_ns if expires else 0
-        sources, total = [], 0
-        for source in store.on(path, nested=True):
-            try:
-                if not source.stamp:
-                    agent.stamp(source)
-            except FileNotFoundError:
-                continue
-            sources.append(source)
-            total += source.stamp & DIGEST_MASK
-        return None if (total, now) == (digest, stamp) else Shelf(store, path, now, sources)
+    def _look(
+        self, store: Store, vault: Vault | None, path: str, digest: int, stamp: int, watched: bytes
+    ) -> None:
+        if stamp:
+            now = (
+                hash(tuple(_change_times(path, watched)))
+                if watched
+                else store.agent.shelf_stamp(path)
+            )
+            if now == stamp:
+                return
+        if vault:
+            self._scanner.settle(vault, path)
+        shelf = Shelf(store, path)
+        if shelf.digest != digest or shelf.stamp not in (0, stamp):
+            self.changed.append(shelf)

@@ -46,10 +46,10 @@ class Term:
             return " AND ".join(quoted)
         return " OR ".join([*quoted, *(f'"{word}"' for word in self.others)])
 
-    def found_in(self, text: str, folded: str) -> Iterator[tuple[int, int]]:
+    def found_in(self, text: str, folded: str, start: int = 0) -> Iterator[tuple[int, int]]:
         for needle in (self.text, *self.others):
             whole = self.whole or needle is not self.text
-            at = folded.find(needle)
+            at = folded.find(needle, start)
             while at >= 0:
                 end = at + len(needle)
                 if _is_edge(text, at) and (not whole or _is_edge(text, end)):

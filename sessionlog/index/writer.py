@@ -78,43 +78,42 @@ class Writer:
 
     def _add_passages(self, made: Extract, session: int, source: int) -> None:
         free: dict[int, int] = {}
-        for field, continues, times, text, words in sorted(made.passages, key=lambda p: p[0]):
+        for field, continues, packed, words in sorted(made.passages, key=lambda p: p[0]):
             span = store.passage_number(session, field), store.passage_number(session, field + 1)
             if continues:
                 query = f"SELECT * FROM passages WHERE {_IN_RANGE} AND source = ? ORDER BY 1 DESC"
-                number, _, earlier_times, earlier = self.db.execute(
-                    query, (*span, source)
-                ).fetchone()
-                self._delete_passage(number, earlier)
-                text = earlier + store.SEPARATOR + text
-                self._insert(number, source, marshal.loads(earlier_times) + times, text)
+                number, _, earlier = self.db.execute(query, (*span, source)).fetchone()
+                self._extend(number, source, earlier, packed)
                 continue
             if field not in free:
                 query = f"SELECT ifnull(max(passage) + 1, ?) FROM passages WHERE {_IN_RANGE}"
                 (free[field],) = self.db.execute(query, (span[0], *span)).fetchone()
-            self._insert(free[field], source, [*times], text, words or text)
+            self._insert(free[field], source, packed, words)
             free[field] += 1
 
-    def _insert(
-        self, number: int, source: int, times: list[object], text: str, words: str = ""
-    ) -> None:
-        row = number, source, marshal.dumps(times), text
-        self.db.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", row)
-        self._new_words[number] = words or analyse.indexed(text)
+    def _extend(self, number: int, source: int, earlier: bytes, later: bytes) -> None:
+        self._delete_passage(number, earlier)
+        (text, times, numbers), more = store.unpack(earlier), store.unpack(later)
+        text += store.SEPARATOR + more[0]
+        packed = store.pack(text, times + more[1], numbers + more[2])
+        self._insert(number, source, packed, analyse.indexed(text))
+
+    def _insert(self, number: int, source: int, packed: bytes, words: str) -> None:
+        self.db.execute("INSERT INTO passages VALUES (?, ?, ?)", (number, source, packed))
+        self._new_words[number] = words
 
     def _delete_passages(self, session: int, source: int, fields: int = 8) -> None:
         span = store.passage_number(session, 0), store.passage_number(session, fields)
-        query = f"SELECT passage FROM passages WHERE {_IN_RANGE} AND source = ?"
-        for (number,) in self.db.execute(query, (*span, source)).fetchall():
-            text = self.db.execute("SELECT text FROM passages WHERE passage = ?", (number,))
-            self._delete_passage(number, text.fetchone()[0])
+        query = f"SELECT passage, packed FROM passages WHERE {_IN_RANGE} AND source = ?"
+        for number, packed in self.db.execute(query, (*span, source)).fetchall():
+            self._delete_passage(number, packed)
 
-    def _delete_passage(self, number: int, text: str) -> None:
+    def _delete_passage(self, number: int, packed: bytes) -> None:
         self.db.execute("DELETE FROM passages WHERE passage = ?", (number,))
         if self._new_words.pop(number, None) is None:
             # A contentless table must be told which words it was given.
             delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
-            self.db.execute(delete, (number, analyse.indexed(text)))
+            self.db.execute(delete, (number, analyse.indexed(store.unpack(packed)[0])))
 
     def _summarise(self, session: int) -> None:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
@@ -126,7 +125,7 @@ class Writer:
         self._delete_passages(session, 0, fields=store.PLACE + 1)
         if not mains:
             forget = (
-                "UPDATE sessions SET updated = NULL, cwd = NULL, facts = NULL WHERE session = ?"
+                "UPDATE sessions SET updated = NULL, cwd = NULL, title = NULL WHERE session = ?"
             )
             self.db.execute(forget, (session,))
             return
@@ -134,13 +133,15 @@ class Writer:
         length = sum(row[1] for row in rows)
         self.db.execute(
             """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branch = ?,
-               source = ?, facts = ? WHERE session = ?""",
-            (main.updated, main.headless, length, _encodable(main.cwd), main.branch, mains[-1],
-             marshal.dumps(vars(main)), session),
+               title = ?, source = ?, facts = ? WHERE session = ?""",
+            (main.updated, main.headless, length, _encodable(main.cwd), main.branch, main.title,
+             mains[-1], marshal.dumps(vars(main)), session),
         )  # fmt: skip
         place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {main.branch or ''}"
         for field, text in ((store.TITLE, main.title), (store.PLACE, place)):
-            self._insert(store.passage_number(session, field), 0, [], analyse.composed(text))
+            text = analyse.composed(text)
+            number = store.passage_number(session, field)
+            self._insert(number, 0, store.pack(text, [], []), analyse.indexed(text))
 
 
 def _encodable(folder: str | None) -> str | None:
