@@ -28,14 +28,14 @@ class Parser:
     def __init__(self, session: Session, state: Json, full: bool) -> None:
         self.session = session
         self.state = state  # Plain values that must survive until the file has grown.
-        self.full = full  # False when the caller wants no successful tool results.
+        self.full = full  # False when the caller can do without thinking and successful results.
         self.inherited = False  # The current record is history from another session.
         self.position = 0
         self._parents: dict[str, tuple[str | None, int]] = {}
         self.leaf: str | None = None
 
     def needless(self, line: bytes) -> bool:
-        """Whether a line certainly holds nothing for a caller that wants no tool results."""
+        """Whether a line certainly holds nothing for a caller that does not want all."""
         return False
 
     def waiting(self) -> bool:

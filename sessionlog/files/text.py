@@ -11,6 +11,7 @@ _UNPRINTABLE = (
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 )
 _REORDERING = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF])
+_FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 _JOINER = "\u200d"
 
 
@@ -25,7 +26,9 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 0) -> str:
     if limit:
         text = text.lstrip()[: limit * 8]
-    text = " ".join(printable(" ".join(text.split())).split())
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = " ".join(printable(text).split())
     return cut(text, limit) if limit else text
 
 
@@ -36,7 +39,7 @@ def cut(text: str, limit: int) -> str:
     end = limit - 1
     while end > 0 and (_attaches(text[end]) or text[end - 1] == _JOINER):
         end -= 1
-    flags = len(text[:end]) - len(text[:end].rstrip("".join(map(chr, range(0x1F1E6, 0x1F200)))))
+    flags = len(text[:end]) - len(text[:end].rstrip(_FLAG_HALVES))
     return text[: end - flags % 2].rstrip() + "…"
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from sessionlog.index.filters import Filters, Row
     from sessionlog.index.terms import Term
 
+    Folded = tuple[str, str, list[float], list[int]]
+
 # What a hit in each field is worth. Frequency adds less than one, so it never lifts a hit in the
 # body above one in a prompt, nor that above one in the title.
 _WORTH = (5.0, 2.5, 2.0, 1.0, 1.0, 1.0)
@@ -125,7 +127,8 @@ def rank(
 def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> Iterator[Message]:
     """Takes the terms in turn, rarest first, so that a few hits show all of them."""
     rarest_first = sorted(postings, key=lambda each: len(each.frequency))
-    turns = [_hits_of(catalogue, each, session) for each in rarest_first]
+    read: dict[int, Folded] = {}
+    turns = [_hits_of(catalogue, each, session, read) for each in rarest_first]
     seen = set()
     while turns:
         hit = next(turn := turns.pop(0), None)
@@ -136,11 +139,14 @@ def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> I
                 yield hit
 
 
-def _hits_of(catalogue: Catalogue, postings: Postings, session: int) -> Iterator[Message]:
+def _hits_of(catalogue: Catalogue, postings: Postings, session: int, read: dict[int, Folded]) -> Iterator[Message]:
     """The first hit in each message."""
     for passage in postings.in_session(session):
-        text, times, numbers = catalogue.passage(passage)
-        role, folded, end = store.ROLES[store.field_of(passage)], analyse.fold(text), 0
+        if passage not in read:
+            stored = catalogue.passage(passage)
+            read[passage] = analyse.fold(stored[0]), *stored
+        folded, text, times, numbers = read[passage]
+        role, end = store.ROLES[store.field_of(passage)], 0
         while (hit := next(postings.term.found_in(text, folded, end), None)) and end < len(text):
             start = text.rfind(store.SEPARATOR, 0, hit[0]) + 1
             end = text.find(store.SEPARATOR, hit[0] + 1) % (len(text) + 1)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # The first rows are committed at once, for the picker. Larger transactions build faster.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 0.5
+_COMMIT_CHARACTERS = 6_500_000  # With more, the workers run out of work during a commit.
 
 
 def refresh(
@@ -35,7 +36,7 @@ def refresh(
 ) -> Generator[tuple[int, int]]:
     """Yields the bytes done and to do after each commit. Closing the generator stops the work."""
     writer = Writer(db, scanner.forgotten)
-    db.execute("PRAGMA wal_autocheckpoint = 4000")
+    db.executescript("PRAGMA wal_autocheckpoint = 500; PRAGMA cache_size = -16000")
     try:
         db.execute("BEGIN IMMEDIATE")
         pending = [(s, shelf) for shelf in survey.changed for s in _differences(writer, shelf)]
@@ -97,7 +98,7 @@ def _read_all(
                     done += source.size
                 else:
                     unfinished.append((source, shelf))
-                if time.monotonic() > due:
+                if time.monotonic() > due or writer.unflushed > _COMMIT_CHARACTERS:
                     writer.flush()
                     db.commit()
                     yield done, total

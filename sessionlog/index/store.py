@@ -51,7 +51,8 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
-INSERT INTO words (words, rank) VALUES ('automerge', 12);
+INSERT INTO words (words, rank) VALUES ('automerge', 16);
+INSERT INTO words (words, rank) VALUES ('crisismerge', 32);
 PRAGMA user_version = 1;
 COMMIT;
 """
@@ -79,7 +80,7 @@ def _compressor() -> Any:
 
 def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
     try:
-        text, times, numbers = marshal.loads(lines.zstd().decompress(packed))
+        text, times, numbers = marshal.loads(lines.zstd().ZstdDecompressor().decompress(packed))
     except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
         raise sqlite3.DatabaseError("a passage is damaged") from error
     return text, times, numbers

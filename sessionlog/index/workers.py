@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _WORTH_PROCESSES = 100_000_000
 _BATCH_BYTES = 6_000_000
+_AHEAD = 16  # Batches queued for each worker, enough to outlast a commit by the writer.
 _MOST_WORKERS = 8  # The index's one writer keeps up with no more.
 
 
@@ -40,7 +41,7 @@ def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Ge
             running.append(pool.submit(_run, work, batch))
             if nth == min(count, len(rest)) - 1:  # While the workers start.
                 yield from _run(work, first)
-            if len(running) > 4 * count:
+            if len(running) > _AHEAD * count:
                 yield from running.popleft().result()
         if not rest:
             yield from _run(work, first)

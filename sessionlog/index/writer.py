@@ -25,6 +25,7 @@ class Writer:
         self.db = db
         self._forgotten = forgotten
         self._stale: set[int] = set()  # Sessions whose row must be worked out again.
+        self.unflushed = 0  # Characters that FTS5 has yet to be given.
         self._new_words: dict[int, str] = {}
 
     def flush(self) -> None:
@@ -36,6 +37,7 @@ class Writer:
         insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
         self.db.executemany(insert, sorted(self._new_words.items()))
         self._new_words.clear()
+        self.unflushed = 0
 
     def remove(self, key: bytes) -> None:
         query = "DELETE FROM sources WHERE key = ? RETURNING source, session"
@@ -101,6 +103,7 @@ class Writer:
     def _insert(self, number: int, source: int, packed: bytes, words: str) -> None:
         self.db.execute("INSERT INTO passages VALUES (?, ?, ?)", (number, source, packed))
         self._new_words[number] = words
+        self.unflushed += len(words)
 
     def _delete_passages(self, session: int, source: int, fields: int = 8) -> None:
         span = store.passage_number(session, 0), store.passage_number(session, fields)
