@@ -139,7 +139,9 @@ def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> I
                 yield hit
 
 
-def _hits_of(catalogue: Catalogue, postings: Postings, session: int, read: dict[int, Folded]) -> Iterator[Message]:
+def _hits_of(
+    catalogue: Catalogue, postings: Postings, session: int, read: dict[int, Folded]
+) -> Iterator[Message]:
     """The first hit in each message."""
     for passage in postings.in_session(session):
         if passage not in read:

@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sessionlog.folderlog import line, writer
+from sessionlog.folderlog.logfile import LogFile
+from sessionlog.model import Session
+from sessionlog.scanner import Scanner
+
+HOSTILE = ["$(touch pwned)", "`touch pwned`", ";touch pwned", ">pwned", "'", '"', "\\", "\n", "!!"]
+HOSTILE += ["*", "~", "=ls", "{a,b}", "(x)", "&", "|", " --yolo", " ", "\x1b[2J", "%self", "é"]
+TITLES = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=8), max_size=12).map("".join)
+
+
+def rendered(title):
+    return line.render(Session(agent="claude", id="abc", name=title))
+
+
+@pytest.mark.parametrize("shell", ["bash --norc -i", "zsh -f -i", "fish --no-config"])
+def test_any_title_is_inert_when_pasted(home, shell):
+    folder = home.folder()
+    home.program("claude", 'printf "%s\\n" "$*"')
+
+    @settings(max_examples=15)
+    @given(st.lists(TITLES, min_size=20, max_size=20))
+    def check(titles):
+        pasted = [rendered(title) for title in titles]
+        script = "\n".join(pasted) + "\n"
+        said = home.run(*shell.split(), input=script, cwd=folder, start_new_session=True).stdout
+        comments = not shell.startswith("zsh")
+        expected = [" ".join(text.split(" ")[1:]).replace("  ", " ") for text in pasted]
+        assert said.split("\n")[:-1] == (["--resume abc"] * len(pasted) if comments else expected)
+        assert not any(word.startswith("-") for text in pasted for word in text.split(" ")[2:])
+        assert not list(folder.iterdir())
+
+    check()
+
+
+def test_any_sequence_of_titles_leaves_one_line_a_session_in_time_order(home):
+    scanner, clock = Scanner(), iter(range(1, 10**6))
+    folder, order = str(home.folder()), {}
+
+    @settings(max_examples=150)
+    @given(st.sampled_from("abcde"), TITLES)
+    def check(id, title):
+        now = next(clock)
+        writer.log(
+            scanner, Session(agent="pi", id=id, name=title, cwd=folder, updated=now, prompted=now)
+        )
+        order[id] = order.pop(id, None)
+        assert LogFile(folder).logged() == [("pi", id) for id in order]
+        assert len((home.folder() / "session.txt").read_text().splitlines()) == len(order)
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "sk-ant-api03-AbC123xyzAbC123xyz",
+        "ghp_" + "a1B2" * 9,
+        "AKIA" + "ABCD1234" * 2,
+        "password=hunter22",
+    ],
+)
+def test_a_credential_in_a_title_is_masked_even_where_the_title_is_cut(secret):
+    for padding in ("", "word " * 14):
+        assert secret[-10:-2] not in rendered(f"{padding}use {secret} now")
+        assert secret[9:13] not in rendered(f"{padding}use {secret} now")
+
+
+def test_a_title_is_cut_between_characters():
+    family = "👩\u200d👩\u200d👧"
+    assert rendered("x" * 77 + family * 3).endswith("x…")
+    assert rendered("x" * 78 + "e\u0301" * 3).endswith("x…")
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("agent --resume=abc", ("cursor", "abc")),
+        ("codex resume abc  # a title \r", ("codex", "abc")),
+        ("claude --resume abc --dangerously-skip-permissions", None),
+        ("claude --resume -p", None),
+        ("claude --resume abc # one space", None),
+        (" claude --resume abc", None),
+    ],
+)
+def test_a_line_is_ours_only_in_its_exact_shape(text, key):
+    assert line.parse(text) == key

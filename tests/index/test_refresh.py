@@ -1,0 +1,117 @@
+import os
+import shutil
+import subprocess
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sessionlog.index import extract, store, survey
+from sessionlog.index.catalogue import Catalogue
+from sessionlog.scanner import Scanner
+from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
+
+
+def contents(catalogue):
+    """All that the index holds, free of the order in which it arrived."""
+    list(catalogue.refresh())
+    db, held = catalogue.db, {}
+    db.execute(
+        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.each USING fts5vocab (main, words, instance)"
+    )
+    words = {}
+    for word, passage in db.execute("SELECT term, doc FROM each"):
+        words.setdefault(passage, []).append(word)
+    for number, length in db.execute(
+        "SELECT session, length FROM sessions WHERE updated"
+    ).fetchall():
+        own = db.execute("SELECT passage FROM passages WHERE passage >> 24 = ?", (number,))
+        passages = [(store.field_of(p), catalogue.passage(p), words.pop(p, [])) for (p,) in own]
+        session = catalogue.session(number)
+        held[session.id] = vars(session), length, sorted(passages)
+    return held
+
+
+def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, monkeypatch):
+    monkeypatch.setattr(extract, "_PASSAGE_LENGTH", 40)
+    monkeypatch.setattr(extract, "_READ_AT_ONCE", 700)
+    actions = st.sampled_from(
+        ["turn", "turn", "fail", "rename", "cut", "edit", "delete", "subagent"]
+    )
+    words = st.lists(
+        st.sampled_from(["alpha", "betaGamma", "检索", "délta"]), min_size=1, max_size=6
+    )
+
+    @settings(max_examples=40)
+    @given(st.lists(st.tuples(st.integers(0, 2), actions, words, st.booleans()), max_size=14))
+    def check(steps):
+        for name in (".claude", ".codex", ".pi", ".cache"):
+            shutil.rmtree(home.path / name, ignore_errors=True)
+        chats = [builder(home).turn("start") for builder in (Claude, Codex, Pi)]
+        growing, anew = Catalogue(Scanner()), Catalogue(Scanner())
+        for nth, action, said, refreshes in steps:
+            chat, text = chats[nth], " ".join(said)
+            data = chat.path.read_bytes() if chat.path.exists() else b""
+            {
+                "turn": lambda c=chat, t=text: c.turn(t, t),
+                "fail": lambda c=chat, t=text: c.shell(t, t, True),
+                "rename": lambda c=chat, t=text: c.rename(t),
+                "cut": lambda c=chat, d=data: c.path.write_bytes(d[: len(d) * 3 // 4]),
+                "edit": lambda c=chat, d=data: c.path.write_bytes(d.replace(b"alpha", b"omega!")),
+                "delete": lambda c=chat: c.path.unlink(missing_ok=True),
+                "subagent": lambda t=text: chats[0].subagent(t).reply(t),
+            }[action]()
+            if refreshes:
+                list(growing.refresh())
+        anew.in_memory = True
+        assert contents(growing) == contents(anew)
+        growing.close()
+
+    home.settings("archive = false")
+    check()
+
+
+@pytest.mark.parametrize("builder", EVERY_AGENT)
+def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeypatch, builder):
+    monkeypatch.setattr(survey, "_COARSEST_TICK", 10_000_000)
+    chat, catalogue = builder(home).turn("first"), Catalogue(Scanner())
+    changes = [
+        lambda: chat.turn("walrus"),
+        lambda: chat.rename("walrus"),
+        lambda: builder(home).turn("x"),
+    ]
+    if builder is Claude:
+        child = chat.subagent("survey")
+        changes += [
+            lambda: child.reply("more"),
+            lambda: shutil.copy(child.path, child.path.with_name("agent-b.jsonl")),
+        ]
+    for change in changes:
+        for _ in range(3):
+            time.sleep(0.02)
+            before = contents(catalogue)
+        assert catalogue.db.execute(
+            "SELECT min(stamp != 0) FROM shelves WHERE digest"
+        ).fetchone() == (1,)
+        change()
+        assert contents(catalogue) != before
+
+
+def test_a_rewrite_of_the_same_size_and_time_is_noticed(home):
+    chat = Pi(home).turn("x" * 9000).turn("walrus").turn("x" * 9000)
+    assert home.found("walrus") == [chat.id]
+    before = chat.path.stat()
+    chat.path.write_bytes(chat.path.read_bytes().replace(b"walrus", b"parrot"))
+    os.utime(chat.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (home.found("parrot"), home.found("walrus")) == ([chat.id], [])
+
+
+def test_parallel_first_runs_on_all_cores_agree(home):
+    chats = [Pi(home).turn(f"walrus {n}").shell("cat", "x" * 6_000_000) for n in range(20)]
+    runs = [
+        home.start("ccs", "walrus", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        for _ in range(4)
+    ]
+    outputs = {run.communicate()[0] for run in runs}
+    assert len(outputs) == 1 and f"in {len(chats)} sessions".encode() in outputs.pop()

@@ -1,0 +1,177 @@
+"""The real agents, installed from npm, against a stand-in model. Run them with `tests/run live`."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import socket
+import time
+
+import psutil
+import pytest
+
+from tests.live.agents import CLAUDE, CODEX, COPILOT, EVERY_AGENT, GEMINI, OPENCODE1, PI
+from tests.live.model import Model
+from tests.support.home import lines, logged, wait_for
+
+PATIENCE = 90
+
+
+@pytest.fixture
+def model():
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run these with tests/run"
+    with Model() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def install(home, model):
+    def set_up(agent):
+        folder = home.folder("shop")
+        agent.set_up(home, model.url, [folder, home.path / "renamed"])
+        home.ok("sessionlog", "install", *["--opencode-plugin"] * (agent is OPENCODE1))
+        return folder
+
+    return set_up
+
+
+def open_agent(terminal, agent, command, folder):
+    screen = terminal("bash", cwd=folder, size=(140, 45))
+    screen.enter(command)
+    if agent is CODEX and not re.search(
+        "trusted_hash", (screen.home.path / ".codex/config.toml").read_text()
+    ):
+        screen.expect("Hooks need review", PATIENCE)
+        time.sleep(1)
+        screen.press("Down", "Enter")
+        screen.expect_gone("Hooks need review")
+    screen.expect(agent.ready, PATIENCE)
+    return screen
+
+
+def say(screen, word):
+    """Agents drop keys while they start, and take an Enter that comes at once as part of a paste."""
+
+    def typed():
+        screen.press("C-u")
+        screen.type(f"say {word}")
+        time.sleep(1)
+        return f"say {word}" in screen.screen()
+
+    def answered():
+        screen.press("Enter")
+        time.sleep(2)
+        return re.search(rf"heard\S*-{word}", screen.screen())
+
+    wait_for(typed, screen.screen, PATIENCE)
+    return wait_for(answered, screen.screen, PATIENCE)[0]
+
+
+def run_headless(home, agent, folder, word):
+    """In an interactive shell, which has the wrappers."""
+    command = shlex.join([agent.program, *agent.headless, f"say {word}"])
+    output = home.ok("bash", "-ic", f"{command} </dev/null", cwd=folder, start_new_session=True)
+    assert f"heard-{word}" in output
+
+
+def kill_everything(home):
+    for process in list(home.processes()):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+@pytest.mark.parametrize("agent", EVERY_AGENT, ids=str)
+def test_a_killed_session_is_logged_and_resumes_with_its_history(home, install, terminal, agent):
+    folder = install(agent)
+    say(open_agent(terminal, agent, f"command {agent.program}", folder), "zzfirst")
+    wait_for(lambda: lines(folder), f"a line from the hook {home.errors()}")
+    kill_everything(home)
+    (session,) = home.ccs()
+    assert lines(folder)[0].startswith(" ".join(session["command"]) + "  # ")
+    assert (session["cwd"], session["prompts"]) == (str(folder), 1)
+
+    screen = open_agent(terminal, agent, "resume", folder)
+    screen.expect("heard-zzfirst", PATIENCE)
+    assert say(screen, "zzsecond") == "heard-zzfirst-zzsecond"
+    assert logged(folder) == home.found("zzsecond") == [session["id"]]
+    assert home.errors() == ""
+
+
+@pytest.mark.parametrize("agent", [a for a in EVERY_AGENT if a is not CLAUDE], ids=str)
+def test_the_wrapper_logs_a_session_when_no_hook_does(home, install, agent):
+    folder = install(agent)
+    for path, entry in json.loads((home.data / "installed.json").read_text()).items():
+        if entry["what"].endswith("hook"):
+            kept = json.loads(open(path).read()) if entry["kind"] == "Hooks" else None  # noqa: SIM115
+            os.unlink(path)
+            if kept:
+                home.write(path, json.dumps(kept | {"hooks": {}}))
+    run_headless(home, agent, folder, "zzwrapped")
+    assert logged(folder) == home.found("--all", "zzwrapped") != []
+
+
+@pytest.mark.parametrize("agent", [CLAUDE, GEMINI], ids=str)
+def test_an_expired_session_comes_back_with_its_history(home, install, terminal, agent):
+    folder = install(agent)
+    run_headless(home, agent, folder, "zzold")
+    (transcript,) = (
+        p for p in home.path.glob(f".{agent.name}/**/*.jsonl") if b"zzold" in p.read_bytes()
+    )
+    long_ago = time.time() - 40 * 86_400
+    day = time.strftime("%Y-%m-%d", time.gmtime(long_ago))
+    transcript.write_text(re.sub(r'"\d{4}-\d\d-\d\dT', f'"{day}T', transcript.read_text()))
+    os.utime(transcript, (long_ago, long_ago))
+    if agent is GEMINI:  # Claude Code waits ten minutes before its own clean-up.
+        run_headless(home, agent, folder, "zzother")
+        assert not transcript.exists()
+    transcript.unlink(missing_ok=True)
+    (session,) = home.ccs("--all", "zzold")
+    assert session["state"] == "archived"
+
+    if agent is GEMINI:
+        home.ok("sessionlog", "restore", session["id"])
+        run_headless(home, agent, folder, "zzanother")
+        assert transcript.exists()
+    screen = open_agent(terminal, agent, f"sessionlog resume {session['id']}", home.path)
+    assert say(screen, "zznew") == "heard-zzold-zznew"
+    assert home.ccs("--all", "zzold")[0]["state"] == "ready"
+
+
+@pytest.mark.parametrize("agent", [CLAUDE, CODEX, PI, COPILOT], ids=str)
+def test_a_session_continues_in_its_renamed_folder(home, install, terminal, agent):
+    folder = install(agent)
+    run_headless(home, agent, folder, "zzbefore")
+    renamed = folder.rename(home.path / "renamed")
+    screen = open_agent(terminal, agent, "resume", renamed)
+    assert say(screen, "zzafter") == "heard-zzbefore-zzafter"
+    (session,) = home.ccs("--all", "zzafter")
+    assert (session["cwd"], session["state"]) == (str(renamed), "ready")
+    wait_for(lambda: logged(renamed)[-1] == session["id"])
+    assert not folder.exists()
+
+
+def test_a_running_claude_is_shown_with_its_pid_and_can_be_forked(home, install, terminal):
+    folder = install(CLAUDE)
+    say(open_agent(terminal, CLAUDE, "claude", folder), "zzopen")
+    (session,) = home.ccs()
+    assert "claude" in psutil.Process(session["pid"]).exe()
+    screen = terminal("bash", cwd=folder)
+    screen.enter("resume")
+    screen.expect(f"open in process {session['pid']}")
+    screen.enter("f")
+    screen.expect(CLAUDE.ready, PATIENCE)
+    assert say(screen, "zzfork") == "heard-zzopen-zzfork"
+    wait_for(lambda: len(logged(folder)) == 2)
+
+
+def test_widening_a_query_sends_only_the_query_and_leaves_no_session(home, install, model):
+    folder = install(CLAUDE)
+    home.write(".claude/CLAUDE.md", "private-user-note")
+    home.write("shop/CLAUDE.md", "private-project-note")
+    done = home.run("ccs", "-e", "say zzwide", cwd=folder)
+    assert "Also looking for: heard-zzwide" in done.stderr
+    assert all("haiku" in json.loads(request)["model"] for request in model.requests)
+    assert not re.search("private-|/shop", "".join(model.requests))
+    assert not list(home.path.glob(".claude/projects/*/*.jsonl")) + lines(folder)

@@ -1,0 +1,139 @@
+"""A scratch home folder, and running commands in it with nothing of the real one."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+import psutil
+
+CHECKOUT = Path(__file__).parents[2]
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+# Root ignores file permissions unless it gives up the right to.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+
+
+def wait_for(condition, what="the condition", seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, f"{what() if callable(what) else what} never came"
+        time.sleep(0.02)
+    return outcome
+
+
+class Home:
+    """Its PATH runs the checkout's commands, until an installation puts its own before them."""
+
+    def __init__(self, path):
+        self.path = Path(path).resolve()
+        self.bin = self.path / ".test-bin"
+        self.bin.mkdir(parents=True, exist_ok=True)
+        self.data = self.path / ".local/share/sessionlog"
+        self.cache = self.path / ".cache/sessionlog"
+        self.config = self.path / ".config/sessionlog"
+        self.env = {
+            "HOME": str(self.path),
+            "PATH": f"{self.path}/.local/bin:{self.bin}:{SYSTEM_PATH}",
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "TERM": "xterm-256color",
+            "SHELL": "/bin/bash",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        start = [sys.executable, "-I", "-S", CHECKOUT / "sessionlog/cli/start.py"]
+        start += [sysconfig.get_path("purelib"), self.data, self.cache, self.config]
+        for name in ("resume", "ccs", "sessionlog"):
+            self.program(name, f'exec {shlex.join(map(str, start))} {name} "$@"')
+
+    def program(self, name, script):
+        (path := self.bin / name).write_text(f"#!/bin/sh\n{script}\n", errors="surrogateescape")
+        path.chmod(0o755)
+        return path
+
+    def fake_agent(self, name, *variables):
+        """One that says how it was started."""
+        shown = "".join(f' "{variable}=${{{variable}-unset}}"' for variable in variables)
+        self.program(name, f'exec /bin/echo "RAN {name} $* IN $(pwd -P)"{shown}')
+
+    def folder(self, name="shop"):
+        (path := self.path / name).mkdir(parents=True, exist_ok=True)
+        return path
+
+    def repository(self, name="shop"):
+        self.git(folder := self.folder(name), "init", "-q")
+        self.git(folder, "commit", "-q", "--allow-empty", "-m", "start")
+        return folder
+
+    def git(self, folder, *words):
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+        return self.ok("git", *identity, *words, cwd=folder)
+
+    def write(self, name, content):
+        (path := self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def settings(self, toml):
+        return self.write(self.config / "config.toml", toml)
+
+    def start(self, *words, cwd=None, env=None, **options):
+        command = [os.fspath(word) for word in words]
+        return subprocess.Popen(
+            command, cwd=cwd or self.path, env=self.env | (env or {}), **options
+        )
+
+    def run(self, *words, input="", timeout=120, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with self.start(*words, text=True, errors="surrogateescape", **pipes, **options) as process:
+            try:
+                output = process.communicate(input, timeout)
+            finally:
+                process.kill()
+        assert "Traceback" not in output[1], output[1]
+        return subprocess.CompletedProcess(words, process.returncode, *output)
+
+    def ok(self, *words, **options):
+        done = self.run(*words, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def ccs(self, *words, **options):
+        return json.loads(self.run("ccs", "--json", *words, **options).stdout)
+
+    def found(self, *words, **options):
+        return [session["id"] for session in self.ccs(*words, **options)]
+
+    def listed(self, folder, **options):
+        done = self.run("resume", "-l", "--json", cwd=folder, **options)
+        return [session["id"] for session in json.loads(done.stdout)]
+
+    def hook(self, chat, env=None, **changes):
+        payload = json.dumps(chat.payload() | changes)
+        done = self.run("sessionlog", "hook", chat.agent, input=payload, env=env)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+    def errors(self):
+        return log.read_text() if (log := self.data / "errors.log").exists() else ""
+
+    def processes(self):
+        """Those that were started in this home, daemons included."""
+        for process in psutil.process_iter():
+            try:
+                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.path):
+                    yield process
+            except psutil.Error:
+                continue
+
+
+def lines(folder):
+    path = Path(folder) / "session.txt"
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def logged(folder):
+    """The ids in a folder's session.txt."""
+    return [line.partition("  #")[0].replace("=", " ").split()[-1] for line in lines(folder)]

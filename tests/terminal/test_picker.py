@@ -1,0 +1,176 @@
+import re
+import time
+
+import iterfzf
+import pytest
+
+from sessionlog.files import folders
+from sessionlog.files.text import width
+from tests.support.chats import Claude, Codex, Pi
+from tests.support.home import wait_for
+
+
+@pytest.fixture
+def chats(home):
+    for program in ("claude", "codex", "pi"):
+        home.fake_agent(program)
+    return [
+        Claude(home)
+        .turn("Retry failed webhooks", "The walrus did it.")
+        .shell("make", "zq-printed"),
+        Codex(home, home.folder("笔记")).turn("全文检索 " * 20),
+        Pi(home, home.folder("blog")).turn(
+            "Draft the release notes", "\n".join(map(str, range(9)))
+        ),
+    ]
+
+
+@pytest.fixture
+def picker(terminal, chats):
+    def open_picker(command="ccs", **options):
+        screen = terminal(**options)
+        screen.enter(f"{command}; echo status $?")
+        screen.expect(r"> .*\d of 3")
+        return screen
+
+    return open_picker
+
+
+def test_the_fzf_that_runs_is_the_bundled_one():
+    assert folders.fzf() == str(iterfzf.BUNDLED_EXECUTABLE)
+
+
+def test_rows_are_newest_first_and_aligned_at_80_columns(picker, chats):
+    chats[2].folder.rmdir()
+    screen = picker(size=(80, 30))
+    screen.expect("Retry failed")
+    rows = [row for row in screen.screen().splitlines() if re.match(r". +\d+h ", row)]
+    starts = [
+        width(row[: row.index(t)])
+        for row, t in zip(rows, ("[no folder] Draft", "全文", "Retry"), strict=True)
+    ]
+    assert len(set(starts)) == 1 and max(width(row.rstrip()) for row in rows) <= 80
+
+
+def test_typing_searches_previews_the_hit_and_enter_resumes(picker, chats):
+    screen = picker()
+    screen.type("walr")
+    screen.expect(r"(?s)1 of 3.*Matches.*assistant .*The walrus did it")
+    assert re.search(r"43mwalr", screen.screen(colours=True))
+    screen.press("Enter")
+    screen.expect(f"RAN claude --resume {chats[0].id} IN .*/shop$")
+
+
+def test_enter_right_behind_the_query_takes_that_querys_row(picker, chats):
+    screen = picker()
+    screen.type("zq-printed\r")
+    screen.expect("RAN claude")
+
+
+def test_without_a_query_the_preview_opens_where_the_user_stopped(picker, chats):
+    for n in range(14):
+        chats[2].turn(f"question {n}", f"answer {n}")
+    screen = picker(size=(80, 30))
+    screen.expect(f"(?s){chats[2].id}.*answer 13")
+    screen.press("M-Up")
+    screen.expect("Latest messages")
+
+
+def test_each_mode_is_named_and_matches_in_its_own_way(picker):
+    screen = picker()
+    for key, query, expected in (
+        ("C-f", "rlsnts", r"(?s)fuzzy> .*1 of 3.*Draft"),
+        ("C-o", "sho", r"(?s)folders> .*1 of 3.*Retry"),
+        ("C-g", "q-print", r"(?s)scan> .*1 of 3\s.*tool .*zq-printed"),
+        ("C-s", "webhoks", r"(?s)search> .*1 of 3 · approximate.*Retry"),
+    ):
+        screen.press("C-u", key)
+        screen.expect("> +3 of 3")
+        screen.type(query)
+        screen.expect(expected)
+    screen.press("Escape")
+    screen.expect("status 130")
+
+
+def test_a_runaway_pattern_leaves_the_picker_responsive(picker, chats):
+    chats[0].reply("a" * 5000 + "!")
+    screen = picker("ccs --regex")
+    screen.type(r"(a|aa|\w)+\1$")
+    screen.expect("backtracks")
+    screen.press("C-u")
+    screen.type("(")
+    screen.expect("bad pattern")
+    screen.type("walrus)")
+    screen.expect("1 of 3")
+
+
+def test_it_switches_to_this_folder_copies_and_forks(picker, chats):
+    screen = picker(cwd=chats[0].folder)
+    screen.press("C-a")
+    screen.expect(f"(?s)search here> .*1 of 3.*{chats[0].id}")
+    screen.press("C-y")
+    screen.expect("Copied")
+    assert screen.tmux("show-buffer") == f"cd {chats[0].cwd} && claude --resume {chats[0].id}"
+    screen.press("C-t")
+    screen.expect("RAN claude .* --fork-session")
+
+
+def test_the_inspector_filters_steps_and_returns_to_the_same_place(picker, chats):
+    chats[0].raw(b"not json at all\n")
+    screen = picker()
+    screen.press("Down", "Down")
+    screen.expect(chats[0].id)
+    screen.press("C-r")
+    screen.expect(r'(?s)raw> .*1 user .*5 invalid +not json at all.*"content": "Retry failed')
+    screen.press("Down")
+    screen.expect('"text": "The walrus did it."')
+    screen.type("zq-printed")
+    screen.expect(r"(?s)1 of 1.* 4 user ")
+    screen.press("Escape")
+    screen.expect(f"(?s)search> .*{chats[0].id}")
+
+
+def test_ctrl_v_opens_the_browser_on_the_hit_and_reuses_its_server(home, picker, chats):
+    home.program("browser", 'echo "$2" >> ~/opened')
+    screen = picker("BROWSER='browser --new %s' ccs walrus", size=(160, 40))
+    screen.expect("Matches")
+    screen.press("C-v")
+    address = screen.expect(r"http://localhost:\d+/\S+")[0]
+    screen.press("C-v")
+    opened = home.path / "opened"
+    wait_for(lambda: opened.exists() and len(opened.read_text().split()) == 2)
+    assert all(
+        u.startswith(address.split("?")[0]) and "find=walrus" in u
+        for u in opened.read_text().split()
+    )
+    assert "The walrus did it" in home.ok("curl", "-sf", address)
+
+
+def test_the_users_fzf_options_and_shell_cannot_break_it(picker):
+    screen = picker("FZF_DEFAULT_OPTS='--nonsense --tac' SHELL=/bin/false ccs")
+    screen.type("'; touch pwned; $(x) {")
+    screen.expect("0 of 3")
+    screen.press("C-u")
+    screen.expect("Latest messages")
+    assert not (screen.home.path / "pwned").exists()
+
+
+def test_where_fzf_cannot_run_a_menu_takes_its_place(terminal, chats):
+    screen = terminal()
+    screen.enter("TERM=dumb ccs")
+    screen.expect("Resume which")
+    screen.enter("3")
+    screen.expect("RAN claude")
+
+
+def test_it_shows_rows_while_another_run_holds_the_index(home, picker, chats):
+    from sessionlog.index import store
+
+    home.ccs()
+    chats[0].turn("newer")
+    with store.lock():
+        screen = picker()
+        screen.expect("(?s)indexing.*Retry failed")
+        time.sleep(0.1)
+    screen.expect_gone("indexing")
+    screen.expect("(?s)Retry failed.*Draft")
