@@ -16,6 +16,7 @@ from sessionlog.model import Session, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
     from sessionlog.agents.base import Agent
@@ -40,7 +41,8 @@ def delete() -> None:
 
 
 class Glances:
-    def __init__(self) -> None:
+    def __init__(self, forgotten: Container[tuple[str, str]]) -> None:
+        self._forgotten = forgotten
         self._db: sqlite3.Connection | None = None
         self._pending: list[tuple[str, tuple[object, ...]]] = []
 
@@ -92,6 +94,8 @@ class Glances:
                 break
         reading = Reading(source, saved)
         session = reading.glance()
+        if (session.agent, session.parent or session.id) in self._forgotten:
+            return session
         row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(reading.save())
         self._pending.append(("INSERT OR REPLACE INTO glances VALUES (?, ?, ?, ?)", row))
         if not agent.sorted_by_folder:

@@ -163,7 +163,7 @@ def _reading(session: Session) -> str:
 
 
 def _another_folder(session: Session, gone: str) -> str:
-    agent, here = AGENTS[session.agent], os.getcwd()
+    agent, here = AGENTS[session.agent], folders.current() or folders.home()
     places = {}
     if agent.moved_command(session, here, False):
         if repository := git.repository_of_worktree(gone):

@@ -54,8 +54,8 @@ class Scanner:
             known = ", ".join(AGENTS)
             raise Failure(f"{settings.path()} has roots for {name!r}, which is none of {known}.")
         self.ledger = Ledger()
-        self.glances = Glances()
         self.forgotten = self.ledger.forgotten()
+        self.glances = Glances(self.forgotten)
         self.moves = self.ledger.moves()
         self.problems: dict[str, None] = {}  # In order, each once.
         self._remembered = self.ledger.roots()
@@ -121,24 +121,28 @@ class Scanner:
 
     # Sessions
 
-    def glance(self, source: Source) -> Session | None:
-        agent = AGENTS[source.agent]
-        session = self.attempt(agent, source.path, self.glances.session, agent, source)
-        return session and self.place(session)
-
-    def sessions(self, sources: Iterable[Source]) -> list[Session]:
-        """The listable ones, oldest first, each once."""
+    def sessions(self, sources: Iterable[Source], nearby: Collection[str] = ()) -> list[Session]:
+        """The listable ones at a glance, oldest first, each once."""
         best: dict[tuple[str, str], Session] = {}
-        for session in filter(None, map(self.glance, sources)):
-            if session.listable and session.key not in self.forgotten:
-                rival = best.setdefault(session.key, session)
+        for source in sources:
+            agent = AGENTS[source.agent]
+            session = self.attempt(agent, source.path, self.glances.session, agent, source)
+            if session and session.listable and session.key not in self.forgotten:
+                rival = best.setdefault(session.key, self.place(session, nearby))
                 if rival is not session and session.standing > rival.standing:
                     best[session.key] = session
         self.glances.flush()
         return sorted(best.values(), key=lambda session: session.updated)
 
-    def place(self, session: Session) -> Session:
-        """Give a session the folder that it resumes in today."""
+    def place(self, session: Session, nearby: Iterable[str] = ()) -> Session:
+        """Give a session the folder that it resumes in today.
+
+        One that names its folder only by a hash is tried against each that we know of.
+        """
+        if session.cwd is None:
+            known = {folders.current() or os.sep, *nearby, *self.ledger.folders()}
+            known |= {os.path.dirname(folder) for folder in known}
+            session.cwd = next((f for f in known if AGENTS[session.agent].ran_in(session, f)), None)
         if session.cwd:
             session.cwd = folders.on_disk(session.cwd)
             if (now := self.moved(session.cwd)) != session.cwd:
@@ -171,10 +175,7 @@ class Scanner:
             for name in names if os.path.lexists(store.root) else ():
                 found = self.attempt(store.agent, store.root, self._near, store, name)
                 sources.update((source.key, source) for source in found or ())
-        sessions = self.sessions(sources.values())
-        for session in sessions:
-            if session.cwd is None and AGENTS[session.agent].ran_in(session, folder):
-                session.cwd = folder
+        sessions = self.sessions(sources.values(), nearby=[folder])
         return [session for session in sessions if session.cwd == folder]
 
     def _near(self, store: Store, folder: str) -> list[Source]:

@@ -9,17 +9,11 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.home import CHECKOUT, Home
+from tests.support.home import CHECKOUT, NETWORK, Home
 from tests.support.terminal import Terminal
 
 IN_CI = bool(os.environ.get("CI"))
 TOOLS_PATH = f"{CHECKOUT}/.tools/powershell/bin:{os.environ['PATH']}"
-# How pip reaches its index on this machine. Only the tests of the installer are given these.
-NETWORK = {
-    name: value
-    for name, value in os.environ.items()
-    if name.startswith(("PIP_", "SSL_CERT_")) or name.lower().endswith("_proxy")
-}
 
 collect_ignore = [] if (CHECKOUT.parent / "shared").is_dir() else ["agents/test_captured.py"]
 

@@ -21,13 +21,10 @@ end
 function sessionlog_wrap -a agent program
     set -l wrap @OWN@/wrap
     if not functions -q $program
-        function $program -V agent -V program -V wrap -d 'logged by sessionlog'
-            if test -x $wrap
-                $wrap $agent $program $argv
-            else
-                command $program $argv
-            end
-        end
+        # Written out, so that `jobs` shows the program's name.
+        echo "function $program -V wrap -d 'logged by sessionlog'
+            if test -x \$wrap; \$wrap $agent $program \$argv; else; command $program \$argv; end
+        end" | source
     else if not string match -q '*logged by sessionlog*' -- (functions $program)
         # In fish an alias is a function, so the user's runs inside ours.
         functions -e sessionlog_own_$program

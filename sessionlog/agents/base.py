@@ -31,6 +31,7 @@ class Agent:
 
     hook_file = ""  # Where `hooks/agents/<name>.*` goes, within the agent's own folder.
     shares_hook_file = True  # Others write to that file too, so ours is merged into it.
+    write_delay = 0.0  # Seconds by which the transcript can appear after the hook that names it.
     wrapped = True  # The shell block wraps the program.
     aliases: tuple[str, ...] = ()  # Other names, wrapped where they are the same file.
 

@@ -83,6 +83,7 @@ class Copilot(Agent):
     store = "session-state"
     hook_file = os.path.join("hooks", "sessionlog.json")
     shares_hook_file = False
+    write_delay = 1.0
     sorted_by_folder = False
 
     def shelves(self, root: str) -> list[str]:

@@ -115,11 +115,10 @@ class Qwen(Agent):
         return os.path.dirname(super().root_of(transcript))
 
     def environment(self, session: Session) -> dict[str, str | None]:
-        home = self.home_of(session.root)
-        if home and not os.path.exists(os.path.join(home, "settings.json")):
-            # Only the sessions were moved there; the user's log-in is elsewhere.
-            return {"QWEN_RUNTIME_DIR": None if session.root == self.default_root() else home}
-        return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
+        home = self.home_of(session.root) or ""
+        if session.root == self.default_root() or os.path.exists(f"{home}/settings.json"):
+            return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
+        return {"QWEN_RUNTIME_DIR": home}  # Only the sessions are there; the log-in is elsewhere.
 
     def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
         found = {}

@@ -57,8 +57,10 @@ def _run(name: str, module: str) -> NoReturn:
 
     try:
         main: Callable[[list[str]], int] = __import__(module, globals(), level=1).main
-        status = main(sys.argv[1:])
-        sys.stdout.flush()
+        try:
+            status = main(sys.argv[1:])
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         status = _CANCELLED
     except BrokenPipeError:

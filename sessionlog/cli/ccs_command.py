@@ -40,13 +40,12 @@ def parser() -> arguments.Parser:
     made = arguments.Parser(
         prog="ccs",
         usage="ccs [WORDS] [options]",
-        description="Find any coding-agent session, and resume it.",
+        description="Find any coding-agent session by WORDS that you remember, and resume it.",
         epilog=_EXAMPLES,
     )
     add, checked, flag = made.add_argument, arguments.checked, "store_true"
     agents = checked(lambda text: [filters.agent_named(name) for name in text.split(",")])
     until = checked(lambda text: filters.moment(text, end_of_day=True))
-    add("words", nargs="*", metavar="WORDS", help="what you remember of it")
     add("--grep", action=flag, help="scan everything for WORDS as they are")
     add("--regex", action=flag, help="scan everything for WORDS as a pattern")
     add("-e", "--expand", action=flag, help="add related terms from a model")
@@ -69,12 +68,9 @@ def parser() -> arguments.Parser:
 
 
 def _parse(words: list[str]) -> Namespace:
-    ours, literal = arguments.split_at_dashes(words)
     made = parser()
-    options, scattered = made.parse_known_args(ours)
-    if unknown := [word for word in scattered if word.startswith("-") and len(word) > 1]:
-        made.error(f"there is no option {unknown[0]}; words that start with a dash go after --")
-    options.query = " ".join([*options.words, *scattered, *literal])
+    options, loose, literal = made.parse_loosely(words)
+    options.query = " ".join([*loose, *literal])
     if options.grep + options.regex + options.expand > 1:
         made.error("--grep, --regex and -e do not go together")
     options.lists = options.print or options.json or not sys.stdout.isatty()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from sessionlog import archive
 from sessionlog.agents import AGENTS
+from sessionlog.files import folders
 from sessionlog.files.text import one_line
 from sessionlog.model import Failure
 
@@ -37,10 +37,9 @@ def print_json(value: object) -> None:
 
 
 def current_folder() -> str:
-    try:
-        return os.getcwd()
-    except FileNotFoundError:
-        raise Failure("the current folder no longer exists. Change to another.") from None
+    if folder := folders.current():
+        return folder
+    raise Failure("the current folder no longer exists. Change to another.")
 
 
 def report(scanner: Scanner) -> None:

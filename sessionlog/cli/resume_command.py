@@ -39,7 +39,6 @@ def parser() -> arguments.Parser:
         epilog=_EXAMPLES,
     )
     add = made.add_argument
-    add("words", nargs="*", metavar="N, show, view", help="which session, and what to do with it")
     add("-l", "--list", action="store_true", help="list the sessions")
     add("--json", action="store_true", help="list them as JSON")
     add("--fork", action="store_true", help="continue in a copy, where the agent can")
@@ -49,10 +48,9 @@ def parser() -> arguments.Parser:
 
 
 def _parse(words: list[str]) -> Namespace:
-    ours, extra = arguments.split_at_dashes(words)
     made = parser()
-    options = made.parse_intermixed_args(ours) if len(ours) > 2 else made.parse_args(ours)
-    rest, options.extra = options.words, extra
+    options, rest, extra = made.parse_loosely(words)
+    options.extra = extra
     numbered = rest and rest[0].isascii() and rest[0].isdigit() and len(rest[0]) < 10
     options.number = int(rest.pop(0)) if numbered else None
     options.action = rest.pop(0) if rest and rest[0] in _ACTIONS else "start"

@@ -36,6 +36,14 @@ def home(*names: str) -> str:
     return os.path.join(os.path.expanduser("~"), *names)
 
 
+def current() -> str | None:
+    """None once it has been deleted."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
 def shipped(*names: str) -> str:
     """A file of `hooks/`, which lies inside an installed package and beside a checked-out one."""
     package = os.path.dirname(os.path.dirname(__file__))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from sessionlog import archive
 from sessionlog.agents import AGENTS
@@ -50,11 +51,15 @@ def after_turn(name: str, raw_payload: bytes) -> None:
         raise Failure("its input is not a JSON object")
     id, transcript, folder = map(text_of, agent.hook_subject(payload))
     if is_id(id):
+        deadline = time.monotonic() + agent.write_delay
+        while transcript and not os.path.exists(transcript) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        folder = os.path.realpath(folder) if os.path.isdir(folder) else os.sep
         sources = _locate(scanner, agent, id, transcript)
         _keep_copies(scanner, agent, sources)
-        for session in scanner.sessions(sources):
+        for session in scanner.sessions(sources, nearby=[folder]):
             if session.id == id:
-                _follow_move(scanner, agent, session, folder)
+                _follow_move(scanner, session, folder)
                 run.log(session)
     run.report()
 
@@ -80,14 +85,9 @@ def _keep_copies(scanner: Scanner, agent: Agent, sources: list[Source]) -> None:
         scanner.keep(vault, vault.unkept(shelf))
 
 
-def _follow_move(scanner: Scanner, agent: Agent, session: Session, folder: str) -> None:
-    """Notice that a line was pasted in a renamed folder, or learn a folder from its hash."""
-    if not os.path.isdir(folder):
-        return
-    folder = os.path.realpath(folder)
-    if session.cwd is None and agent.ran_in(session, folder):
-        session.cwd = folder
-    elif session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
+def _follow_move(scanner: Scanner, session: Session, folder: str) -> None:
+    """Notice that the session's line was pasted in a renamed folder."""
+    if session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
         scanner.record_move(session.cwd, folder)
         scanner.place(session)
 
@@ -108,8 +108,7 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
             if source.mtime >= since - _CLOCK_SLACK:
                 touched.append(source)
     _keep_copies(scanner, agent, touched)
-    for session in scanner.sessions(touched):
-        session.cwd = session.cwd or next((p for p in places if agent.ran_in(session, p)), None)
+    for session in scanner.sessions(touched, nearby=places):
         if session.id in words or (session.cwd and os.path.realpath(session.cwd) in places):
             run.log(session)
     run.report()

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import marshal
-import os
 import sqlite3
 
-from sessionlog.agents import AGENTS
 from sessionlog.files import errors, sqlite
 from sessionlog.index import store
 from sessionlog.index.survey import Survey
@@ -131,21 +129,10 @@ class Catalogue:
         query = "SELECT facts FROM sessions WHERE session = ? AND updated IS NOT NULL"
         for (facts,) in self.db.execute(query, (number,)):
             session = Session(**marshal.loads(facts))
-            if session.cwd is None:
-                session.cwd = self._guess_folder(session)
-            return self.scanner.place(session)
+            query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
+            nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
+            return self.scanner.place(session, nearby)
         return None
-
-    def _guess_folder(self, session: Session) -> str | None:
-        """Try every folder that we know of against a session that names its own by a hash."""
-        query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
-        known = {
-            os.getcwd(),
-            *self.scanner.ledger.folders(),
-            *(c for (c,) in self.db.execute(query)),
-        }
-        known |= {os.path.dirname(folder) for folder in known}
-        return next((f for f in known if AGENTS[session.agent].ran_in(session, f)), None)
 
     def passage(self, number: int) -> tuple[str, list[float], list[int]]:
         row = self.db.execute("SELECT packed FROM passages WHERE passage = ?", (number,)).fetchone()

@@ -6,6 +6,7 @@ import os
 import threading
 
 from sessionlog import launch
+from sessionlog.files import folders
 from sessionlog.files.text import one_line
 from sessionlog.model import Failure
 from sessionlog.terminal import preview
@@ -143,7 +144,7 @@ class Picker:
         if key in _MODE_KEYS:
             feed.mode = SEARCH if feed.mode == _MODE_KEYS[key] else _MODE_KEYS[key]
         elif key == "ctrl-a":
-            feed.filters.folder = None if feed.filters.folder else os.getcwd()
+            feed.filters.folder = None if feed.filters.folder else folders.current()
         elif session := feed.session(number):
             try:
                 return self._act(key, number, session)

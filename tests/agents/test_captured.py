@@ -58,8 +58,8 @@ def test_published_transcripts_have_sensible_titles_and_lose_no_call(home, name)
     for session in listed:
         assert not session["title"].startswith(("<", "# AGENTS", "Caveat", "(untitled"))
         events = Reading(source_of(Scanner().resolve(session["id"])), full=True).events()
-        kinds = [event.kind for event in events]
+        kinds = [event.kind for event in events if not event.thread]
         page = home.ok("sessionlog", "export", session["id"]).partition('class="subagent"')[0]
         assert page.count('data-kinds="prompt"') == kinds.count("prompt") >= session["prompts"]
         assert page.count('data-kinds="reply"') == kinds.count("reply")
-        assert page.count("data-tools=") == kinds.count("call")
+        assert page.count("data-tools=") - page.count('data-tools="result"') == kinds.count("call")

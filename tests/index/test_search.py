@@ -132,8 +132,10 @@ def test_printed_results_name_the_session_and_each_hit(home):
         .title("A\tbug")
     )
     assert re.fullmatch(
-        rf"1 match in 1 session\n\nA bug\n  claude · shop · \d+y · 2 messages · main · {chat.id[:8]}\n"
-        rf"  assistant 2001-09-09 01:46 the walrus did it\n  cd {chat.cwd} && claude --resume {chat.id}\n",
+        rf"1 match in 1 session\n\nA bug\n"
+        rf"  claude · shop · \d+y · 2 messages · main · {chat.id[:8]}\n"
+        rf"  assistant 2001-09-09 01:46 the walrus did it\n"
+        rf"  cd {chat.cwd} && claude --resume {chat.id}\n",
         home.ok("ccs", "walrus", "--verbose"),
     )
 

@@ -1,4 +1,4 @@
-"""One stand-in model that speaks each vendor's streaming protocol, and remembers what it is sent."""
+"""One stand-in model that speaks each vendor's streaming protocol, and keeps its requests."""
 
 import json
 import re

@@ -7,6 +7,7 @@ import re
 import shlex
 import socket
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -52,7 +53,7 @@ def open_agent(terminal, agent, command, folder):
 
 
 def say(screen, word):
-    """Agents drop keys while they start, and take an Enter that comes at once as part of a paste."""
+    """Agents drop keys while they start, and take a quick Enter as part of a paste."""
 
     def typed():
         screen.press("C-u")
@@ -104,7 +105,7 @@ def test_the_wrapper_logs_a_session_when_no_hook_does(home, install, agent):
     folder = install(agent)
     for path, entry in json.loads((home.data / "installed.json").read_text()).items():
         if entry["what"].endswith("hook"):
-            kept = json.loads(open(path).read()) if entry["kind"] == "Hooks" else None  # noqa: SIM115
+            kept = json.loads(Path(path).read_text()) if entry["kind"] == "Hooks" else None
             os.unlink(path)
             if kept:
                 home.write(path, json.dumps(kept | {"hooks": {}}))

@@ -21,9 +21,11 @@ sys.path.insert(0, sys.argv.pop(1))
 from sessionlog import cli
 from sessionlog.files import folders
 import sessionlog.cli.ccs_command, sessionlog.index.refresh, sessionlog.folderlog.hooks
-folders.use(*(os.path.expanduser(f"~/{top}/sessionlog") for top in (".local/share", ".cache", ".config")))
+tops = ".local/share", ".cache", ".config"
+folders.use(*(os.path.expanduser(f"~/{top}/sessionlog") for top in tops))
 left, calls = int(sys.argv.pop(1)), 0
-CHANGES = "replace link unlink rmdir mkdir fsync chmod utime writelines flush execute executemany executescript commit".split()
+CHANGES = "replace link unlink rmdir mkdir fsync chmod utime writelines flush".split()
+CHANGES += "execute executemany executescript commit".split()
 def watch(frame, event, function):
     global calls
     if event in ("c_call", "c_return") and function.__name__ in CHANGES:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 _ticks = itertools.count()
-_START = time.time() - 6 * 3600
+_START = time.time() - 5.9 * 3600
 
 
 def encode(record):

@@ -15,6 +15,12 @@ CHECKOUT = Path(__file__).parents[2]
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Root ignores file permissions unless it gives up the right to.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+# How pip reaches its index on this machine. Only what installs packages is given these.
+NETWORK = {
+    name: value
+    for name, value in os.environ.items()
+    if name.startswith(("PIP_", "SSL_CERT_")) or name.lower().endswith("_proxy")
+}
 
 
 def wait_for(condition, what="the condition", seconds=20):

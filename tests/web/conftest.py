@@ -30,7 +30,7 @@ def browser(tool, tmp_path_factory):
 def page(browser):
     """Fails the test on any script error, content-policy report or request to another host."""
     faults = []
-    with browser.new_context(permissions=["clipboard-read"]) as context:
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         made = context.new_page()
         made.set_default_timeout(15_000)
         made.on("pageerror", faults.append)

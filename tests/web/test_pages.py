@@ -7,7 +7,8 @@ from tests.support.home import wait_for
 
 expect.set_options(timeout=15_000)
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+PIXEL += "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 EDIT = {"file_path": "a.py", "old_string": "a\nb", "new_string": "a\nc\nd"}
 
 
@@ -170,8 +171,9 @@ def test_the_list_filters_and_without_a_terminal_offers_the_command(home, visit)
 
 def test_hostile_text_stays_text_in_every_field_of_the_pages_and_the_export(home, visit):
     evil = (
-        '"></script></title><img class=evil src=x onerror=alert(1)>{{7*7}} [a](javascript:alert(1)) '
-        '![b](http://example.invalid/c.png) <javascript:alert(1)>\n```"><b class=evil>\n<i class=evil>\n```'
+        '"></script></title><img class=evil src=x onerror=alert(1)>{{7*7}} '
+        "[a](javascript:alert(1)) ![b](http://example.invalid/c.png) <javascript:alert(1)>\n"
+        '```"><b class=evil>\n<i class=evil>\n```'
     )
     chat = (
         Claude(home, home.folder("<b class=evil>"), branch=evil)

@@ -1,0 +1,73 @@
+"""Times an installed sessionlog beside its peers. Run it with `tests/run bench`."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import corpus, quality
+from tests.benchmarks.speed import Speed
+from tests.benchmarks.timing import shown, size_of, timed
+from tests.support.home import CHECKOUT, NETWORK, Home
+
+
+def prepare(scratch, options):
+    """All that needs the network."""
+    home = Home(scratch / "home")
+    if options.corpus:
+        copy = ("cp", "--archive", "--reflink=auto")
+        stores = [
+            p
+            for name in (".claude", ".codex", ".pi", "truth.json")
+            for p in options.corpus.glob(name)
+        ]
+        subprocess.run([*copy, *stores, home.path], check=True)
+    else:
+        corpus.write_sessions(home, options.sessions, options.seed)
+    print(f"Corpus: {shown(size_of(home.path), 'MB')}.", flush=True)
+    home.ok(sys.executable, "-m", "venv", scratch / "peers")
+    pip = scratch / "peers/bin/pip"
+    home.ok(pip, "install", "fast-resume", "agentsview", env=NETWORK, timeout=900)
+    print("Peers:", ", ".join(home.ok(pip, "freeze").split()))
+    took = timed(home, os.path.realpath(sys.executable), CHECKOUT / "install.py", env=NETWORK)
+    print(f"`python install.py`: {shown(took, 's')}.", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tests/run bench", description=__doc__)
+    parser.add_argument("--sessions", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--corpus", type=Path, help="copy the stores of this synthetic home instead"
+    )
+    parser.add_argument("--only", choices=("speed", "quality"))
+    parser.add_argument("--prepared", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.prepared:
+        home = Home(options.prepared / "home")
+        if options.only != "speed":
+            quality.measure(home, options.seed)
+        if options.only != "quality":
+            Speed(home, options.prepared, corpus.Author(options.seed)).run()
+        return 0
+    with tempfile.TemporaryDirectory() as scratch:
+        prepare(Path(scratch), options)
+        # A peer reports telemetry, so the measuring has loopback only.
+        isolated = [
+            "unshare",
+            "-rnpf",
+            "--mount-proc",
+            "--kill-child",
+            "sh",
+            "-c",
+            'ip link set lo up && "$@"',
+            "sh",
+        ]
+        again = [sys.executable, "-m", "tests.benchmarks", *sys.argv[1:], "--prepared", scratch]
+        return subprocess.call([*isolated, *again])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

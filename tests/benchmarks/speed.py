@@ -1,0 +1,245 @@
+"""Each row of the speed table, beside its yardstick."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+import urllib.request
+from functools import partial
+
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks import corpus
+from tests.benchmarks.timing import Screen, heading, medians, peak_memory, row, size_of, timed
+from tests.support.chats import Claude, age
+from tests.support.home import Home, wait_for
+
+# Screens redraw only the cells that change, so each mark shares no letter with ordinary text.
+NEWEST, TITLE, PREVIEW, RARE = "QXZJQXZJ", "WVYKWVYK", "JZQWJZQW", "zzneedle"
+
+
+class Speed:
+    def __init__(self, home, scratch, author):
+        self.home, self.scratch, self.author = home, scratch, author
+        self.fr = scratch / "peers/bin/fr"
+        self.python = next(home.data.glob("env-*")) / "bin/python"
+        self.peer_cache = home.path / ".cache/fast-resume"
+        folder = home.folder("benchmark/large")
+        self.small = author.write(Claude(home, folder, at=time.time() - 9e4), "Small", 150_000)
+        self.large = author.write(
+            Claude(home, folder, at=time.time() - 9e4), f"Large {TITLE}", 30e6, PREVIEW
+        )
+        self.wanted = Claude(home, folder, at=time.time() - 9e5).turn(
+            f"{TITLE} {RARE}", f"{PREVIEW} {RARE}"
+        )
+        self.newest = Claude(home, folder, at=time.time()).turn(NEWEST)
+
+    def run(self):
+        heading("Work", "sessionlog", "Yardstick", "Ratio", "Must reach")
+        for part in (self.logging, self.first_index, self.searches, self.picker, self.browser):
+            part()
+        heading("Work with no peer", "sessionlog")
+        self.alone()
+
+    def hook(self, chat):
+        command = json.loads((self.home.path / ".claude/settings.json").read_text())
+        command = command["hooks"]["Stop"][0]["hooks"][0]["command"]
+        payload = json.dumps(chat.turn("One more turn").payload()).encode()
+        return timed(self.home, "sh", "-c", command, input=payload)
+
+    def logging(self):
+        home = self.home
+        python = partial(timed, home, self.python, "-c", "pass")
+        for name, chat in (("150 KB", self.small), ("30 MB", self.large)):
+            row(f"Stop hook, {name}", *medians(31, partial(self.hook, chat), python), "Python", 4)
+        for count in (5, 50):
+            folder = home.folder(f"benchmark/{count}")
+            for nth in range(count):
+                home.hook(
+                    self.author.write(
+                        Claude(home, folder, at=time.time() - 8e5), f"Line {nth}", 1e5
+                    )
+                )
+            listing = partial(timed, home, "resume", "-l", cwd=folder)
+            row(f"`resume -l`, {count} lines", *medians(31, listing, python), "Python", 4)
+
+    def unindexed(self, measure):
+        for cache in (self.home.cache, self.peer_cache):
+            shutil.rmtree(cache, ignore_errors=True)
+        return measure()
+
+    def first_rows(self, *words):
+        with Screen(self.home, *words) as screen:
+            return screen.until(NEWEST)
+
+    def first_index(self):
+        home, ours, theirs = self.home, ("ccs", "--print"), (self.fr, "--list")
+        self.newest.turn("Newest again")
+        pickers = partial(self.first_rows, "ccs"), partial(self.first_rows, self.fr, "--no-images")
+        cold = [partial(self.unindexed, picker) for picker in pickers]
+        row("Picker's first rows, no index yet", *medians(3, *cold), "`fr`", 0.2)
+        builds = [partial(self.unindexed, partial(timed, home, *words)) for words in (ours, theirs)]
+        row("Whole index from nothing", *medians(5, *builds), "`fr --list`", 1)
+        memory = self.unindexed(lambda: [peak_memory(home, *words) for words in (ours, theirs)])
+        row("Its memory", *memory, "`fr --list`", 1, "MB")
+        row(
+            "Its size on disk",
+            size_of(home.cache),
+            size_of(self.peer_cache),
+            "`fr --list`",
+            1.5,
+            "MB",
+        )
+
+    def searches(self):
+        home = self.home
+        queries = {
+            "list": (),
+            "rare word": (RARE,),
+            "common word": ("the",),
+            "three words": ("fix auth cache",),
+        }
+        for name, query in queries.items():
+            ours = partial(timed, home, "ccs", "--print", *query)
+            theirs = partial(timed, home, self.fr, "--list", *query)
+            row(f"`ccs --print`, {name}", *medians(21, ours, theirs), "`fr --list`", 1)
+
+        def after_a_turn(*words):
+            self.large.turn("One more turn")
+            return timed(home, *words)
+
+        grown = (
+            partial(after_a_turn, "ccs", "--print", RARE),
+            partial(after_a_turn, self.fr, "--list", RARE),
+        )
+        row("The same after a turn is added to 30 MB", *medians(11, *grown), "`fr --list`", 0.5)
+        stores = (".claude/projects", ".codex", ".pi")
+        scans = (
+            partial(timed, home, "ccs", "--grep", RARE),
+            partial(timed, home, "rg", "-liF", RARE, *stores),
+        )
+        row("Scan of everything", *medians(11, *scans), "`rg -l -i -F`", 2)
+
+    def picker(self):
+        def typed(*words):
+            with Screen(self.home, *words) as screen:
+                screen.until(NEWEST)
+                return screen.type(RARE).until(TITLE, PREVIEW)
+
+        commands = ("ccs",), (self.fr, "--no-images")
+        self.large.rename("Large")
+        self.newest.turn("Newest again")
+        time.sleep(1.1)
+        timed(self.home, "ccs", "--print")
+        timed(self.home, self.fr, "--list")
+        row(
+            "Picker's first rows, indexed",
+            *medians(9, *(partial(self.first_rows, *c) for c in commands)),
+            "`fr`",
+            2.5,
+        )
+        row(
+            "Typed query to rows and preview",
+            *medians(7, *(partial(typed, *c) for c in commands)),
+            "`fr`",
+            0.5,
+        )
+
+    def browser(self):
+        """Ours starts its server within the time. The peer's is running, and has indexed."""
+        home = Home(self.scratch / "viewer")
+        home.env["PATH"] = self.home.env["PATH"]
+        chat = self.author.write(Claude(home), "Large", 30e6, PREVIEW)
+        peer = self.scratch / "peers/bin/agentsview"
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), env=home.env
+            )
+
+            def first_messages(address):
+                with browser.new_page() as page:
+                    start = time.perf_counter()
+                    page.goto(address(), wait_until="commit")
+                    page.wait_for_function(
+                        "mark => document.body?.innerText.includes(mark)", arg=PREVIEW
+                    )
+                    return time.perf_counter() - start
+
+            def ours():
+                server = home.start(
+                    "sessionlog",
+                    "view",
+                    chat.id,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    text=True,
+                )
+                return server.stdout.readline().strip()
+
+            def has_indexed():
+                try:
+                    with urllib.request.urlopen(f"http://127.0.0.1:8765/api/v1/sessions/{chat.id}"):
+                        return True
+                except OSError:
+                    return False
+
+            home.start(peer, "serve", "--port", "8765", "--no-browser", stdout=subprocess.DEVNULL)
+            wait_for(has_indexed, "agentsview's index", 300)
+            time.sleep(10)
+            theirs = f"http://127.0.0.1:8765/sessions/{chat.id}"
+            times = medians(
+                5, partial(first_messages, ours), partial(first_messages, lambda: theirs)
+            )
+        row("First messages of 30 MB in the browser", *times, "agentsview", 0.5)
+        for process in home.processes():
+            process.kill()
+
+    def alone(self):
+        home, id = self.home, self.large.id
+        home.program("codex", "true")
+        block = home.write("block.sh", home.ok("sessionlog", "init", "bash"))
+        shells = medians(21, *(partial(timed, home, "bash", "-c", c) for c in (f". {block}", ":")))
+        print(
+            f"| Shell start-up added (bash; no process) | {(shells[0] - shells[1]) * 1000:.1f} ms |"
+        )
+        for name, words in (
+            ("`sessionlog install`, again", ("sessionlog", "install")),
+            ("Wrapper's start and exit", (home.data / "bin/wrap", "codex", "codex")),
+            ("`ccs --json`", ("ccs", "--json")),
+            ("Preview of 30 MB", ("sessionlog", "preview", id)),
+            *(
+                (f"Export of 30 MB as {f}", ("sessionlog", "export", id, "--format", f))
+                for f in ("html", "md", "json")
+            ),
+        ):
+            row(name, *medians(3, partial(timed, home, *words)))
+        with Screen(home, "sessionlog", "inspect", id) as screen:
+            row("Inspector's first rows of 30 MB", screen.until(TITLE))
+        age(self.large, 40)
+        os.unlink(self.large.path)
+        row(
+            "Archiving 30 MB, within `resume -l`",
+            timed(home, "resume", "-l", cwd=self.large.folder),
+        )
+        row("Restoring 30 MB", timed(home, "sessionlog", "restore", id))
+        self.opencode()
+
+    def opencode(self):
+        home = Home(self.scratch / "opencode")
+        home.env["PATH"] = self.home.env["PATH"]
+        chat = corpus.write_opencode_database(home, self.author)
+        row("opencode, 1 GB: first index", timed(home, "ccs"))
+        row("opencode, 1 GB: `ccs`", *medians(5, partial(timed, home, "ccs")))
+        row(
+            "opencode, 1 GB: `ccs` after a turn",
+            *medians(5, lambda: chat.turn("More") and timed(home, "ccs")),
+        )
+        row(
+            "opencode, 1 GB: `resume -l`",
+            *medians(5, partial(timed, home, "resume", "-l", cwd=chat.folder)),
+        )
+        hook = partial(
+            timed, home, "sessionlog", "hook", "opencode", input=json.dumps(chat.payload()).encode()
+        )
+        row("opencode, 1 GB: hook", *medians(5, lambda: chat.turn("More") and hook()))
