@@ -41,6 +41,7 @@ class Extract:
         self.facts: model.Json = {}
         self.saved = b""
         self.touched = ""
+        self.length = 0  # Characters.
         # Each is its field, whether it continues, its packed form, and the text for FTS5.
         self.passages: list[tuple[int, bool, bytes, str]] = []
 
@@ -95,6 +96,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     made.touched = "".join([f"{path}\n" for path in whole_paths])
     for passage in passages:
         text = store.SEPARATOR.join([text.replace(store.SEPARATOR, " ") for text in passage.texts])
+        made.length += sum(map(len, passage.texts))
         text = analyse.composed(text)
         packed = store.pack(text, passage.times, passage.numbers)
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from sessionlog.index.catalogue import Catalogue
 
-    Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in passages.
+    Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in characters.
 
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
 _FEW = 300

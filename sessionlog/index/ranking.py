@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
+from itertools import accumulate
 from math import log
 
 from sessionlog.index import analyse, filters, store
@@ -13,7 +14,7 @@ from sessionlog.index.terms import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from sessionlog.index.catalogue import Catalogue
     from sessionlog.index.filters import Filters, Row
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 
     Folded = tuple[str, str, list[float], list[int]]
 
-# What a hit in each field is worth. Frequency adds less than one, so it never lifts a hit in the
-# body above one in a prompt, nor that above one in the title.
-_WORTH = (5.0, 2.5, 2.0, 1.0, 1.0, 1.0)
-_K1, _B = 1.2, 0.5
-_USUAL_LENGTH = 6  # Passages.
+# What a hit in each field is worth. Density adds less than the step between two of them, so it
+# never lifts a hit in the body above one in a prompt, nor that above one in the title.
+_WORTH = (6.0, 2.0, 2.0, 1.0, 1.0, 1.0)
+_DENSITY_WORTH = 1.0
+_DOUBT = 0.6
+_K1 = 1.2
+_USUAL_LENGTH = 4000  # Characters. Shorter sessions all count as this long.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.
 _COUNTED_EXACTLY = 40
 _SHORTEST_ID = 4
@@ -91,16 +94,22 @@ class Postings:
         bounds = store.passage_number(session, store.PROMPT), store.passage_number(session + 1, 0)
         return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
 
-    def scores(self, rows: Iterable[Row], total: int) -> Iterator[float]:
-        frequency, passages = self.frequency, self.passages
-        rarity = log(1 + (total - len(frequency) + 0.5) / (len(frequency) + 0.5))
-        for session, _, _, length in rows:
-            if count := frequency.get(session):
-                best = passages[bisect_left(passages, session << store.SESSION_SHIFT)]
-                damping = _K1 * (1 - _B + _B * max(1, length / _USUAL_LENGTH))
-                yield rarity * (_WORTH[best >> store.FIELD_SHIFT & 7] + count / (count + damping))
-            else:
-                yield 0.0
+    def scores(self, rows: Sequence[Row], total: int) -> list[float]:
+        frequency, backwards = self.frequency, self.passages[::-1]
+        best = {p >> store.SESSION_SHIFT: p >> store.FIELD_SHIFT & 7 for p in backwards}
+        # A word that many sessions mention still says much about the few that it names, so each
+        # field's rarity counts only the sessions with a hit that good or better.
+        in_field = Counter(best.values())
+        reach = accumulate(in_field[field] for field in range(len(_WORTH)))
+        rarity = [log(1 + (total - count + 0.5) / (count + 0.5)) for count in reach]
+        worth = [w * rarity[field if field < store.REPLY else -1] for field, w in enumerate(_WORTH)]
+        density = rarity[-1] * _DENSITY_WORTH
+        return [
+            worth[best[session]] + density * count / (count + _K1 * max(1, length / _USUAL_LENGTH))
+            if (count := frequency.get(session))
+            else 0.0
+            for session, _, _, length in rows
+        ]
 
 
 def common(postings: Sequence[Postings]) -> set[int]:
@@ -112,7 +121,10 @@ def rank(
 ) -> Results:
     rows = filters.rows(catalogue, chosen, sessions) if sessions else []
     (total,) = catalogue.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
-    scores = map(sum, zip(*(each.scores(rows, total) for each in postings), strict=True))
+    # A long session holds any further word by chance; the more sessions match, the likelier so.
+    doubt = _DOUBT * (len(postings) - 1) * log(len(rows) or 1)
+    priors = [-doubt * log(max(1, row[3] / _USUAL_LENGTH)) for row in rows]
+    scores = map(sum, zip(priors, *(each.scores(rows, total) for each in postings), strict=True))
     # The rows come newest first and the sort is stable, so recency breaks ties.
     order = sorted(zip(scores, rows, strict=True), key=lambda pair: pair[0], reverse=True)
     results = Results([row for _, row in order], chosen.headless)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from sessionlog.index.extract import Extract
 
+_OPENING = 100  # Characters.
 _IN_RANGE = "passage >= ? AND passage < ?"
 
 
@@ -64,7 +65,7 @@ class Writer:
         (session,) = db.execute(
             "SELECT session FROM sessions WHERE agent = ? AND id = ?", owner
         ).fetchone()
-        length = sum(not continues for _, continues, *_ in made.passages)
+        length = made.length
         ((source,),) = db.execute(
             """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
                SET stamp = excluded.stamp, length = length + excluded.length,
@@ -141,7 +142,10 @@ class Writer:
              mains[-1], marshal.dumps(vars(main)), session),
         )  # fmt: skip
         place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {main.branch or ''}"
-        for field, text in ((store.TITLE, main.title), (store.PLACE, place)):
+        # Of a first prompt that stands in for a title, only the opening is one.
+        opening = main.first_prompt[:_OPENING].partition(". ")[0]
+        title = main.name or main.auto_title or opening
+        for field, text in ((store.TITLE, title), (store.PLACE, place)):
             text = analyse.composed(text)
             number = store.passage_number(session, field)
             self._insert(number, 0, store.pack(text, [], []), analyse.indexed(text))

@@ -51,6 +51,7 @@ class Feed:
         self._progress = ""
         self._turn = 0  # Counts requests, so that the work for an older one can stop.
         self._version = 0  # Counts changes to the index.
+        self._counted = -1, 0  # A version, and how many sessions it has.
         self._results: Results | None = None
         # What reading the files last gave, and whether that was only for the newest sessions.
         self._dug: dict[tuple[object, ...], tuple[Results | Failure, bool]] = {}
@@ -154,7 +155,7 @@ class Feed:
             with self._using:
                 if cancelled():
                     return
-                total = len(search(self._catalogue, "", self._without_folder()).numbers)
+                total = self._total()
                 results, more_to_try = self._quick(query)
             self._results = results
             self._report(status, total, results, "scanning" if more_to_try else "")
@@ -172,8 +173,11 @@ class Feed:
             self.answered = query
             status(f"· {error}")
 
-    def _without_folder(self) -> Filters:
-        return filters.Filters(**(vars(self.filters) | {"folder": None}))
+    def _total(self) -> int:
+        if self._counted[0] != self._version:
+            anywhere = filters.Filters(**(vars(self.filters) | {"folder": None}))
+            self._counted = self._version, len(search(self._catalogue, "", anywhere).numbers)
+        return self._counted[1]
 
     def _report(self, status: Say, total: int, results: Results, doing: str) -> None:
         hidden = results.headless_hidden if results.marker else 0

@@ -125,8 +125,8 @@ class Picker:
             return "accept-non-empty"
         # The preview opens on the hits where there are any, and else where the user stopped.
         follows, self._follows = self._follows, not self._feed.has_hits
-        change = f"change-preview-window({_WINDOW},{'' if self._follows else 'no'}follow)+"
-        return change * (follows != self._follows) + "refresh-preview"
+        change = f"change-preview-window({_WINDOW},{'' if self._follows else 'no'}follow)"
+        return f"{change}+refresh-preview" if follows != self._follows else ""
 
     def _preview(self, number: int) -> str:
         if not (session := self._feed.session(number)):

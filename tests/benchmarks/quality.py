@@ -12,7 +12,7 @@ from sessionlog.scanner import Scanner
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 
-TRIES = 100
+TRIES = 200
 UNRELATED = ("banana", "giraffe", "umbrella", "volcano", "trumpet")
 
 
@@ -32,7 +32,8 @@ def queries(title, body, chance):
     )
     yield "Three title words and one that no session has", 95, [*three, chance.choice(UNRELATED)]
     yield "Three four-letter prefixes", 95, [word[:4] for word in three]
-    yield "A title word and a body word", 75, [chance.choice(title), chance.choice(body)]
+    yield "A title word and a body word", 75, [chance.choice(title[1:]), chance.choice(body)]
+    yield "The title's verb and a body word", None, [title[0], chance.choice(body)]
     absent = [word for word in corpus.TOPICS if word not in title and word not in body]
     yield (
         "Three title words and one common in other sessions",

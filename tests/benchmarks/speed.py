@@ -8,6 +8,7 @@ import time
 import urllib.request
 from functools import partial
 
+from iterfzf import BUNDLED_EXECUTABLE
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks import corpus
@@ -33,6 +34,7 @@ class Speed:
         self.wanted = Claude(home, folder, at=time.time() - 9e5).turn(
             f"{TITLE} {RARE}", f"{PREVIEW} {RARE}"
         )
+        Claude(home, folder, at=time.time() - 8e5).turn("An otter", f"otter, and one {RARE}")
         self.newest = Claude(home, folder, at=time.time()).turn(NEWEST)
 
     def run(self):
@@ -122,35 +124,35 @@ class Speed:
         row("Scan of everything", *medians(11, *scans), "`rg -l -i -F`", 2)
 
     def picker(self):
-        def typed(*words):
+        def typed(before, keys, *words):
             with Screen(self.home, *words) as screen:
                 screen.until(NEWEST)
-                return screen.type(RARE).until(TITLE, PREVIEW)
+                return screen.type(before).type(keys).until(TITLE, PREVIEW)
 
-        commands = ("ccs",), (self.fr, "--no-images")
         self.large.rename("Large")
         self.newest.turn("Newest again")
         time.sleep(1.1)
         timed(self.home, "ccs", "--print")
         timed(self.home, self.fr, "--list")
-        row(
-            "Picker's first rows, indexed",
-            *medians(9, *(partial(self.first_rows, *c) for c in commands)),
-            "`fr`",
-            2.5,
-        )
-        row(
-            "Typed query to rows and preview",
-            *medians(7, *(partial(typed, *c) for c in commands)),
-            "`fr`",
-            0.5,
-        )
+        pickers = ("ccs",), (self.fr, "--no-images")
+        firsts = medians(9, *(partial(self.first_rows, *picker) for picker in pickers))
+        row("Picker's first rows, indexed", *firsts, "`fr`", 2.5)
+        # fzf by itself, fed by `echo`, is the floor.
+        reload = f"change:reload-sync([ {{q}} != '{RARE} ' ] || echo {TITLE})"
+        bare = BUNDLED_EXECUTABLE, "--disabled", "--with-shell=/bin/sh -c"
+        bare += (f"--bind=start:reload(echo {NEWEST}),{reload}",)
+        bare += (f"--preview=[ {{}} = {TITLE} ] && echo {PREVIEW}",)
+        # The one key is Ctrl-W, which deletes the word that put another session first.
+        for name, keys in (("pasted", ("", f"{RARE} ")), ("one key", (f"{RARE} otter", "\x17"))):
+            ours, theirs, floor = medians(5, *(partial(typed, *keys, *p) for p in (*pickers, bare)))
+            row(f"Query to rows and preview, {name}", ours, theirs, "`fr`", 0.5)
+            row("The same in fzf alone", floor, theirs, "`fr`", 0.5)
 
     def browser(self):
         """Ours starts its server within the time. The peer's is running, and has indexed."""
         home = Home(self.scratch / "viewer")
         home.env["PATH"] = self.home.env["PATH"]
-        chat = self.author.write(Claude(home), "Large", 30e6, PREVIEW)
+        chat = self.author.write(Claude(home), "Large", 30e6, PREVIEW).reply(PREVIEW)
         peer = self.scratch / "peers/bin/agentsview"
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(
@@ -161,9 +163,7 @@ class Speed:
                 with browser.new_page() as page:
                     start = time.perf_counter()
                     page.goto(address(), wait_until="commit")
-                    page.wait_for_function(
-                        "mark => document.body?.innerText.includes(mark)", arg=PREVIEW
-                    )
+                    page.get_by_text(PREVIEW).first.wait_for()
                     return time.perf_counter() - start
 
             def ours():
