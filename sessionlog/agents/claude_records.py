@@ -28,8 +28,6 @@ class ClaudeParser(Parser):
     def needless(self, line: bytes) -> bool:
         if line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 300) > 0:
             return b'"is_error":true' not in line
-        if line.find(b'"role":"assistant","content":[{"type":"thinking"', 0, 400) > 0:
-            return b'}],"stop_reason":"tool_use"' in line  # The call's line repeats the usage.
         return line.startswith(_BOOKKEEPING)
 
     def parse(self, record: Json) -> Iterable[Event]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sessionlog.index.terms import Marker
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
-HIT = "1;30;43"
+HIT = "30;43"
 ROLE_COLOURS = {"user": GREEN, "assistant": BLUE}
 
 

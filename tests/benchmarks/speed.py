@@ -152,7 +152,7 @@ class Speed:
         """Ours starts its server within the time. The peer's is running, and has indexed."""
         home = Home(self.scratch / "viewer")
         home.env["PATH"] = self.home.env["PATH"]
-        chat = self.author.write(Claude(home), "Large", 30e6, PREVIEW).reply(PREVIEW)
+        chat = self.author.write(Claude(home), "Large", 30e6)
         peer = self.scratch / "peers/bin/agentsview"
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(
@@ -163,7 +163,7 @@ class Speed:
                 with browser.new_page() as page:
                     start = time.perf_counter()
                     page.goto(address(), wait_until="commit")
-                    page.get_by_text(PREVIEW).first.wait_for()
+                    page.get_by_text("Assistant", exact=True).first.wait_for()
                     return time.perf_counter() - start
 
             def ours():
