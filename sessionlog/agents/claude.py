@@ -91,6 +91,12 @@ class Claude(Agent):
                         pending.append(f"{folder}{os.sep}{name}")
         return found
 
+    def folders_of(self, root: str, shelf: str) -> list[str]:
+        found = [shelf]
+        for own in (os.path.join(shelf, name) for name in folders.names(shelf) if "." not in name):
+            found += [folder for folder, _, _ in os.walk(os.path.join(own, "subagents"))] or [own]
+        return found
+
     def annotate(self, source: Source, session: Session) -> None:
         if not session.parent:
             copy = records.read(os.path.join(_stem(source), "custom-title.json"))

@@ -27,7 +27,8 @@ class ClaudeParser(Parser):
 
     def needless(self, line: bytes) -> bool:
         if line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 300) > 0:
-            return b'"is_error":true' not in line
+            flag = line.find(b'"is_error":')  # Stops short of the record's copy of the output.
+            return flag < 0 or line.startswith(b"false}]", flag + 11)
         return line.startswith(_BOOKKEEPING)
 
     def parse(self, record: Json) -> Iterable[Event]:

@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-_BEYOND_ASCII = "[^\0-\x7f]+"
+_ASCII = bytes(range(128))
+_FEW = 16
 _SHAPES = bytes(
     ord("A" if chr(code).isupper() else "a" if chr(code).isalnum() else " ") for code in range(128)
 ).ljust(256)
@@ -22,6 +23,7 @@ _UNSPACED = (
     (0xF900, 0xFAFF),
     (0x20000, 0x323AF),
 )
+_UNSPACED_RUN = f"[{''.join(f'{low:c}-{high:c}' for low, high in _UNSPACED)}]+"
 _SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "s", "e")
 _ENDINGS = ("", "e", "s", "es", "ed", "ing", "ation", "ment")
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
@@ -30,8 +32,22 @@ _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()
 def fold(text: str) -> str:
     """Without case, accents or line breaks, and with every character still at its offset."""
     if not text.isascii():
-        text = re.sub(_BEYOND_ASCII, lambda run: _fold_run(run[0]), text)
+        text = _replaced(text, {char: _fold_char(char) for char in _beyond_ascii(text)})
     return text.lower().replace("\n", " ")
+
+
+def _beyond_ascii(text: str) -> set[str]:
+    return set(text.encode(errors="replace").translate(None, _ASCII).decode())
+
+
+def _replaced(text: str, changes: dict[str, str]) -> str:
+    """English with a few dashes and quotes is the usual case, and `translate` is slow on it."""
+    changes = {old: new for old, new in changes.items() if old != new}
+    if len(changes) > _FEW:
+        return text.translate(str.maketrans(changes))
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    return text
 
 
 @lru_cache(maxsize=20_000)
@@ -41,10 +57,6 @@ def _fold_char(char: str) -> str:
     bare = "".join(c for c in normalize("NFKD", char) if not "\u0300" <= c <= "\u036f")
     forms = normalize("NFC", bare).casefold(), char.lower(), char
     return next(form for form in forms if len(form) == 1).replace("’", "'")
-
-
-def _fold_run(run: str) -> str:
-    return "".join(map(_fold_char, run))
 
 
 def composed(text: str) -> str:
@@ -70,29 +82,29 @@ def is_letter(char: str) -> bool:
     return char.isalnum() if char.isascii() else _kind(char) == "letter"
 
 
-@lru_cache(maxsize=5000)
-def _split_run(run: str, for_query: bool) -> str:
-    """Unspaced text becomes overlapping pairs, and a last single that a query can do without."""
-    from itertools import groupby
+def _spaced(text: str, for_query: bool) -> str:
+    """With all that is beyond ASCII folded, and a space wherever that ends a word.
 
-    pieces = []
-    for kind, chars in groupby(_fold_run(run), _kind):
-        text = "".join(chars)
-        if kind == "unspaced":
-            pairs = [text[at : at + 2] for at in range(len(text))]
-            text = f" {' '.join((for_query and pairs[:-1]) or pairs)} "
-        pieces.append(" " if kind == "separator" else text)
-    return "".join(pieces)
+    Unspaced text becomes overlapping pairs, and a last single that a query can do without.
+    """
+
+    def in_pairs(run: re.Match[str]) -> str:
+        pairs = [run[0][at : at + 2] for at in range(len(run[0]))]
+        return f" {' '.join((for_query and pairs[:-1]) or pairs)} "
+
+    if text.isascii():
+        return text
+    folded = {char: _fold_char(char) for char in _beyond_ascii(text)}
+    kinds = {char: _kind(new) for char, new in folded.items()}
+    text = _replaced(text, {c: " " if kinds[c] == "separator" else folded[c] for c in folded})
+    return re.sub(_UNSPACED_RUN, in_pairs, text) if "unspaced" in kinds.values() else text
 
 
 def indexed(text: str) -> str:
     """What FTS5 is given: `getUserName` also as `UserName` and `Name`."""
-    split = text
-    if not text.isascii():
-        split = re.sub(_BEYOND_ASCII, lambda run: _split_run(run[0], False), text)
     # Searching the letters' shapes is twice as quick as a pattern that looks behind.
     shapes = text.encode("ascii", "replace").translate(_SHAPES)
-    parts, at = [split], 0
+    parts, at = [_spaced(text, for_query=False)], 0
     while at := shapes.find(b"aA", at) + 1:
         parts.append(text[at : at + len(shapes[at : at + _LONGEST_HUMP].partition(b" ")[0])])
     return " ".join(parts)
@@ -100,9 +112,8 @@ def indexed(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a query, as the index holds them."""
-    if not text.isascii():
-        text = re.sub(_BEYOND_ASCII, lambda run: _split_run(run[0], True), text)
-    return [word for word in text.lower().translate(_ASCII_SEPARATORS).split(" ") if word]
+    spaced = _spaced(text, for_query=True).lower().translate(_ASCII_SEPARATORS)
+    return [word for word in spaced.split(" ") if word]
 
 
 def forms(word: str) -> list[str]:

@@ -44,15 +44,19 @@ class Postings:
         if fields:
             found = [passage for passage in found if store.field_of(passage) in fields]
         self.exact = term.literal or len(found) <= _COUNTED_EXACTLY
-        self.frequency: dict[int, float] = {}
-        if self.exact:
-            found = self._count(found)
-        else:
-            self.frequency.update(Counter([passage >> store.SESSION_SHIFT for passage in found]))
+        weights = self._weigh(found) if self.exact else {}
+        found = list(weights) if self.exact else found
         if not fields and (by_start := self._by_start()):
             found = sorted({*found, *by_start})
-            self.frequency = {p >> store.SESSION_SHIFT: 0.4 for p in by_start} | self.frequency
         self.passages = found
+        self.frequency: dict[int, float] = {}
+        self._best: dict[int, int] = {}  # Each session's best field.
+        start = 0
+        while start < len(found):
+            session, field = divmod(found[start] >> store.FIELD_SHIFT, 8)
+            end = bisect_left(found, session + 1 << store.SESSION_SHIFT, start)
+            own = sum(weights.get(p, 1) for p in found[start:end]) if weights else end - start
+            self.frequency[session], self._best[session], start = own, field, end
 
     def _numbers(self, query: str, *values: object) -> list[int]:
         # One string crosses from SQLite to Python much faster than thousands of rows.
@@ -66,14 +70,9 @@ class Postings:
             return self._numbers("FROM words WHERE words MATCH ?", self.term.expression())
         return self._numbers("FROM passages")  # Punctuation alone is not indexed.
 
-    def _count(self, candidates: list[int]) -> list[int]:
-        found = []
-        for passage in candidates:
-            if weight := self.term.weight_in(self._catalogue.passage(passage)[0]):
-                session = passage >> store.SESSION_SHIFT
-                self.frequency[session] = self.frequency.get(session, 0) + weight
-                found.append(passage)
-        return found
+    def _weigh(self, candidates: list[int]) -> dict[int, float]:
+        texts = ((passage, self._catalogue.passage(passage)[0]) for passage in candidates)
+        return {passage: weight for passage, text in texts if (weight := self.term.weight_in(text))}
 
     def _by_start(self) -> list[int]:
         """Title passages of sessions whose id starts with the term or, for a term too short to be
@@ -95,8 +94,7 @@ class Postings:
         return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
 
     def scores(self, rows: Sequence[Row], total: int) -> list[float]:
-        frequency, backwards = self.frequency, self.passages[::-1]
-        best = {p >> store.SESSION_SHIFT: p >> store.FIELD_SHIFT & 7 for p in backwards}
+        frequency, best = self.frequency, self._best
         # A word that many sessions mention still says much about the few that it names, so each
         # field's rarity counts only the sessions with a hit that good or better.
         in_field = Counter(best.values())
@@ -154,8 +152,8 @@ def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> I
 def _hits_of(
     catalogue: Catalogue, postings: Postings, session: int, read: dict[int, Folded]
 ) -> Iterator[Message]:
-    """The first hit in each message."""
-    for passage in postings.in_session(session):
+    """The first hit in each message, starting with the passages that were read already."""
+    for passage in sorted(postings.in_session(session), key=lambda passage: passage not in read):
         if passage not in read:
             stored = catalogue.passage(passage)
             read[passage] = analyse.fold(stored[0]), *stored
