@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 from zlib import crc32
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
-from sessionlog.files import atomic, folders, lines
+from sessionlog.files import atomic, copying, folders, lines
 from sessionlog.model import Failure, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from sessionlog.agents.base import Agent
     from sessionlog.model import Session
@@ -25,6 +26,7 @@ GRACE_DAYS = 7
 _DAY = 86_400
 STATES = LINKED, COPIED, EXPIRED, DELETED = "linked", "copied", "expired", "deleted"
 _TOLD = ".told"
+_WIPED = 3  # So many sessions gone, and nothing older left, looks like a root that was wiped.
 
 
 def top() -> str:
@@ -76,13 +78,35 @@ class Vault:
 
     def keep(self, source: Source) -> None:
         self._prepare()
-        agent = self.agent
-        for path in (*agent.shared_files(source), *agent.side_files(source), source.path):
-            try:
+        held = self._held(source)
+        if not (held and os.path.samefile(held.path, source.path)):
+            if held and not copying.continues(source.path, held.path):
+                with _lock():  # The agent started the file afresh, and ours is all of the old one.
+                    self._put_away(held, [held.path])
+            self._drop_outgrown(source)
+        # The transcript goes first, so that a side file that cannot be read does not cost it.
+        for path in (source.path, *self.agent.shared_files(source), *self.agent.side_files(source)):
+            with suppress(FileNotFoundError):
                 self._keep_file(path)
-            except FileNotFoundError:
-                if os.path.lexists(path):
-                    raise
+
+    def _held(self, source: Source) -> Source | None:
+        for tree in map(self.tree, (LINKED, COPIED)):
+            if os.path.exists(path := _rebase(source.path, self.root, tree)):
+                return Source(source.agent, tree, path, source.id, source.parent)
+        return None
+
+    def _drop_outgrown(self, source: Source) -> None:
+        """A transcript that was put back by hand makes its compressed copy needless."""
+        for tree in map(self.tree, (EXPIRED, DELETED)):
+            packed = _rebase(source.path, self.root, tree) + lines.ZST
+            if os.path.exists(packed) and copying.starts_with(source.path, packed):
+                sides = self.agent.side_files(Source(source.agent, tree, packed, source.id))
+                back = [p for p in sides if os.path.exists(self._original(p, tree))]
+                with _lock():
+                    copying.remove([*back, packed, packed + _TOLD], self.folder)
+
+    def _original(self, path: str, tree: str) -> str:
+        return lines.plain_name(_rebase(path, tree, self.root))
 
     def _keep_file(self, path: str) -> None:
         link, copy = (_rebase(path, self.root, self.tree(state)) for state in (LINKED, COPIED))
@@ -95,7 +119,7 @@ class Vault:
             return
         except OSError:
             with _lock():
-                _update_copy(path, _made(copy))
+                copying.update_copy(path, _made(copy))
             atomic.remove(link)
             return
         if os.path.exists(draft):
@@ -128,56 +152,78 @@ class Vault:
             self._prepare()
             return self.settle(shelf)
         for copy in gone:
-            if moved_to := self._elsewhere_in_root(os.path.basename(copy.path)):
-                self._follow(copy, moved_to)
-                continue
-            with _lock():
-                if os.path.exists(copy.path):
-                    self._put_away(copy)
+            if not self._follow(copy):
+                with _lock():
+                    if os.path.exists(copy.path):
+                        self._put_away(copy, self._files(copy))
         return bool(gone)
 
-    def _elsewhere_in_root(self, name: str) -> str | None:
+    def _root_files(self) -> dict[str, str]:
+        """Every file in the root, by its name."""
         if self._names_in_root is None:
             walk = os.walk(self.root, onerror=_raise)
             self._names_in_root = {n: os.path.join(at, n) for at, _, files in walk for n in files}
-        return self._names_in_root.get(name)
+        return self._names_in_root
 
-    def _follow(self, copy: Source, moved_to: str) -> None:
-        shelf = os.path.dirname(moved_to)
-        if shelf in self.agent.shelves(self.root) and os.path.exists(moved_to):
+    def _follow(self, copy: Source) -> bool:
+        """Whether the original only moved within its root."""
+        moved_to = self._root_files().get(os.path.basename(copy.path))
+        if not (moved_to and os.path.exists(moved_to) and copying.continues(moved_to, copy.path)):
+            return False
+        if os.path.dirname(moved_to) in self.agent.shelves(self.root):
             self.keep(Source(copy.agent, self.root, moved_to, copy.id, copy.parent))
             for path in self._files(copy):
                 # A side file that stayed behind has no other copy.
-                if path == copy.path or not os.path.exists(_rebase(path, copy.root, self.root)):
+                if path == copy.path or not os.path.exists(self._original(path, copy.root)):
                     atomic.remove(path)
+        return True
 
     def _files(self, copy: Source) -> list[str]:
         """The transcript comes last: while it is in a tree, so is the rest."""
         return [*self.agent.side_files(copy), copy.path]
 
-    def _put_away(self, copy: Source) -> None:
-        session = Reading(copy).glance()
-        files = self._files(copy)
-        if session.listable or session.parent:
-            tree = self.tree(DELETED if self._was_deleted(copy, session) else EXPIRED)
-            for path in self.agent.shared_files(copy):
-                atomic.write(_made(_rebase(path, copy.root, tree)), lines.chunks(path))
-            for path in files:
-                target = _made(_rebase(path, copy.root, tree)) + lines.ZST
-                atomic.write(target, _compressed(path))
-                os.utime(target, (os.path.getmtime(path),) * 2)
-        _remove(reversed(files), copy.root)
+    def _put_away(self, copy: Source, files: list[str]) -> None:
+        tree = self.tree(DELETED if self._was_deleted(copy) else EXPIRED)
+        for path in self.agent.shared_files(copy):
+            atomic.write(_made(_rebase(path, copy.root, tree)), lines.chunks(path))
+        for path in files:
+            target = _made(_rebase(path, copy.root, tree)) + lines.ZST
+            atomic.remove(target + _TOLD)
+            copying.pack(path, target)
+        copying.remove(reversed(files), copy.root)
 
-    def _was_deleted(self, copy: Source, session: Session) -> bool:
+    def _was_deleted(self, copy: Source) -> bool:
         """Whether the original vanished before the agent could have expired it."""
-        # Removing the original changed the link's ctime. For a copy, it was no later than now.
-        linked = copy.root == self.tree(LINKED)
-        removed = os.stat(copy.path).st_ctime if linked else time.time()
-        days = self.agent.retention_days(self.root, removed)
-        if days is None:
+        # Removing the original changed a link's ctime. For a copy, that was between it and now.
+        changed = os.stat(copy.path).st_ctime
+        removed = changed if copy.root == self.tree(LINKED) else time.time()
+        days = self.agent.retention_days(self.root, changed)
+        if days is None or self._lost_with_the_root(changed):
             return False
         days = max(days, self.agent.default_retention_days or 0)
-        return removed - self.agent.idle_since(copy, session) < days * _DAY
+        return removed - self.agent.idle_since(copy, Reading(copy).glance()) < days * _DAY
+
+    def _lost_with_the_root(self, moment: float) -> bool:
+        """Whether the whole root was missing since then, as seen or as what is left suggests."""
+        outage = os.path.join(self.folder, "outage")
+        if os.path.exists(outage) and os.path.getmtime(outage) >= moment:
+            return True
+        survivors = (path for path in self._root_files().values() if os.path.exists(path))
+        if any(os.path.getmtime(path) < moment for path in survivors):
+            return False
+        lost = [
+            c
+            for c in self.copies(LINKED, COPIED)
+            if not os.path.exists(self._original(c.path, c.root))
+        ]
+        if len(lost) >= _WIPED:
+            self.note_outage()
+        return len(lost) >= _WIPED
+
+    def note_outage(self) -> None:
+        """What has vanished by now went with the root, which says nothing of what is wanted."""
+        with atomic.open_private(os.path.join(self.folder, "outage"), "wb") as file:
+            os.utime(file.name)
 
     def copies(self, *states: str) -> list[Source]:
         trees = [tree for state in states if os.path.isdir(tree := self.tree(state))]
@@ -187,29 +233,34 @@ class Vault:
             copy.archived = True
         return found
 
-    def tell_deletions(self) -> list[Session]:
-        """The deletions that the user is about to hear of. Drops those told a week ago."""
+    def untold_deletions(self) -> list[Session]:
+        """Those that the user has yet to hear of. Drops those that were told a week ago."""
         news = []
         for copy in self.copies(DELETED):
             with _lock():
                 if not os.path.exists(copy.path):
                     continue
-                if not os.path.exists(told := copy.path + _TOLD):
-                    news.append(Reading(copy).glance())
+                replaced = os.path.exists(self._original(copy.path, copy.root))
+                if os.path.exists(told := copy.path + _TOLD):
+                    if time.time() - os.path.getmtime(told) > GRACE_DAYS * _DAY:
+                        copying.remove(
+                            [*self._files(copy), *copying.versions(copy.path), told], self.folder
+                        )
+                elif not replaced and (session := Reading(copy).glance()).listable:
+                    news.append(session)
+                else:
                     atomic.write(told, [])
-                elif time.time() - os.path.getmtime(told) > GRACE_DAYS * _DAY:
-                    _remove([*self._files(copy), told], self.folder)
-        return [session for session in news if session.listable]
+        return news
 
     def restore(self, copy: Source) -> str:
         """Put a copy back as the newest of files, and return where. Nothing is overwritten."""
         with _lock():
             files = self._files(copy)
-            target = lines.plain_name(_rebase(copy.path, copy.root, self.root))
+            target = self._original(copy.path, copy.root)
             if os.path.lexists(target):
                 raise Failure(f"{target} is already there, and a restore never overwrites.")
             for path in (*self.agent.shared_files(copy), *files):
-                original = lines.plain_name(_rebase(path, copy.root, self.root))
+                original = self._original(path, copy.root)
                 content = self.agent.renewed(path) if path == copy.path else lines.chunks(path)
                 if not os.path.lexists(original):
                     atomic.write(_made(original), content, overwrite=False)
@@ -217,14 +268,32 @@ class Vault:
 
     def discard(self, copy: Source) -> None:
         with _lock():
-            _remove([*self._files(copy), copy.path + _TOLD], self.folder)
+            copying.remove([*self._files(copy), copy.path + _TOLD], self.folder)
+
+    def erase(self, id: str, copies: Iterable[Source]) -> None:
+        """Remove all of a session: these copies, their other versions, and stray side files."""
+        for copy in copies:
+            copying.remove(copying.versions(copy.path), self.folder)
+            self.discard(copy)
+        with _lock():
+            inside = folders.files_under(self.folder)
+            copying.remove(
+                [path for path in inside if f"{os.sep}{id}{os.sep}" in path[len(self.folder) :]],
+                self.folder,
+            )
+
+
+def mark_told(deleted: Session) -> None:
+    with _lock():
+        atomic.write(deleted.path + _TOLD, [])
 
 
 def vaults() -> list[Vault]:
     found = []
     for name in folders.names(top()):
         agent = AGENTS.get(name.rpartition("-")[0])
-        root = os.fsdecode(lines.read_bytes(os.path.join(top(), name, "root"))).removesuffix("\n")
+        marker = os.path.join(top(), name, "root")
+        root = os.fsdecode(lines.read_bytes(marker))[:-1] if os.access(marker, os.R_OK) else ""
         if agent and root:
             found.append(Vault(agent, root))
     return found
@@ -252,33 +321,3 @@ def _made(path: str) -> str:
 
 def _raise(error: OSError) -> None:
     raise error
-
-
-def _remove(paths: Iterable[str], top: str) -> None:
-    """Remove files, and the folders below `top` that this empties."""
-    for path in paths:
-        atomic.remove(path)
-        while (
-            (path := os.path.dirname(path)) != top and os.path.isdir(path) and not os.listdir(path)
-        ):
-            os.rmdir(path)
-
-
-def _compressed(path: str) -> Iterator[bytes]:
-    compressor = lines.zstd().ZstdCompressor()
-    yield from map(compressor.compress, lines.chunks(path))
-    yield compressor.flush()
-
-
-def _update_copy(original: str, copy: str) -> None:
-    """Add only what is new, so that a turn costs the same however long the transcript."""
-    stat = os.stat(original)
-    held = os.path.getsize(copy) if os.path.exists(copy) else 0
-    if held == stat.st_size and held and os.stat(copy).st_mtime_ns == stat.st_mtime_ns:
-        return
-    if 0 < held < stat.st_size and lines.ends(original, held) == lines.ends(copy, held):
-        with open(copy, "ab") as file:
-            file.writelines(lines.chunks(original, held))
-    else:
-        atomic.write(copy, lines.chunks(original))
-    os.utime(copy, ns=(stat.st_atime_ns, stat.st_mtime_ns))

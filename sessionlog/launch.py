@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from sessionlog import archive
 from sessionlog.agents import AGENTS
-from sessionlog.files import folders, git
+from sessionlog.files import atomic, folders, git
 from sessionlog.files.text import iso, one_line
-from sessionlog.model import Failure, Source
-from sessionlog.scanner import source_of, state_of
+from sessionlog.model import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,24 +81,10 @@ def described(session: Session) -> Json:
         "cost_usd": None if session.cost is None else round(session.cost, 10),
         "headless": session.headless,
         "pid": session.pid,
-        "state": state_of(session),
+        "state": session.state,
         "path": session.path,
         "command": command(session),
     }
-
-
-def restore(scanner: Scanner, session: Session) -> Session:
-    """Put an archived session back in the agent's store, with any sub-agents that lay beside it."""
-    vault, shelf = archive.vault_of(session), os.path.dirname(session.path)
-    beside = [child for child in scanner.family(session) if os.path.dirname(child.path) == shelf]
-    for copy in (*beside, source_of(session)):
-        source = Source(copy.agent, vault.root, vault.restore(copy), copy.id, copy.parent)
-        if copy.root in map(vault.tree, (archive.EXPIRED, archive.DELETED)):
-            vault.discard(copy)
-        scanner.keep(vault, [source])
-    if not (restored := scanner.sessions([source])):
-        raise Failure(f"{source.path} was restored, but cannot be read.")
-    return restored[0]
 
 
 def start(
@@ -112,6 +96,7 @@ def start(
         raise Failure(f"its folder is unknown. Run `resume` there, or {_reading(session)}.")
     if not os.path.isdir(session.cwd):
         session.moved_from, session.cwd = session.cwd, _another_folder(session, session.cwd)
+        scanner.record_move(session.moved_from, session.cwd)  # So that further turns are logged.
     folder = session.cwd
     if session.moved_from and not agent.moved_command(session, folder, fork):
         old = folders.tilde(session.moved_from)
@@ -123,8 +108,10 @@ def start(
     fork = fork or _fork_if_open(scanner, session)
     runner = _runner(folder, agent.program)
     if session.archived:
+        from sessionlog import lifecycle
+
         moved_from = session.moved_from
-        session = restore(scanner, session)
+        session = lifecycle.restore(scanner, session)
         session.moved_from, session.cwd = moved_from, folder
         _say("Restored from the archive.")
     words = [*runner, *command(session, fork), *extra]
@@ -145,14 +132,18 @@ def fork_here(scanner: Scanner, session: Session, folder: str, extra: Sequence[s
     start(scanner, session, True, extra)
 
 
-def _still_there(scanner: Scanner, session: Session) -> Session:
-    """Some agents answer an unknown id with a new, empty session."""
+def check_resumable(session: Session) -> None:
     if not session.resumable:
         raise Failure(
             f"{session.agent} cannot resume this session, but you can {_reading(session)}."
         )
+
+
+def _still_there(scanner: Scanner, session: Session) -> Session:
+    """Some agents answer an unknown id with a new, empty session."""
+    check_resumable(session)
     try:
-        AGENTS[session.agent].stamp(source_of(session))
+        AGENTS[session.agent].stamp(session.source())
     except FileNotFoundError:
         return scanner.resolve(session.id)
     return session
@@ -174,7 +165,7 @@ def _another_folder(session: Session, gone: str) -> str:
     situation = f"The session's folder, {folders.tilde(gone)}, is gone."
     if not places:
         situation += f" {agent.program} cannot continue a session anywhere else."
-    way_out = f"Run `resume` where it went, or {_reading(session)}."
+    way_out = f"Run this in a terminal to choose another, or {_reading(session)}."
     answer = ask(situation, choices | {"v": "view it in the browser"}, way_out)
     if answer == "v":
         raise WantsToRead
@@ -233,7 +224,7 @@ def _exec(words: list[str], folder: str, variables: dict[str, str | None]) -> No
     os.chdir(folder)
     if note := os.environ.get(CD_FILE):
         folders.make_private(os.path.dirname(note))
-        with open(note, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with atomic.open_private(note, "wb") as file:
             file.write(os.fsencode(folder))
     sys.stdout.flush()
     if sys.platform == "win32":  # There, exec returns to the shell while the agent still runs.

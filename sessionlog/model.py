@@ -6,9 +6,11 @@ work that the hook does. For the same reason modules define `TYPE_CHECKING` them
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
 Json = dict[str, "Any"]
@@ -162,3 +164,29 @@ class Session:
     @property
     def usage(self) -> Usage | None:
         return None if self.tokens is None else Usage(*self.tokens)
+
+    @property
+    def state(self) -> str:
+        if not self.resumable:
+            return "read-only"
+        if self.archived:
+            return "archived"
+        return "ready" if self.cwd and os.path.isdir(self.cwd) else "folder-missing"
+
+    def source(self) -> Source:
+        source = Source(self.agent, self.root, self.path, self.id, self.parent)
+        source.archived, source.size = self.archived, self.size
+        return source
+
+    def with_totals(self, parts: Iterable[Session]) -> Session:
+        """With what all its parts spent. Of several copies of one file, the last counts."""
+        distinct = {(p.id, os.path.basename(p.path).partition(".")[0]): p for p in parts}.values()
+        total = Session(**vars(self))
+        if counts := [part.tokens for part in distinct if part.tokens]:
+            total.tokens = [sum(kind) for kind in zip(*counts, strict=True)]
+        # A cost with a breakdown is the agent's own total, which covers the sub-agents.
+        costs = [part.cost for part in distinct if part.cost is not None]
+        if costs and not self.costs:
+            total.cost = sum(costs)
+        total.oversized = sum(part.oversized for part in distinct)
+        return total

@@ -95,6 +95,8 @@ class Scanner:
         for vault in archive.vaults():
             # With the agent's whole store gone, every copy is all that is left.
             states = [] if os.path.exists(vault.root) else [archive.LINKED, archive.COPIED]
+            if states:
+                self.attempt(vault.agent, vault.folder, vault.note_outage)
             trees = filter(os.path.isdir, map(vault.tree, (archive.EXPIRED, *states)))
             found += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
         return found
@@ -186,7 +188,7 @@ class Scanner:
         if agent.default_retention_days and found and not store.archived:
             vault = archive.Vault(agent, store.root)
             for shelf in agent.shelves_of(store.root, folder):
-                self.keep(vault, vault.unkept(shelf))
+                self.keep(vault, (), shelf)
         return found
 
     def identify(self, source: Source) -> Session | None:
@@ -260,18 +262,31 @@ class Scanner:
 
     # The archive
 
-    def keep(self, vault: archive.Vault, sources: Sequence[Source]) -> None:
-        if not (sources and self.settings.archive and vault.wants_copies()):
-            return
-        for source in sources:
-            known = self.identify(source) if self.forgotten else None
-            if known and (known.agent, known.parent or known.id) in self.forgotten:
-                continue
-            try:
-                vault.keep(source)
-            except OSError as error:
-                self.problems[f"cannot keep a copy of a session: {errors.describe(error)}"] = None
+    def keep(self, vault: archive.Vault, sources: Sequence[Source], shelf: str = "") -> None:
+        """Keep copies of these, and of what on the shelf has none. A fault costs only its copy."""
+        try:
+            if not (self.settings.archive and (sources or shelf) and vault.wants_copies()):
                 return
+            for source in sources:
+                self._keep(vault, source)
+            for source in vault.unkept(shelf) if shelf else ():
+                self._keep(vault, source)
+        except OSError as error:
+            self.problems[f"cannot keep copies: {errors.describe(error)}"] = None
+
+    def _keep(self, vault: archive.Vault, source: Source) -> None:
+        known = self.identify(source) if self.forgotten else None
+        try:
+            if not (known and (known.agent, known.parent or known.id) in self.forgotten):
+                vault.keep(source)
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            if error.filename is None or not folders.within(
+                os.fsdecode(error.filename), vault.root
+            ):
+                raise  # The fault is the archive's, and the rest would meet it too.
+            self.problems[f"cannot keep a copy of {errors.describe(error)}"] = None
 
     def settle(self, vault: archive.Vault, shelf: str) -> bool:
         """A store that is missing or unreadable proves nothing."""
@@ -285,37 +300,3 @@ class Scanner:
 
     def settle_all(self) -> bool:
         return sum(self.settle(v, shelf) for v in archive.vaults() for shelf in v.shelves()) > 0
-
-
-def source_of(session: Session) -> Source:
-    source = Source(session.agent, session.root, session.path, session.id, session.parent)
-    source.archived = session.archived
-    return source
-
-
-def project_of(session: Session) -> str:
-    if not session.cwd:
-        return "?"
-    return "~" if session.cwd == folders.home() else one_line(os.path.basename(session.cwd)) or "/"
-
-
-def state_of(session: Session) -> str:
-    if not session.resumable:
-        return "read-only"
-    if session.archived:
-        return "archived"
-    return "ready" if session.cwd and os.path.isdir(session.cwd) else "folder-missing"
-
-
-def with_totals(main: Session, parts: Iterable[Session]) -> Session:
-    """A session with what all its parts spent. Of several copies of one file, the last counts."""
-    distinct = {(p.id, os.path.basename(p.path).partition(".")[0]): p for p in parts}.values()
-    total = Session(**vars(main))
-    if counts := [part.tokens for part in distinct if part.tokens]:
-        total.tokens = [sum(kind) for kind in zip(*counts, strict=True)]
-    # A cost with a breakdown is the agent's own total, which covers the sub-agents.
-    costs = [part.cost for part in distinct if part.cost is not None]
-    if costs and not main.costs:
-        total.cost = sum(costs)
-    total.oversized = sum(part.oversized for part in distinct)
-    return total

@@ -13,7 +13,7 @@ from tests.support.home import Home
 WELCOME = """
 This shell has a home folder of its own, which goes when you leave. Try:
   resume -l        this folder's sessions, which are also in session.txt
-  resume 2         go back to one (the agents here only say how they were started)
+  resume 2         go back to one (the agents here are stand-ins)
   ccs              the picker; type a word such as backoff
   sessionlog app   every session, in the browser
 """

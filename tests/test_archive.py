@@ -7,7 +7,7 @@ import pytest
 
 from sessionlog.files.lines import zstd
 from tests.support.chats import Claude, Codex, Gemini, age, expired
-from tests.support.home import logged
+from tests.support.home import DROP_OVERRIDE, UNPRIVILEGED, logged
 
 
 def copies(home, state="*"):
@@ -105,13 +105,79 @@ def test_retention_that_was_raised_only_afterwards_does_not_make_expiry_a_deleti
 
 def test_after_a_move_to_another_disk_a_links_age_is_not_trusted(home):
     home.hook(chat := Claude(home).turn("hello"))
-    age(chat, 10)
+    age(chat, 30 - 2 / 86_400)
     shutil.copytree(home.data, moved := home.path / "moved")
     shutil.rmtree(home.data)
     moved.rename(home.data)
+    time.sleep(2.1)  # The copy's ctime now says "deleted just before it could expire".
+    chat.path.unlink()
+    assert [session["state"] for session in home.ccs()] == ["archived"]
+
+
+@pytest.mark.parametrize(("count", "seen_missing"), [(2, True), (3, False)])
+def test_a_wiped_store_is_no_deletion_even_once_it_is_back(home, count, seen_missing):
+    chats = [Claude(home).turn("hello") for _ in range(count)]
+    home.hook(chats[0])
+    shutil.rmtree(chats[0].root)
+    if seen_missing:
+        home.ccs()
+    time.sleep(0.02)
+    home.hook(Claude(home).turn("afterwards"))
+    assert [session["state"] for session in home.ccs()] == ["ready", *["archived"] * count]
+
+
+def test_a_stub_in_an_expired_transcripts_place_never_replaces_its_copy(home):
+    chat = expired(home)
+    home.hook(chat.title("Left by an agent that was still open"))
+    assert [session["state"] for session in home.ccs("old")] == ["archived"]
+    age(chat, 40)
+    chat.path.unlink()
+    home.ok("sessionlog", "restore", chat.id)
+    assert chat.path.read_bytes() == chat.content
+
+
+def test_a_format_that_we_cannot_read_is_archived_all_the_same(home):
+    home.hook(chat := Claude(home).add({"type": "from the future"}))
+    age(chat, 40)
+    chat.path.unlink()
+    assert home.ccs() == [] and len(copies(home, "expired")) == 1
+
+
+def test_a_shorter_file_of_the_same_name_is_no_move(home):
+    chat = Claude(home).turn("early")
+    home.write(chat.root / "projects/other" / chat.path.name, chat.path.read_bytes())
+    home.hook(chat.turn("later"))
+    whole = chat.path.read_bytes()
+    age(chat, 40)
     chat.path.unlink()
     home.ccs()
-    assert copies(home, "linked") == [] and len(copies(home)) == 1
+    assert [zstd().decompress(copy.read_bytes()) for copy in copies(home, "expired")] == [whole]
+
+
+def test_a_session_put_back_by_hand_starts_afresh(home):
+    chat = expired(home)
+    home.ccs()
+    chat.path.write_bytes(chat.content)
+    home.hook(chat.turn("more"))
+    assert copies(home, "expired") == []
+
+
+def test_the_week_does_not_start_while_nobody_can_have_read_the_notice(home):
+    home.hook(chat := Claude(home).turn("hello"))
+    chat.path.unlink()
+    home.run("sh", "-c", "ccs 2>/dev/null; CLAUDECODE=1 ccs --json")
+    assert logged(chat.folder) == [] and "was deleted" in home.run("ccs").stderr
+
+
+def test_one_unreadable_file_or_folder_costs_only_its_own_copy(home):
+    chats = [Claude(home).turn("hello") for _ in range(5)]
+    home.write(chats[2].path.with_suffix("") / "tool-results/a.txt", "").chmod(0)
+    script = f'mount --bind {chats[0].root} {chats[0].root}; exec "$@"'
+    home.ok("unshare", "-rm", "sh", "-c", script, "sh", *DROP_OVERRIDE, "sessionlog", "install")
+    assert len(copies(home)) == 5
+    next(home.data.glob("archive/v1/*/copied")).chmod(0)
+    home.ok(*UNPRIVILEGED, "sessionlog", "hook", "claude", input=json.dumps(chats[0].payload()))
+    assert logged(chats[0].folder) == [chats[0].id] and "cannot keep" in home.errors()
 
 
 def test_where_a_link_is_impossible_a_copy_grows_with_the_original(home):
@@ -145,10 +211,21 @@ def test_forgetting_leaves_no_byte_and_no_scan_brings_it_back(home, is_expired):
     other = Claude(home).turn("stays")
     chat = expired(home, prompt="zanzibar") if is_expired else Claude(home).turn("zanzibar")
     home.hook(chat)
+    if not is_expired:  # Its side file stays behind when it moves.
+        home.hook(chat.spill("zanzibar"))
+        home.hook(chat.relocate(home.folder("moved")))
+        other = Claude(home, home.path / "moved").turn("stays too")
+        chat.folder = other.folder
+        home.hook(other)
     assert home.found("zanzibar") == [chat.id] and chat.id in home.listed(chat.folder)
     assert (str(chat.path) in home.ok("sessionlog", "forget", chat.id)) != is_expired
     home.hook(chat)
-    assert home.found("--reindex") == home.listed(chat.folder) == logged(chat.folder) == [other.id]
+    assert (
+        home.found("--reindex", "--here", cwd=chat.folder)
+        == home.listed(chat.folder)
+        == logged(chat.folder)
+        == [other.id]
+    )
     assert home.found("--grep", "zanzibar") == []
     ours = [p for top in (home.data, home.cache) for p in top.rglob("*") if p.is_file()]
     assert not [p for p in ours if b"nzibar" in p.read_bytes() or chat.id in p.name]

@@ -97,6 +97,16 @@ class Claude(Agent):
             found += [folder for folder, _, _ in os.walk(os.path.join(own, "subagents"))] or [own]
         return found
 
+    def beside(self, source: Source) -> list[str]:
+        return (
+            [os.path.join(own, "custom-title.json")] if os.path.isdir(own := _stem(source)) else []
+        )
+
+    def stamp(self, source: Source) -> None:
+        super().stamp(source)
+        if os.access(name := f"{_stem(source)}{os.sep}custom-title.json", os.F_OK):
+            source.stamp = hash((source.stamp, os.stat(name).st_mtime_ns))
+
     def annotate(self, source: Source, session: Session) -> None:
         if not session.parent:
             copy = records.read(os.path.join(_stem(source), "custom-title.json"))

@@ -19,6 +19,7 @@ _BOOKKEEPING = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"pr
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
 _NOTICES = ("<task-notification>", "<teammate-message", "[SYSTEM NOTIFICATION")
 _INJECTED = r"(?s)<(system-reminder|ide_\w+|local-command-caveat)>.*?</\1>|</?pasted_content[^>]*>"
+_CHAIN_LINKS = 200
 _DURATIONS = {"total": "totalDuration", "model": "totalAPIDuration", "tools": "totalToolDuration"}
 
 
@@ -50,10 +51,18 @@ class ClaudeParser(Parser):
             return ()
         self._place(record)
         if record.get("isSidechain") and not self.session.parent:  # Version 1 kept these inline.
-            return _in_thread(events, record.get("agentId") or "inline")
+            return _in_thread(events, record.get("agentId") or self._chain(record))
         if self.full:
             self.link(record.get("uuid", ""), record.get("parentUuid") or _before(record))
         return events
+
+    def _chain(self, record: Json) -> str:
+        """Which inline sub-agent a record belongs to: each is a chain with a start of its own."""
+        chains, own = self.state.setdefault("chains", {}), record["uuid"]
+        chains[own] = chains.get(record.get("parentUuid")) or own[:8]
+        if len(chains) > _CHAIN_LINKS:
+            del chains[next(iter(chains))]
+        return str(chains[own])
 
     def _fact(self, kind: str, record: Json) -> None:
         session = self.session

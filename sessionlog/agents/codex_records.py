@@ -181,7 +181,8 @@ class CodexParser(Parser):
             if script or ref in state.get("calls", ()) or not state.get("scripted"):
                 yield _output(item["output"], ref)
         elif kind == "agent_message":
-            report = Event(NOTIFICATION, text_of(item["content"]))
+            text = text_of(item["content"])
+            report = Event(NOTIFICATION, text.partition("\nPayload:\n")[2].strip() or text)
             report.child = state.get("agents", {}).get(item.get("author"), "")
             yield report
         if "script" in state:
@@ -218,6 +219,10 @@ def _output(output: object, ref: str) -> Event:
     if text.startswith('{"output":'):
         text = text_of(records.parse(text.encode()).get("output")) or text
     failed = bool(code and code[1] != "0") or text.startswith("Script failed")
+    if not failed and text.startswith(
+        ("Chunk ID: ", "Exit code: 0\n")
+    ):  # Timings, then the output.
+        text = text.partition("\nOutput:\n")[2] or text
     return with_images(Event(RESULT, text, "", ref, failed), output)
 
 

@@ -125,7 +125,7 @@ class Reading:
         for position, end, raw in self.agent.records(source, self.offset):
             if position >= stop:
                 return
-            if seekable and raw[-1] != 10 and not records.salvage(raw):
+            if seekable and raw[-1] != 10 and not records.is_whole(raw):
                 break  # The agent is still writing this line.
             self.offset = end
             if (needless and needless(raw)) or (
@@ -170,11 +170,8 @@ class Reading:
                         moment = parser.time(record)
                         moment = moment if 0 < moment < self._future else 0.0
                     kind, event.time = event.kind, moment
-                    event.text += ""  # Raises unless the parser found a string there.
-                    if parser.full:
-                        "".join(
-                            (event.label, event.ref, event.thread, event.child, event.side_file)
-                        )
+                    if parser.full or type(event.text) is not str:
+                        _require_strings(event)
                         event.path, event.position = path, position
                     if abandoned:
                         event.abandoned = True
@@ -262,6 +259,13 @@ class Reading:
     def _drain(self) -> None:
         for _ in self._by_record():
             pass
+
+
+def _require_strings(event: Event) -> None:
+    """A parser passes on what it finds, and a record can hold anything."""
+    fields = event.text, event.label, event.ref, event.thread, event.child, event.side_file
+    if set(map(type, fields)) != {str}:
+        raise TypeError
 
 
 def is_id(text: str) -> bool:

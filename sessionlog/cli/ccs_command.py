@@ -146,10 +146,9 @@ def _find(scanner: Scanner, options: Namespace) -> tuple[Results, Shown]:
 
     def question() -> tuple[Results, Shown]:
         if options.grep or options.regex:
-            from sessionlog.index import patterns, scan
+            from sessionlog.index import scan
 
-            pattern = patterns.Regex(query) if options.regex else patterns.Literal(query)
-            results = scan.scan(catalogue, pattern, chosen)
+            results = scan.scan(catalogue, query, options.regex, chosen)
         else:
             results = search(catalogue, query, chosen)
         if options.related:

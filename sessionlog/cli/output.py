@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from sessionlog import archive
@@ -46,19 +47,26 @@ def report(scanner: Scanner) -> None:
     """Say what could not be read, and which sessions were deleted."""
     deleted: list[Session] = []
     for vault in archive.vaults():
-        deleted += scanner.attempt(vault.agent, vault.folder, vault.tell_deletions) or ()
-    for session in deleted:
-        from sessionlog.folderlog import writer
-
-        scanner.attempt(AGENTS[session.agent], session.path, writer.unlog, scanner, session.key)
+        deleted += scanner.attempt(vault.agent, vault.folder, vault.untold_deletions) or ()
     for session in deleted[:_DELETIONS_NAMED]:
         undo = f"`sessionlog restore {session.id}` brings it back for {archive.GRACE_DAYS} days"
         note(f'"{one_line(session.title, 50)}" was deleted from {session.agent}; {undo}.')
     if rest := deleted[_DELETIONS_NAMED:]:
         note(f"So were these: {' '.join(session.id for session in rest)}")
+    for session in deleted:
+        from sessionlog.lifecycle import take_note_of_deletion
+
+        noting = take_note_of_deletion, scanner, session, _reaches_the_user()
+        scanner.attempt(AGENTS[session.agent], session.path, *noting)
     for problem in scanner.problems:
         note(f"warning: {problem}")
     scanner.problems.clear()
+
+
+def _reaches_the_user() -> bool:
+    """Not when stderr is thrown away, nor when it is Claude Code that runs the command."""
+    discarded = os.path.samestat(os.fstat(sys.stderr.fileno()), os.stat(os.devnull))
+    return not (discarded or os.environ.get("CLAUDECODE"))
 
 
 def progress_bar(steps: Generator[tuple[int, int]]) -> None:

@@ -55,7 +55,7 @@ def _parse(words: list[str]) -> Namespace:
     options.number = int(rest.pop(0)) if numbered else None
     options.action = rest.pop(0) if rest and rest[0] in _ACTIONS else "start"
     if rest:
-        made.error(f"{rest[0]!r} is not a number, show or view; the agent's arguments go after --")
+        made.error(f"{rest[0]!r} is not N, show or view; for an id use `sessionlog resume`")
     if options.list or options.json or options.prune:
         if options.number is not None or options.action != "start" or options.fork or extra:
             made.error("-l, --json and --prune do not go with choosing a session")
@@ -96,7 +96,7 @@ def _explain(found: Listing, folder: str, pruned: bool) -> None:
     if found.folder != folder:
         note(f"No sessions in this folder; using those of {folders.tilde(found.folder)}.")
     for old in found.moved_from:
-        note(f"This folder was {folders.tilde(old)}; its sessions continue here.")
+        note(f"This folder was {folders.tilde(old)}; its sessions continue here where they can.")
     if found.objection and found.sessions:
         note(
             f"session.txt {found.objection}, so it is left alone; this is from the agents' stores."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from sessionlog import archive, launch
+from sessionlog import archive, lifecycle
 from sessionlog.cli import output
 from sessionlog.cli.output import note
 from sessionlog.files import folders
@@ -20,14 +20,21 @@ if TYPE_CHECKING:
     from sessionlog.model import Session, Source
 
 
+def _deleted() -> list[Source]:
+    return [copy for vault in archive.vaults() for copy in vault.copies(archive.DELETED)]
+
+
 def _session(options: Namespace, with_deleted: bool = False) -> tuple[Scanner, Session]:
     scanner = Scanner()
-    deleted: list[Source] = []
     if with_deleted:
         scanner.settle_all()
-        deleted = [copy for vault in archive.vaults() for copy in vault.copies(archive.DELETED)]
     try:
-        return scanner, scanner.resolve(options.id, deleted)
+        return scanner, scanner.resolve(options.id, _deleted() if with_deleted else ())
+    except Failure:
+        for session in () if with_deleted else scanner.matching(options.id, _deleted()):
+            undo = f"`sessionlog restore {session.id}` brings it back"
+            note(f"A session with such an id was deleted; {undo}.")
+        raise
     finally:
         for problem in scanner.problems:
             note(f"warning: {problem}")
@@ -118,32 +125,14 @@ def restore(options: Namespace) -> int:
     if not session.archived:
         note(f"{session.agent} still has this session, at {folders.tilde(session.path)}.")
         return 0
-    from sessionlog.folderlog import writer
-
-    restored = launch.restore(scanner, session)
-    writer.log(scanner, restored, create=False)
+    restored = lifecycle.restore(scanner, session)
     print(f'Restored "{one_line(restored.title, 60)}" to {one_line(folders.tilde(restored.path))}')
     return 0
 
 
 def forget(options: Namespace) -> int:
-    from sessionlog import glances
-    from sessionlog.folderlog import writer
-    from sessionlog.index import store
-
     scanner, session = _session(options, with_deleted=True)
-    scanner.ledger.forget(session.key)  # First, so that a hook at this moment adds nothing back.
-    for vault in archive.vaults():
-        for copy in vault.copies(*archive.STATES) if vault.agent.name == session.agent else ():
-            known = None if copy.id and copy.parent is not None else scanner.identify(copy)
-            if session.id in ((known.id, known.parent) if known else (copy.id,)):
-                vault.discard(copy)
-    writer.unlog(scanner, session.key)
-    if session.cwd and os.path.isdir(session.cwd):
-        writer.write(scanner, os.path.realpath(session.cwd), [], [session.key])
-    # SQLite keeps deleted words in a file's bytes, so the caches go whole and are rebuilt.
-    store.delete()
-    glances.delete()
+    lifecycle.forget(scanner, session)
     print(f'Forgot "{one_line(session.title, 60)}": our copy, its line and its indexed text.')
     if not session.archived:
         where = one_line(session.path)

@@ -24,8 +24,13 @@ def _completions() -> dict[str, str]:
 def install(options: Namespace) -> int:
     from sessionlog.setup.install import install
 
-    chosen = {name for name in ("skill", "opencode_plugin", "force") if getattr(options, name)}
-    return install({} if options.dry_run else _completions(), chosen, options.dry_run)
+    return install(
+        {} if options.dry_run else _completions(),
+        dry_run=options.dry_run,
+        skill=options.skill,
+        any_plugin=options.opencode_plugin,
+        force=options.force,
+    )
 
 
 def uninstall(options: Namespace) -> int:

@@ -10,6 +10,7 @@ from sessionlog.files import folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import IO
 
 
 class Lock:
@@ -45,6 +46,11 @@ class Lock:
         self.release()
 
 
+def open_private(path: str, mode: str) -> IO[bytes]:
+    """Open a binary file that, if this creates it, is the owner's alone."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
 def write(
     path: str,
     chunks: Iterable[bytes],
@@ -67,7 +73,7 @@ def write(
         mode = os.stat(path).st_mode & 0o7777 if os.path.exists(path) else 0o600
     try:
         remove(draft)
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open_private(draft, "xb") as file:
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())

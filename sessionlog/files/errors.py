@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog.files import folders, lines
+from sessionlog.files import atomic, folders, lines
 from sessionlog.files.text import one_line
 
 _MAX_BYTES = 100_000
@@ -19,7 +19,7 @@ def record(message: str) -> None:
     folders.make_private(folders.data())
     if os.path.exists(path()) and os.path.getsize(path()) > _MAX_BYTES:
         os.replace(path(), path() + ".old")
-    with open(path(), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with atomic.open_private(path(), "ab") as file:
         file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(message, 500)}\n".encode())
 
 

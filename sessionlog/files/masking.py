@@ -5,6 +5,10 @@ from __future__ import annotations
 import re
 
 MASK = "REDACTED"
+_SECRET_NAME = (
+    r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|auth)[ _-]?key"
+    r"|(?<=\w)_(?:pass|pwd)|(?-i:_KEY))(?:_[a-z0-9]{1,20}){0,3}"
+)
 
 # Each is (what a lower-cased text must hold, pattern). Compiling a pattern is the costly part,
 # so a title without the cue never pays for it. A first group is the part to keep.
@@ -23,11 +27,14 @@ _SHAPES = (
     (("hooks.slack",), r"(hooks\.slack\.com/services/)[\w/]+"),
     (("://",), r"(://[^\s/:@]*:)[^\s/]{1,200}(?=@)"),
     (("bearer ", "basic "), r"(?i)(\b(?:bearer|basic) )(?=[a-z]*[\d_.~+/=-])[\w.~+/=-]{12,}"),
+    (("-u ", "--user "), r"((?:^|\s)(?:-u|--user) [\"']?[\w.@-]+:)(?!\d+\b)[^\s\"']{4,}"),
+    (("mysql", "mariadb"), r"((?:mysql|mariadb)\w*\b[^\n]{0,200}? -p)\S{4,}"),
+    (("cookie:",), r"(?i)(cookie: *)[\w.-]+=[^\n\"']+"),
     (
         ("pass", "pwd", "secret", "token", "key", "credential"),
-        r"(?i)((?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?"
-        r"|(?:api|access|private|secret|auth)[ _-]?key)\\?[\"']?"
-        r"(?: ?[=:] ?(?![=:])|(?: is)? (?=[a-z]*\d)(?=\S{6})))"
+        # A name, then an assignment or something with a digit, then a value that is no plain word.
+        rf"(?i)((?:{_SECRET_NAME})\\?[\"']?"
+        r"(?:[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}|(?: is)? (?=[a-z]*\d)(?=\S{6})))"
         r"(?:\"[^\"\n]{4,200}\"|'[^'\n]{4,200}'|(?!(?<=: )[a-z]+(?:\s|$))[^\s\"',;]{4,})",
     ),
 )
@@ -43,3 +50,7 @@ def mask(text: str) -> str:
     if any(len(word) >= 32 for word in text.split()):
         text = re.sub(_RANDOM, MASK, text)
     return text
+
+
+def names_a_secret(name: str) -> bool:
+    return bool(re.search(rf"(?i)(?:{_SECRET_NAME})$", name))

@@ -63,6 +63,17 @@ def salvage(raw: bytes) -> list[Json]:
     return records
 
 
+def is_whole(raw: bytes) -> bool:
+    """Whether a line that lacks its line feed lacks nothing else."""
+    import json
+
+    try:
+        json.loads(raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 def parse(raw: bytes) -> Json:
     """One object; an empty one when there is none."""
     try:

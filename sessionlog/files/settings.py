@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.files import folders
+from sessionlog.files import folders, lines
 from sessionlog.model import Failure
 
 
@@ -36,6 +36,17 @@ def load() -> Settings:
             _set(settings, key, value)
     except (OSError, ValueError, RecursionError) as error:
         raise Failure(f"cannot use {path()}: {error}. Correct or remove that file.") from error
+    return settings
+
+
+def cautious() -> Settings:
+    """For when the file cannot be used: the defaults, unless it seems to turn copies off."""
+    import re
+
+    settings = Settings()
+    settings.archive = not re.search(
+        rb"(?im)^\W*archive\W*(false|no|off|0)", lines.read_bytes(path())
+    )
     return settings
 
 

@@ -33,7 +33,7 @@ class _Run:
         except Failure as error:
             # Copies are still kept. But any folder may be one that the settings leave alone.
             errors.record(str(error))
-            self.scanner, self.may_create = Scanner(settings.Settings()), False
+            self.scanner, self.may_create = Scanner(settings.cautious()), False
 
     def log(self, session: Session) -> None:
         self.scanner.remember(self.agent, session.root)
@@ -80,9 +80,7 @@ def _locate(scanner: Scanner, agent: Agent, id: str, transcript: str) -> list[So
 def _keep_copies(scanner: Scanner, agent: Agent, sources: list[Source]) -> None:
     """Of the session, and of its neighbours that were killed before any hook ran."""
     for source in sources if agent.default_retention_days else ():
-        vault, shelf = archive.Vault(agent, source.root), os.path.dirname(source.path)
-        scanner.keep(vault, [source])
-        scanner.keep(vault, vault.unkept(shelf))
+        scanner.keep(archive.Vault(agent, source.root), [source], os.path.dirname(source.path))
 
 
 def _follow_move(scanner: Scanner, session: Session, folder: str) -> None:

@@ -32,8 +32,7 @@ class Listing:
             self._look_further(unmatched)
             made = writer.Draft(scanner, folder)
         sessions, drop = list(self._own.values()), self._gone + (self.strangers if prune else [])
-        made.drop(drop)
-        made.add(sessions)
+        made.update(sessions, drop)
         if made.is_due(create):
             try:
                 made = writer.write(scanner, folder, sessions, drop, create)

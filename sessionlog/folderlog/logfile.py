@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from sessionlog.files import atomic, folders, git
+from sessionlog.files import atomic, folders
 from sessionlog.folderlog import line
 
 TYPE_CHECKING = False
@@ -83,9 +83,7 @@ class LogFile:
 
     def save(self) -> None:
         """The caller holds the writer's lock."""
-        if not self.exists:
-            git.exclude(self.path)
-        elif not os.stat(self.path).st_mode & stat.S_IWUSR:
+        if self.exists and not os.stat(self.path).st_mode & stat.S_IWUSR:
             raise PermissionError(f"{self.path} is read-only")
         content = self._bom + "".join(text + "\n" for _, text in self._lines)
         atomic.write(self.path, [content.encode(errors="surrogateescape")], staging=folders.data())

@@ -43,8 +43,8 @@ def remember(folder: str, keys: list[Key]) -> None:
         _fresh()
         folders.make_private(folders.cache("listings"))
         path = folders.cache("listings", _own_name(folder))
-        with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines(f"{agent} {id}\n" for agent, id in keys)
+        with atomic.open_private(path, "wb") as file:
+            file.writelines(f"{agent} {id}\n".encode() for agent, id in keys)
 
 
 def recall(folder: str) -> list[Key] | None:

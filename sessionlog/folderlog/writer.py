@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from sessionlog import archive
 from sessionlog.files import atomic, folders, git
@@ -48,14 +49,15 @@ class Draft:
             return "holds someone else's text"
         return ""
 
-    def drop(self, keys: Collection[Key]) -> None:
+    def _drop(self, keys: Collection[Key]) -> None:
         self.file.drop(set(keys))
         for key in keys:
             self._new_entries.pop(key, None)
             if self.entries.pop(key, None):
                 self._dropped.add(key)
 
-    def add(self, sessions: Sequence[Session]) -> None:
+    def update(self, sessions: Sequence[Session], drop: Collection[Key]) -> None:
+        self._drop(drop)
         present = set(self.file.logged())
         times = {key: entry.updated for key, entry in self.entries.items()}
         times |= {session.key: session.updated for session in sessions}
@@ -63,7 +65,7 @@ class Draft:
         headless -= {session.key for session in sessions}
         headless |= {session.key for session in sessions if session.headless}
         headless -= {max(headless, key=lambda key: (times[key], key), default=None)}
-        self.drop(headless)
+        self._drop(headless)
         to_place, to_retitle = {}, {}
         for session in sessions:
             key, entry = session.key, self.entries.get(session.key)
@@ -106,15 +108,6 @@ class Draft:
                 ledger.put(key, entry)
 
 
-def draft(
-    scanner: Scanner, folder: str, sessions: Sequence[Session], drop: Collection[Key] = ()
-) -> Draft:
-    made = Draft(scanner, folder)
-    made.drop(drop)
-    made.add(sessions)
-    return made
-
-
 def write(
     scanner: Scanner,
     folder: str,
@@ -123,8 +116,14 @@ def write(
     create: bool = False,
 ) -> Draft:
     with atomic.Lock(folders.data("writer.lock")):
-        made = draft(scanner, folder, sessions, drop)
-        if made.is_due(create):
+        made = Draft(scanner, folder)
+        made.update(sessions, drop)
+        due = made.is_due(create)
+        if not made.objection and (due or made.entries):
+            # Each time, since a folder can become a repository after its first session.
+            with suppress(PermissionError):
+                git.exclude(made.file.path)
+        if due:
             made.commit()
     return made
 

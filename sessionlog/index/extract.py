@@ -72,7 +72,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
             files += event.files
         else:
             field, text = _indexed(event, reading.is_subagent)
-        if not text or event.abandoned:
+        if not text:
             continue
         if not (passage := filling.get(field)):
             passages.append(passage := Passage(field, continues=fill[field] > 0))

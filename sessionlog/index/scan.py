@@ -14,7 +14,6 @@ from sessionlog.index.catalogue import Message
 from sessionlog.index.results import MATCHES_SHOWN, Results, snippet
 from sessionlog.index.terms import Words
 from sessionlog.model import Failure, Session
-from sessionlog.scanner import source_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,12 +40,14 @@ _ROLES = {
 
 def scan(
     catalogue: Catalogue,
-    pattern: patterns.Literal | patterns.Regex,
+    query: str,
+    regex: bool,
     chosen: Filters,
     cancelled: Cancelled = None,
     among: Collection[int] | None = None,
 ) -> Results:
     """Sessions in which anything said, written or printed matches, newest first."""
+    pattern = patterns.Regex(query) if regex else patterns.Literal(query)
     rows = filters.rows(catalogue, chosen, among)
     finds = _finds(catalogue, rows, pattern, pattern.cues, chosen.speakers, cancelled)
     found = {row[0]: in_session for row, in_session in finds}
@@ -132,9 +133,7 @@ def _candidates(
             (facts,) = db.execute(
                 "SELECT facts FROM sources WHERE source = ?", (source,)
             ).fetchone()
-            part = Session(**marshal.loads(facts))
-            by_session.setdefault(number, []).append(found := source_of(part))
-            found.size = part.size
+            by_session.setdefault(number, []).append(Session(**marshal.loads(facts)).source())
     return [(row, by_session[row[0]]) for row in rows if row[0] in by_session]
 
 

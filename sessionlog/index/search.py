@@ -37,16 +37,16 @@ def search(
 
 def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Results:
     """The hits in one session, whether or not it has all the words."""
-    from sessionlog.index import patterns, scan
+    from sessionlog.index import scan
     from sessionlog.index.ranking import Postings, rank
 
     anywhere = filters.Filters(headless=True)
     if regex:
-        return scan.scan(catalogue, patterns.Regex(query), anywhere, among=[number])
+        return scan.scan(catalogue, query, True, anywhere, among=[number])
     postings = [Postings(catalogue, term, ()) for term in terms.parse(query)]
     if any(number in each.frequency for each in postings):
         return rank(catalogue, postings, [number], anywhere)
-    return scan.scan(catalogue, patterns.Literal(query), anywhere, among=[number])
+    return scan.scan(catalogue, query, False, anywhere, among=[number])
 
 
 def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters) -> Results | None:
@@ -62,19 +62,21 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
         term = spelling.corrected(catalogue.db, each.term)
         return Postings(catalogue, term, chosen.fields) if term else each
 
-    # Words that occur nowhere are the likely typos. Failing that, any may be one.
-    likely = [each if each.frequency else corrected(each) for each in postings]
-    for using in (likely, None):
-        using = using or [
-            corrected(p) if p.frequency else p2 for p, p2 in zip(postings, likely, strict=True)
-        ]
+    def respelt(using: list[Postings]) -> Results | None:
         changes = [
             f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
             for old, new in zip(postings, using, strict=True)
             if new is not old
         ]
-        if changes and (results := attempt(using, common(using), "read " + ", ".join(changes))):
-            return results
+        return attempt(using, common(using), "read " + ", ".join(changes)) if changes else None
+
+    # Words that occur nowhere are the likely typos. Failing that, any may be one.
+    likely = [each if each.frequency else corrected(each) for each in postings]
+    if results := respelt(likely):
+        return results
+    pairs = zip(postings, likely, strict=True)
+    if results := respelt([corrected(old) if old.frequency else new for old, new in pairs]):
+        return results
     kept = [each for each in likely if each.frequency]
     if kept and len(kept) < len(likely) and 2 * len(kept) >= len(likely):
         dropped = ", ".join(each.term.typed for each in likely if not each.frequency)

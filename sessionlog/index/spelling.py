@@ -25,6 +25,12 @@ def corrected(db: sqlite3.Connection, term: Term) -> Term | None:
         for (count,) in db.execute("SELECT doc FROM vocabulary WHERE term = ?", (guess,)):
             counts[guess] = count
     guesses = sorted(counts, key=counts.__getitem__, reverse=True)
+    if word.endswith("s") and len(word) > _SHORTEST + 1:  # "certs" for "certificates"
+        stem = word[:-1]
+        longer = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
+        guesses += [
+            w for (w,) in db.execute(longer, (stem, f"{stem}{{", _MOST_GUESSES)) if w != word
+        ]
     if len(guesses) > _MOST_GUESSES or (not guesses and len(word) >= _TWO_SLIPS_FROM):
         titled = _title_words(db)
         guesses = sorted(guesses, key=lambda guess: guess not in titled) or _near(word, titled)

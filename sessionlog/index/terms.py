@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 MAX_LENGTH = 2000
 _MAX_TERMS = 32
 _SHORTEST_PREFIX = 3
+# A query of so many words may be typed as a sentence, in which these say nothing of the session.
+_SENTENCE_FROM = 4
+_FILLER_TEXT = """a about an and did do does for from how i in is it me my of on or our session that
+the this to was we were what when where which why with"""
+_FILLER = frozenset(_FILLER_TEXT.split())
 _SENTENCE_MARKS = "\"',;:?!."
 
 
@@ -98,6 +103,8 @@ def parse(query: str) -> list[Term]:
             bare = text if quoted else text.rstrip(_SENTENCE_MARKS).lstrip("\"'") or text
             if bare:
                 terms[analyse.fold(bare)] = Term(bare, quoted)
+    meaningful = {text: term for text, term in terms.items() if term.quoted or text not in _FILLER}
+    terms = meaningful if meaningful and len(terms) >= _SENTENCE_FROM else terms
     if len(terms) > _MAX_TERMS:
         raise Failure(f"a query can have at most {_MAX_TERMS} words. Put a long one in quotes.")
     return list(terms.values())

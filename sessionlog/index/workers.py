@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from sessionlog.model import Failure
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Sequence
@@ -29,7 +31,7 @@ def each(work: Callable[..., T], jobs: Sequence[Job], parallel: bool = True) -> 
 
 def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Generator[T]:
     from collections import deque
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Forking is unsafe here: the picker and the server have threads.
@@ -47,6 +49,8 @@ def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Ge
             yield from _run(work, first)
         while running:
             yield from running.popleft().result()
+    except BrokenExecutor:
+        raise Failure("a worker was killed, perhaps for want of memory. Try again.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

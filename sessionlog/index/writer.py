@@ -8,7 +8,6 @@ import os
 from sessionlog.files import folders
 from sessionlog.index import analyse, store
 from sessionlog.model import Session
-from sessionlog.scanner import with_totals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,7 +132,7 @@ class Writer:
             )
             self.db.execute(forget, (session,))
             return
-        main = with_totals(parts[mains[-1]], [parts[source] for source in ranked])
+        main = parts[mains[-1]].with_totals([parts[source] for source in ranked])
         length = sum(row[1] for row in rows)
         self.db.execute(
             """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branch = ?,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 import time
 
 from sessionlog.files import atomic, errors, folders, records
@@ -47,13 +48,17 @@ class Changes:
     def add(self, piece: Piece) -> None:
         try:
             existing = read(piece.path)
-            displaces = self.force and type(piece) is Piece and piece.removed_from(existing)
+            displaces = self.force and piece.wholly_ours and piece.removed_from(existing)
             content = piece.content if displaces else piece.added_to(existing)
             if content != existing or (piece.mode and not os.access(piece.path, os.X_OK)):
                 self._check_writable(piece)
                 if not self.dry_run:
                     self._note(piece)
-                    if existing and (displaces or type(piece) is not Piece):
+                    if displaces:
+                        folders.make_private(os.path.dirname(_displaced(piece.path)))
+                        atomic.remove(_displaced(piece.path))
+                        shutil.copy2(piece.path, _displaced(piece.path), follow_symlinks=False)
+                    elif existing and not piece.wholly_ours:
                         _back_up(piece.path, existing)
                     _write(piece, content)
                 self._say("update" if piece.removed_from(existing) != existing else "add", piece)
@@ -75,7 +80,10 @@ class Changes:
             self._say("remove", piece)
             if self.dry_run:
                 return
-            if type(piece) is Piece or (
+            if os.path.lexists(theirs := _displaced(piece.path)):
+                os.unlink(piece.path)
+                shutil.move(theirs, piece.path)
+            elif piece.wholly_ours or (
                 created and is_blank(content) and not os.path.islink(piece.path)
             ):
                 os.unlink(piece.path)
@@ -98,7 +106,7 @@ class Changes:
     @staticmethod
     def _check_writable(piece: Piece) -> None:
         """Replacing a file needs no leave to write it, so its owner's wish is looked up."""
-        shared = type(piece) is not Piece and os.path.exists(piece.path)
+        shared = not piece.wholly_ours and os.path.exists(piece.path)
         if shared and not (os.stat(piece.path).st_mode & 0o200 and os.access(piece.path, os.W_OK)):
             raise PermissionError("it is read-only")
 
@@ -118,17 +126,26 @@ class Changes:
 
 def _write(piece: Piece, content: bytes) -> None:
     # A dotfile that is a symlink stays one. A command that is one is replaced, not its target.
-    path = piece.path if type(piece) is Piece else os.path.realpath(piece.path)
+    path = piece.path if piece.wholly_ours else os.path.realpath(piece.path)
     folders.make_private(os.path.dirname(path))
     atomic.write(path, [content], mode=piece.mode, staging=folders.data())
 
 
-def _back_up(path: str, content: bytes) -> None:
-    folder = folders.data("backups", time.strftime("%Y%m%d-%H%M%S"))
-    folders.make_private(folder)
+def _backup_path(group: str, path: str) -> str:
     name = folders.tilde(path).removeprefix("~").strip(os.sep).replace(os.sep, "%")
+    return folders.data("backups", group, name[-200:])
+
+
+def _displaced(path: str) -> str:
+    """Where another program's file waits until we are uninstalled."""
+    return _backup_path("displaced", path)
+
+
+def _back_up(path: str, content: bytes) -> None:
+    backup = _backup_path(time.strftime("%Y%m%d-%H%M%S"), path)
+    folders.make_private(os.path.dirname(backup))
     with contextlib.suppress(FileExistsError):
-        atomic.write(os.path.join(folder, name[-200:]), [content], overwrite=False)
+        atomic.write(backup, [content], overwrite=False)
 
 
 def _remove_empty_folders(path: str, topmost: str) -> None:

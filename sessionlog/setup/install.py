@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from shutil import rmtree, which
 
@@ -27,8 +26,10 @@ def _lock(dry_run: bool) -> AbstractContextManager[None]:
     return nullcontext() if dry_run else atomic.Lock(folders.data("writer.lock"))
 
 
-def install(completions: dict[str, str], chosen: Collection[str], dry_run: bool) -> int:
-    scanner, changes = Scanner(), Changes(dry_run, force="force" in chosen)
+def install(
+    completions: dict[str, str], *, dry_run: bool, skill: bool, any_plugin: bool, force: bool
+) -> int:
+    scanner, changes = Scanner(), Changes(dry_run, force)
     pieces = [
         *plan.commands(),
         *plan.completions(completions),
@@ -36,15 +37,13 @@ def install(completions: dict[str, str], chosen: Collection[str], dry_run: bool)
         *plan.desktop(),
     ]
     advice = []
-    for agent, objection in plan.agents_to_hook(
-        scanner, changes.installed, "opencode_plugin" in chosen
-    ):
+    for agent, objection in plan.agents_to_hook(scanner, changes.installed, any_plugin):
         if objection:
             advice.append(f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it.")
         else:
             pieces += plan.hooks(scanner, agent)
             advice.append(agent.hook_advice())
-    pieces += [s for s in plan.skills(scanner) if "skill" in chosen or s.path in changes.installed]
+    pieces += [s for s in plan.skills(scanner) if skill or s.path in changes.installed]
     print("This would change:" if dry_run else "Installing sessionlog:")
     with _lock(dry_run):
         for piece in pieces:
@@ -56,7 +55,6 @@ def install(completions: dict[str, str], chosen: Collection[str], dry_run: bool)
         expiring = " and ".join(a.name for a in AGENTS.values() if a.default_retention_days)
         where = folders.tilde(folders.data("archive"))
         print(f"{expiring} delete old sessions, so copies are kept in {where}.")
-    # A dry run of install.py has no library with which to read a compressed file.
     for line in filter(None, [*advice, *_shadowed(), *(() if dry_run else scanner.problems)]):
         print(line)
     if changes.refused:
@@ -77,7 +75,11 @@ def _census(scanner: Scanner, dry_run: bool) -> str:
         found.setdefault(agent.name, set()).update(scanner.ids_in(store))
     each = ", ".join(f"{name} {len(ids):,}" for name, ids in found.items() if ids)
     total = sum(map(len, found.values()))
-    return f"Found {counted(total, 'session')}: {each}." if total else "Found no sessions yet."
+    # A dry run of install.py has no library with which to read a compressed file.
+    hedge = "at least " * bool(scanner.problems)
+    return (
+        f"Found {hedge}{counted(total, 'session')}: {each}." if total else "Found no sessions yet."
+    )
 
 
 def _shadowed() -> list[str]:
@@ -104,10 +106,12 @@ def uninstall(purge: bool, dry_run: bool) -> int:
     changes.forget_all()
     environments = [folders.data(n) for n in folders.names(folders.data()) if n.startswith("env-")]
     doomed = [folders.cache(), *((folders.data(), folders.config()) if purge else environments)]
+    if purge and (only := sum(len(vault.copies(archive.EXPIRED)) for vault in archive.vaults())):
+        print(f"  the archive holds the only copy of {counted(only, 'expired transcript')}")
     for folder in filter(os.path.isdir, doomed):
         print(f"  {'would remove' if dry_run else 'removed'} {folders.tilde(folder)}")
         if not dry_run:
-            rmtree(folder)
+            os.unlink(folder) if os.path.islink(folder) else rmtree(folder)
     if not purge:
         print(f"Your archive stays in {folders.tilde(folders.data())}; --purge removes it too.")
     print("Each session.txt stays where it is.")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sessionlog.model import Failure, Json
 
 BEGIN, END = "# >>> sessionlog >>>", "# <<< sessionlog <<<"
 SIGNATURE = b"`sessionlog install"
 _BLOCK = re.compile(rf"(?ms)^(\xef\xbb\xbf)?{BEGIN}[ \t\r]*$.*?^{END}[ \t\r]*$\n?".encode())
-_OUR_HOOK = re.compile(r"sessionlog'? hook \w+")
+_OUR_HOOK = re.compile(r"sessionlog'? hook \w+ >/dev/null 2>&1 \|\| true")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -25,6 +25,7 @@ class Piece:
     content: bytes = b""
     mode: int | None = None
     guarded: bool = False  # Someone else's file may have the same name.
+    wholly_ours: ClassVar[bool] = True
 
     def added_to(self, existing: bytes) -> bytes:
         if self.guarded and existing and not is_ours(existing):
@@ -45,6 +46,8 @@ def is_ours(content: bytes) -> bool:
 
 class Block(Piece):
     """A marked block in a shell's start-up file."""
+
+    wholly_ours = False
 
     def added_to(self, existing: bytes) -> bytes:
         self._check(existing)
@@ -70,6 +73,8 @@ class Block(Piece):
 
 class Hooks(Piece):
     """Our entries in a JSON settings file that is the user's."""
+
+    wholly_ours = False
 
     def added_to(self, existing: bytes) -> bytes:
         settings, ours = _parsed(existing), json.loads(self.content)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sqlite3
 import threading
 import time
+from contextlib import nullcontext, suppress
 
-from sessionlog.files import errors
-from sessionlog.index import filters
+from sessionlog.files import errors, sqlite
+from sessionlog.index import filters, store
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
 from sessionlog.index.search import search
@@ -47,7 +48,7 @@ class Feed:
         self._catalogue = Catalogue(scanner)
         self._using = threading.RLock()  # Guards `_catalogue`, which has one connection.
         self._readable = threading.Event()
-        self._stopping = False
+        self._stopping = self._repaired = False
         self._progress = ""
         self._turn = 0  # Counts requests, so that the work for an older one can stop.
         self._version = 0  # Counts changes to the index.
@@ -67,6 +68,10 @@ class Feed:
     def has_hits(self) -> bool:
         return self._results is not None and self._results.marker is not None
 
+    @property
+    def first(self) -> int:
+        return self._results.numbers[0] if self._results and self._results.numbers else 0
+
     # Behind the rows
 
     def start(self, reload: Callable[[], None]) -> None:
@@ -82,16 +87,27 @@ class Feed:
     def _prepare(self) -> None:
         writer = Catalogue(Scanner(self._scanner.settings))
         try:
-            writer.answer(lambda: writer.db.execute("SELECT 1 FROM words LIMIT 0"), self._follow)
+            writer.answer(lambda: None, self._follow)
         except (OSError, sqlite3.Error, Failure) as error:
             writer.scanner.problems[f"cannot build the index: {errors.describe(error)}"] = None
-        self._scanner.problems |= writer.scanner.problems
+        finally:
+            self._scanner.problems |= writer.scanner.problems
+            with self._using:
+                self._catalogue.close()
+                self._catalogue = writer
+            self._progress = ""
+            self._show_changes(already_shown=self._readable.is_set())
+        with suppress(sqlite3.Error):  # The next search meets the damage too, and repairs it.
+            self._find_running()
+
+    def _repair(self) -> None:
+        """Once only: an index that is damaged again at once would keep us at it."""
+        self._repaired = True
+        self._indexer.join()
         with self._using:
             self._catalogue.close()
-            self._catalogue = writer
-        self._progress = ""
-        self._show_changes(already_shown=self._readable.is_set())
-        self._find_running()
+            store.delete()
+        self.start(self._reload)
 
     def _follow(self, steps: Generator[tuple[int, int]]) -> None:
         shown = 0.0
@@ -172,6 +188,8 @@ class Feed:
             self._results = None
             self.answered = query
             status(f"· {error}")
+            if isinstance(error, sqlite3.Error) and not (sqlite.stuck(error) or self._repaired):
+                self._repair()
 
     def _total(self) -> int:
         if self._counted[0] != self._version:
@@ -223,27 +241,29 @@ class Feed:
 
     def _dig(self, query: str, cancelled: Callable[[], bool], newest_first: bool) -> None:
         """Read the files, on a connection of its own so that the picker stays responsive."""
-        from sessionlog.index import patterns, scan
-
         time.sleep(_TYPING_PAUSE * newest_first)
-        key, catalogue = self._key(query), self._catalogue
+        key, shared = self._key(query), self._catalogue
         if cancelled() or self._progress:
             return
-        if not catalogue.in_memory:
-            catalogue = Catalogue(catalogue.scanner)
-        found: Results | Failure
-        among = None
+        found: tuple[Results | Failure, bool]
         try:
-            if self.mode == SCAN:
-                pattern = patterns.Regex(query) if self._regex else patterns.Literal(query)
-                everything = search(catalogue, "", self.filters).numbers
-                if newest_first and len(everything) > _FIRST_ROWS:
-                    among = everything[:_FIRST_ROWS]
-                found = scan.scan(catalogue, pattern, self.filters, cancelled, among)
-            else:
-                found = search(catalogue, query, self.filters, cancelled=cancelled)
+            # An index in memory has only the one connection.
+            with self._using if shared.in_memory else nullcontext():
+                catalogue = shared if shared.in_memory else Catalogue(shared.scanner)
+                found = self._thorough(catalogue, query, cancelled, newest_first)
         except (Failure, sqlite3.Error) as error:
-            found = Failure(error)
+            found = Failure(error), False
         if not cancelled():
-            self._dug = {key: (found, among is not None)}
+            self._dug = {key: found}
             self._reload()
+
+    def _thorough(
+        self, catalogue: Catalogue, query: str, cancelled: Callable[[], bool], newest_first: bool
+    ) -> tuple[Results, bool]:
+        from sessionlog.index.scan import scan
+
+        if self.mode != SCAN:
+            return search(catalogue, query, self.filters, cancelled=cancelled), False
+        everything = search(catalogue, "", self.filters).numbers
+        among = everything[:_FIRST_ROWS] if newest_first and everything[_FIRST_ROWS:] else None
+        return scan(catalogue, query, self._regex, self.filters, cancelled, among), bool(among)

@@ -10,7 +10,6 @@ from sessionlog.agents.reading import raw_record
 from sessionlog.files import folders, records
 from sessionlog.files.text import clock, fit, one_line, printable
 from sessionlog.model import Session
-from sessionlog.scanner import source_of
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.fzf import Fzf
 
@@ -37,7 +36,7 @@ def rows(session: Session, query: str, style: Style) -> Iterator[tuple[int, str]
     parser = agent.parser(Session(), {}, True)
     words = query.lower().split()
     decode = records.decoder(session.size)
-    for number, (position, _, raw) in enumerate(agent.records(source_of(session), 0), 1):
+    for number, (position, _, raw) in enumerate(agent.records(session.source(), 0), 1):
         if words:
             text = raw.decode(errors="replace").lower()
             if not all(word in text for word in words):
@@ -59,7 +58,7 @@ def rows(session: Session, query: str, style: Style) -> Iterator[tuple[int, str]
 
 
 def _pretty(session: Session, position: int, style: Style) -> str:
-    source = source_of(session)
+    source = session.source()
     text = printable(records.pretty(raw_record(source, source.path, position)))
     if len(text) > _SHOWN_CHARACTERS:
         return (

@@ -28,6 +28,7 @@ _KEYS = (
     "^F fuzzy  ^O folders  ^G scan  ^S search  shift-↑↓ scroll",
 )
 _BOTH_ON_ONE_LINE = 124  # Columns.
+_PASTE_SECONDS = 0.5
 _RELOAD = f"reload-sync({Fzf.ask('rows {q}')})"
 _WINDOW = "down,50%,wrap,border-top,noinfo,~4"
 
@@ -44,6 +45,8 @@ class Picker:
         self._follows = True
         self._listed: str | None = None  # The query whose rows are on the screen.
         self._accepts: str | None = None  # A query that was accepted before its rows came.
+        self._last_asked: str | None = None
+        self._asked = threading.Condition()
         self._shown = threading.Lock()
 
     def run(self, query: str) -> tuple[Session, bool] | None:
@@ -104,25 +107,49 @@ class Picker:
         elif verb == "key":
             key, query, number = [*rest, ""][:3]
             accepts = key in _ACCEPT_KEYS
-            write(self._accept(key, query) if accepts else self._key(key, int(number or 0)))
+            write(
+                self._accept(key, query, int(number or 0))
+                if accepts
+                else self._key(key, int(number or 0))
+            )
 
     def _rows(self, query: str, write: Callable[[str], None]) -> None:
         width = (colours.columns() or 80) - 3
+        if query != self._accepts:
+            self._accepts = None
+        with self._asked:
+            self._last_asked = query
+            self._asked.notify_all()
         self._feed.send_rows(query, width, self._style, write, self._write_status)
 
-    def _accept(self, key: str, query: str) -> str:
+    def _accept(self, key: str, query: str, number: int) -> str:
         """Enter can outrun the search, and must not take a row of the query before."""
         self._forks = key == "ctrl-t"
         if self._feed.mode == FUZZY or query == self._listed:
-            return "accept-non-empty"
-        self._accepts = query
+            return self._take(number)
+        # Within a paste fzf asks for no rows, and there a line break is no decision.
+        with self._asked:
+            if self._asked.wait_for(lambda: self._last_asked == query, _PASTE_SECONDS):
+                self._accepts = query
         return ""
+
+    def _take(self, number: int) -> str:
+        if not (session := self._feed.session(number)):
+            return ""
+        try:
+            launch.check_resumable(session)
+            launch.command(session, self._forks)
+        except Failure as failure:
+            self._notice = str(failure)
+            return "refresh-preview"
+        return "accept"
 
     def _loaded(self) -> str:
         self._listed = self._feed.answered
         if self._listed is not None and self._listed == self._accepts:
             self._accepts = None
-            return "accept-non-empty"
+            if actions := self._take(self._feed.first):
+                return actions
         # The preview opens on the hits where there are any, and else where the user stopped.
         follows, self._follows = self._follows, not self._feed.has_hits
         change = f"change-preview-window({_WINDOW},{'' if self._follows else 'no'}follow)"
@@ -154,11 +181,11 @@ class Picker:
         else:
             return ""
         matching = (
-            "enable-search+unbind(change)"
+            "enable-search+unbind(change)+transform-search(printf %s {q})"
             if feed.mode == FUZZY
-            else "disable-search+rebind(change)"
+            else "disable-search+rebind(change)+search()"
         )
-        return f"{matching}+search()+change-prompt({self._prompt()})+first+{_RELOAD}"
+        return f"{matching}+change-prompt({self._prompt()})+first+{_RELOAD}"
 
     def _act(self, key: str, number: int, session: Session) -> str:
         if key == "ctrl-r":

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from sessionlog.files import folders
 from sessionlog.files.text import clock, compact, counted, fit, one_line, printable
-from sessionlog.scanner import state_of
 from sessionlog.terminal import style as colours
 
 TYPE_CHECKING = False
@@ -23,7 +22,7 @@ _MOST_LINES, _MOST_CHARACTERS = 14, 1400  # Of one message.
 
 def heading(session: Session, style: Style, columns: int | None) -> list[str]:
     """Always four lines, which the picker holds still above the messages."""
-    state = state_of(session)
+    state = session.state
     identity = (
         style(session.agent, colours.MAGENTA),
         session.id,

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from itertools import pairwise
 
+from sessionlog.agents import AGENTS
+from sessionlog.files import folders
 from sessionlog.files.text import age, clock, compact, counted, fit, width
-from sessionlog.scanner import project_of, state_of
 from sessionlog.terminal import style as colours
 
 TYPE_CHECKING = False
@@ -19,24 +20,33 @@ if TYPE_CHECKING:
     from sessionlog.model import Session
     from sessionlog.terminal.style import Style
 
-SHORT_ID = 8
+SHORT_ID, _LONGER_ID = 8, 13
 _MARKS = {"folder-missing": "[no folder] ", "archived": "[archived] ", "read-only": "[read-only] "}
 # The narrowest terminal that has room for each column. The title and project always stay.
-_ROOM_FOR_ID, _ROOM_FOR_TOKENS, _ROOM_FOR_BRANCH = 70, 76, 100
+_ROOM_FOR_ID, _ROOM_FOR_TOKENS, _ROOM_FOR_BRANCH, _ROOM_FOR_LONGER_ID = 70, 76, 100, 115
+
+
+def _starts_with_time(id: str) -> bool:
+    """UUIDv7 and opencode's ids do, so sessions of the same minute share their first eight."""
+    return id.startswith("ses_") or id[13:15] == "-7"
 
 
 def short_ids(sessions: Sequence[Session]) -> list[str]:
-    """Long enough to tell these apart. Ids that start with a time share their first eight."""
+    """Long enough to tell these apart."""
     ids = sorted(session.id for session in sessions)
     shared = (len(os.path.commonprefix(pair)) for pair in pairwise(ids))  # noqa: RUF071
-    length = max(SHORT_ID, max(shared, default=0) + 1)
+    length = max(
+        _LONGER_ID if any(map(_starts_with_time, ids)) else SHORT_ID, max(shared, default=0) + 1
+    )
     return [session.id[:length].ljust(length) for session in sessions]
 
 
 def _marks(session: Session, style: Style) -> tuple[str, int]:
     """What stands before the title, and its width."""
     running = f"● {session.pid} " if session.pid else ""
-    state = _MARKS.get(state_of(session), "")
+    state = _MARKS.get(session.state, "")
+    if session.moved_from and not AGENTS[session.agent].moved_command(session, "", False):
+        state = "[cannot move] "
     headless = "[headless] " if session.headless else ""
     shown = style(running, colours.GREEN) + style(state, colours.RED) + style(headless, colours.DIM)
     return shown, len(running + state + headless)
@@ -55,11 +65,12 @@ def row(session: Session, style: Style, columns: int | None, id: str = "") -> st
         (session.agent.ljust(8), colours.MAGENTA),
     ]
     if room >= _ROOM_FOR_ID:
-        cells.append((id or session.id[:SHORT_ID].ljust(SHORT_ID), colours.DIM))
+        length = _LONGER_ID if room >= _ROOM_FOR_LONGER_ID else SHORT_ID
+        cells.append((id or session.id[:length].ljust(length), colours.DIM))
     if room >= _ROOM_FOR_TOKENS:
         tokens = compact(sum(session.tokens)) if session.tokens else ""
         cells.append((tokens.rjust(4), colours.DIM))
-    cells.append((fit(project_of(session), 14 if room < 110 else 20), colours.CYAN))
+    cells.append((fit(folders.project(session.cwd), 14 if room < 110 else 20), colours.CYAN))
     if room >= _ROOM_FOR_BRANCH:
         cells.append((fit(session.branch or "", 14 if room < 140 else 22), colours.YELLOW))
     used = sum(width(text) + 1 for text, _ in cells)
@@ -109,7 +120,7 @@ def found(
     yield marks + style(marked, colours.BOLD)
     details = (
         style(session.agent, colours.MAGENTA),
-        style(project_of(session), colours.CYAN),
+        style(folders.project(session.cwd), colours.CYAN),
         age(session.updated),
         counted(session.messages, "message"),
         style(session.branch or "", colours.YELLOW),

@@ -17,7 +17,7 @@ from markupsafe import Markup
 from sessionlog import launch, model
 from sessionlog.agents import tools
 from sessionlog.files import lines
-from sessionlog.files.masking import mask
+from sessionlog.files.masking import MASK, mask, names_a_secret
 from sessionlog.files.text import clock, iso, one_line, printable
 from sessionlog.model import Event, Json, Session
 from sessionlog.scanner import Scanner
@@ -51,7 +51,7 @@ def _masked_event(event: Event) -> Event:
 
 def _masked(value: Any, key: str = "", depth: int = 0) -> Any:
     if isinstance(value, str):  # The key is often all that gives a secret away.
-        return mask(f"{key}={value}").removeprefix(f"{key}=") if key.isidentifier() else mask(value)
+        return MASK if value and names_a_secret(key) else mask(value)
     if depth > _DEEPEST:
         return None
     if isinstance(value, dict):
@@ -118,7 +118,8 @@ def _markdown(session: Session, views: list[View]) -> Iterator[str]:
         if view.thread.id:
             yield f"\n# Sub-agent: {_inert(view.label(view.thread.id))}\n"
         for block, items in _items(view):
-            speaker = _SPEAKERS.get(block.kind, block.kind.title())
+            kind = "task" if items[0].event.label == "task" and not items[0].is_tool else block.kind
+            speaker = _SPEAKERS.get(kind, kind.title())
             notes = speaker, clock(block.time), "abandoned" * block.abandoned
             yield f"\n## {' · '.join(filter(None, notes))}\n"
             for item in items:

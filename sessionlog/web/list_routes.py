@@ -11,7 +11,7 @@ from flask import Blueprint, abort, request
 from markupsafe import Markup
 
 from sessionlog.agents import AGENTS
-from sessionlog.index import filters, patterns, scan
+from sessionlog.index import filters, scan
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
 from sessionlog.index.search import search
@@ -41,8 +41,9 @@ def sessions() -> Json:
 
     def question() -> Json:
         if query and mode in ("grep", "regex"):
-            pattern = patterns.Regex(query) if mode == "regex" else patterns.Literal(query)
-            return _rows(catalogue, scan.scan(catalogue, pattern, chosen), int(start))
+            return _rows(
+                catalogue, scan.scan(catalogue, query, mode == "regex", chosen), int(start)
+            )
         return _rows(catalogue, search(catalogue, query, chosen), int(start))
 
     try:

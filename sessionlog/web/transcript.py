@@ -12,7 +12,7 @@ from sessionlog import model
 from sessionlog.agents.reading import Reading
 from sessionlog.files import folders
 from sessionlog.model import Event, Json, Session, Source
-from sessionlog.scanner import Scanner, source_of, with_totals
+from sessionlog.scanner import Scanner
 from sessionlog.web.thread import Thread
 
 MAIN = ""
@@ -37,7 +37,7 @@ class Transcript:
             self._spool = TemporaryFile(dir=folders.cache())  # noqa: SIM115
         except OSError:
             self._spool = TemporaryFile()  # noqa: SIM115
-        self.threads = {MAIN: Thread(MAIN, source_of(self.session), self._spool)}
+        self.threads = {MAIN: Thread(MAIN, self.session.source(), self._spool)}
         self.labels: dict[str, str] = {}  # What to call each sub-agent.
         self.started_by: dict[str, str] = {}  # Sub-agents, by the `ref` of their call.
         self._readings: dict[str, tuple[Reading, Json]] = {}
@@ -85,7 +85,7 @@ class Transcript:
             except OSError:  # One sub-agent that cannot be read hides nothing else.
                 continue
         parts = [reading.session() for reading, _ in self._readings.values()]
-        whole = with_totals(parts[0], reversed(parts))
+        whole = parts[0].with_totals(reversed(parts))
         whole.cwd, whole.moved_from = self.session.cwd, self.session.moved_from
         self.session, self.counted = whole, True
 
@@ -136,4 +136,6 @@ class Transcript:
 
     def label_of(self, child: str) -> str:
         thread, call = self.caller_of(child)
-        return self.labels.get(child) or (call is not None and thread.event(call).text) or child
+        own = self.threads[child]
+        said = thread.event(call).text if call is not None else len(own) and own.event(0).text
+        return self.labels.get(child) or said or child

@@ -16,7 +16,6 @@ from sessionlog.agents import tools
 from sessionlog.agents.reading import whole_text
 from sessionlog.files import folders, text
 from sessionlog.model import Event, Json
-from sessionlog.scanner import project_of, state_of
 from sessionlog.web import markup
 from sessionlog.web.thread import Block, Thread
 from sessionlog.web.transcript import MAIN, Transcript
@@ -46,8 +45,7 @@ templates.filters |= {
     "counted": text.counted,
     "one_line": text.one_line,
     "tilde": folders.tilde,
-    "project": project_of,
-    "state": state_of,
+    "project": folders.project,
     "resume_command": launch.shell_command,
     "prose": markup.prose,
     "code": markup.code,

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from sessionlog.agents.reading import Reading
-from sessionlog.scanner import Scanner, source_of
+from sessionlog.scanner import Scanner
 from tests.support.home import CHECKOUT
 
 SHARED = CHECKOUT.parent / "shared"
@@ -57,7 +57,7 @@ def test_published_transcripts_have_sensible_titles_and_lose_no_call(home, name)
     assert listed
     for session in listed:
         assert not session["title"].startswith(("<", "# AGENTS", "Caveat", "(untitled"))
-        events = Reading(source_of(Scanner().resolve(session["id"])), full=True).events()
+        events = Reading(Scanner().resolve(session["id"]).source(), full=True).events()
         kinds = [event.kind for event in events if not event.thread]
         page = home.ok("sessionlog", "export", session["id"]).partition('class="subagent"')[0]
         assert page.count('data-kinds="prompt"') == kinds.count("prompt") >= session["prompts"]

@@ -72,9 +72,10 @@ def test_broken_records_cost_only_themselves(home, builder):
 def test_a_half_written_line_is_read_once_it_is_whole(home, builder):
     chat = builder(home).turn("one").prompt("giraffe")
     whole = chat.path.read_bytes()
-    chat.path.write_bytes(whole[:-9])
+    cut = whole.index(b"}", whole.rindex(b"giraffe")) + 1  # Just after an object that is whole.
+    chat.path.write_bytes(whole[:cut])
     assert home.ccs()[0]["prompts"] == 1
-    chat.raw(whole[-9:])
+    chat.raw(whole[cut:])
     assert home.ccs("giraffe")[0]["prompts"] == 2
 
 

@@ -190,3 +190,10 @@ def test_a_pid_counts_only_while_it_is_the_same_process(home):
         marker = {"sessionId": chat.id, "procStart": start}
         home.write(f".claude/sessions/{os.getpid()}.json", json.dumps(marker))
         assert home.ccs()[0]["pid"] == expected
+
+
+def test_a_rename_in_claudes_side_file_alone_is_noticed(home):
+    chat = Claude(home).turn("hello")
+    home.ccs()
+    home.write(chat.path.with_suffix("") / "custom-title.json", '{"customTitle": "Beside"}')
+    assert home.ccs()[0]["title"] == "Beside"

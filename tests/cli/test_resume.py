@@ -182,6 +182,8 @@ def test_a_deleted_worktree_offers_its_repository(home, chats, terminal):
     screen.expect(r"(?s)\[r\] continue in the repository, ~/shop.*\[h\].*\[v\]")
     screen.enter("r")
     screen.expect(f"RAN claude .* IN {top}$")
+    home.hook(chat.turn("in the repository"))
+    assert logged(top)[-1] == chat.id
 
 
 @pytest.mark.parametrize(

@@ -163,3 +163,16 @@ def test_a_damaged_ledger_is_set_aside(home):
     home.write(home.data / "ledger.db", "not a database" * 100)
     home.hook(chat := Claude(home).turn("hello"))
     assert logged(chat.folder) == [chat.id] and "ledger was damaged" in home.errors()
+
+
+def test_a_folder_that_becomes_a_repository_later_hides_the_file_too(home):
+    home.hook(chat := Claude(home).turn("start a project"))
+    home.repository()
+    home.hook(chat.turn("more"))
+    assert home.git(chat.folder, "status", "--porcelain") == ""
+
+
+def test_broken_settings_that_turn_copies_off_still_do(home):
+    home.settings("archive = false\nleave_alone = [")
+    home.hook(chat := Claude(home).turn("hello"))
+    assert chat.path.stat().st_nlink == 1

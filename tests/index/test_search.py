@@ -233,3 +233,8 @@ def test_the_preview_has_the_facts_the_last_messages_and_the_hit(home):
             "Matches.*\nuser .*\n  the early walrus",
             home.ok("sessionlog", "preview", chat.id, *query),
         )
+
+
+def test_a_query_can_be_a_sentence_or_an_abbreviation(home):
+    chat = Claude(home).turn("Fix RSS feed certificates")
+    assert home.found("that session where I fixed the rss feed") == home.found("certs") == [chat.id]

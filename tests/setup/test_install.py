@@ -11,7 +11,12 @@ from sessionlog.setup import plan
 from tests.support.chats import Claude, Codex, Cursor
 from tests.support.home import CHECKOUT, Home, logged
 
-SETTINGS = {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}
+SETTINGS = {
+    "model": "é",
+    "hooks": {
+        "Stop": [{"hooks": [{"type": "command", "command": "ding; sessionlog hook claude"}]}]
+    },
+}
 
 
 def snapshot(home):
@@ -156,6 +161,8 @@ def test_force_replaces_another_command_and_keeps_a_backup(home):
     home.ok("sessionlog", "install", "--force")
     assert [path.read_text() for path in home.data.glob("backups/*/*ccs")] == ["theirs"]
     assert "Find any coding-agent session" in home.ok("ccs", "--help")
+    home.ok("sessionlog", "uninstall", "--purge")
+    assert (home.path / ".local/bin/ccs").read_text() == "theirs"
 
 
 @pytest.mark.parametrize(("version", "installed"), [("1.19.5", False), ("opencode v2.2.5", True)])

@@ -14,7 +14,8 @@ import psutil
 CHECKOUT = Path(__file__).parents[2]
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Root ignores file permissions unless it gives up the right to.
-UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+DROP_OVERRIDE = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+UNPRIVILEGED = DROP_OVERRIDE * (os.getuid() == 0)
 # How pip reaches its index on this machine. Only what installs packages is given these.
 NETWORK = {
     name: value

@@ -1,12 +1,14 @@
 import re
+import sqlite3
 import time
+from contextlib import closing
 
 import iterfzf
 import pytest
 
 from sessionlog.files import folders
 from sessionlog.files.text import width
-from tests.support.chats import Claude, Codex, Pi
+from tests.support.chats import Claude, Codex, Gemini, Pi
 from tests.support.home import wait_for
 
 
@@ -174,3 +176,37 @@ def test_it_shows_rows_while_another_run_holds_the_index(home, picker, chats):
         time.sleep(0.1)
     screen.expect_gone("indexing")
     screen.expect("(?s)Retry failed.*Draft")
+
+
+def test_it_repairs_a_damaged_index(home, picker):
+    home.ccs()
+    with closing(sqlite3.connect(next(home.cache.glob("index-*.db")))) as db, db:
+        db.execute("UPDATE words_data SET block = x'ffffffff' WHERE id > 10")
+    screen = picker()
+    screen.type("walrus")
+    screen.expect("(?s)1 of 3.*Retry failed")
+
+
+def test_fuzzy_matching_takes_up_the_text_that_is_already_typed(picker):
+    screen = picker("ccs rlsnts")
+    screen.press("C-f")
+    screen.expect(r"(?s)fuzzy> .*1 of 3.*Draft")
+    screen.press("C-u")
+    screen.expect("3 of 3")
+
+
+def test_a_pasted_line_break_starts_nothing(picker):
+    screen = picker()
+    screen.tmux("set-buffer", "walrus\n")
+    screen.tmux("paste-buffer", "-p")
+    screen.expect("1 of 3")
+    screen.press("C-y")
+    screen.expect("Copied")
+
+
+def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
+    Gemini(home).turn("hello")
+    screen = terminal("ccs")
+    screen.expect("Latest messages")
+    screen.press("C-t")
+    screen.expect("(?s)search>.*cannot fork")
