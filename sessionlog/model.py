@@ -137,6 +137,7 @@ class Session:
     costs: Json | None = None  # {"seconds": {what: n}, "models": {model: dollars}}
     headless = False
     resumable = True
+    forkable = True  # False where the agent can fork, but not in the version that wrote it.
     archived = False
     oversized = 0  # Records that were passed over for their size.
     pid: int | None = None

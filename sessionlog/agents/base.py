@@ -166,7 +166,8 @@ class Agent:
         return f"{self.program} {self.resume_option}{session.id}".split(" ")
 
     def fork_command(self, session: Session) -> list[str] | None:
-        return [*self.command(session), *self.fork_options] if self.fork_options else None
+        can = self.fork_options and session.forkable
+        return [*self.command(session), *self.fork_options] if can else None
 
     def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
         """Continues the session in a folder other than its own; None where the agent cannot."""

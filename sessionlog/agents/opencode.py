@@ -87,7 +87,7 @@ def _database_records(source: Source) -> Iterator[bytes]:
             if values := db.execute(query, (source.id,)).fetchone():
                 row = dict(zip(_COLUMNS, values, strict=True))
                 row["parent_id"] = _top_parent(db, table, row["parent_id"])
-                yield _record("session", {**row, "superseded": nth > 0})
+                yield _record("session", {**row, "table": table, "superseded": nth > 0})
                 yield from (_messages_v2 if table == "session_v2" else _messages)(db, source.id)
                 return
 

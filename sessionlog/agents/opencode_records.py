@@ -40,6 +40,7 @@ class OpencodeParser(Parser):
         session, state = self.session, self.state
         session.parent, session.cwd = row.get("parent_id") or "", row.get("directory")
         session.resumable = not row.get("superseded")
+        session.forkable = row.get("table") == "session"  # The TUI of 2.x has no such option.
         if not text_of(row.get("title")).startswith("New session - "):
             session.auto_title = row["title"]
         state["in_files"] = row.get("in_files", False)

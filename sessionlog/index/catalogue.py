@@ -108,10 +108,12 @@ class Catalogue:
         """The same sessions with exact counts, indexing no more than it takes."""
         ids, paths = {s.id for s in sessions}, {s.path for s in sessions}
 
+        began = min((session.started for session in sessions), default=0) - 86_400
+        agents = {session.agent for session in sessions}
+
         def wanted(source: Source) -> bool:
-            return (
-                source.path in paths or source.parent is None or (source.parent or source.id) in ids
-            )
+            may_be_child = source.parent is None and source.agent in agents and source.mtime > began
+            return source.path in paths or may_be_child or (source.parent or source.id) in ids
 
         def load() -> list[Session]:
             found = [self.session(self.number_of(session)) or session for session in sessions]

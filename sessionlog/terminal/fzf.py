@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -65,6 +66,9 @@ class Fzf:
         # Opened for writing too, so that it does not end each time that a question does.
         self._questions = os.open(self.file("questions"), os.O_RDWR)
         threading.Thread(target=self._listen, daemon=True).start()
+        # A terminal that is closed ends us like Ctrl-C, so that the folder goes too.
+        endings = signal.SIGHUP, signal.SIGTERM
+        self._handlers = {each: signal.signal(each, signal.default_int_handler) for each in endings}
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -75,6 +79,8 @@ class Fzf:
             self._process.wait()
         os.write(self._questions, b"\n")
         rmtree(self.folder, ignore_errors=True)
+        for ending, handler in self._handlers.items():
+            signal.signal(ending, handler)
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)

@@ -141,7 +141,7 @@ def test_an_expired_session_comes_back_with_its_history(home, install, terminal,
 
 
 @pytest.mark.parametrize("agent", [CLAUDE, CODEX, PI, COPILOT], ids=str)
-def test_a_session_continues_in_its_renamed_folder(home, install, terminal, agent):
+def test_a_session_continues_in_its_renamed_folder(home, install, terminal, model, agent):
     folder = install(agent)
     run_headless(home, agent, folder, "zzbefore")
     renamed = folder.rename(home.path / "renamed")
@@ -150,7 +150,7 @@ def test_a_session_continues_in_its_renamed_folder(home, install, terminal, agen
     (session,) = home.ccs("--all", "zzafter")
     assert (session["cwd"], session["state"]) == (str(renamed), "ready")
     wait_for(lambda: logged(renamed)[-1] == session["id"])
-    assert not folder.exists()
+    assert not folder.exists() and any(str(renamed) in request for request in model.requests)
 
 
 def test_a_running_claude_is_shown_with_its_pid_and_can_be_forked(home, install, terminal):

@@ -1,3 +1,4 @@
+import os
 import re
 import sqlite3
 import time
@@ -210,3 +211,14 @@ def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
     screen.expect("Latest messages")
     screen.press("C-t")
     screen.expect("(?s)search>.*cannot fork")
+
+
+def test_closing_the_terminal_leaves_no_folder_behind(home, picker):
+    screen = picker()
+    folder = next(
+        filter(
+            None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes() if p.name() == "fzf")
+        )
+    )
+    screen.tmux("respawn-pane", "-k", "sleep 60")
+    wait_for(lambda: not os.path.exists(folder))
