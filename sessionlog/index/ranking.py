@@ -88,12 +88,15 @@ class Postings:
             sessions = []
         return [store.passage_number(session, store.TITLE) for session in sessions]
 
+    def titled(self) -> set[int]:
+        return {session for session, field in self._best.items() if field == store.TITLE}
+
     def in_session(self, session: int) -> list[int]:
         """The passages of messages, best field first."""
         bounds = store.passage_number(session, store.PROMPT), store.passage_number(session + 1, 0)
         return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
 
-    def scores(self, rows: Sequence[Row], total: int) -> list[float]:
+    def scores(self, rows: Sequence[Row], total: int, doubt: float) -> list[float]:
         frequency, best = self.frequency, self._best
         # A word that many sessions mention still says much about the few that it names, so each
         # field's rarity counts only the sessions with a hit that good or better.
@@ -102,12 +105,15 @@ class Postings:
         rarity = [log(1 + (total - count + 0.5) / (count + 0.5)) for count in reach]
         worth = [w * rarity[field if field < store.REPLY else -1] for field, w in enumerate(_WORTH)]
         density = rarity[-1] * _DENSITY_WORTH
-        return [
-            worth[best[session]] + density * count / (count + _K1 * max(1, length / _USUAL_LENGTH))
-            if (count := frequency.get(session))
-            else 0.0
-            for session, _, _, length in rows
-        ]
+        scores = []
+        for session, _, _, length in rows:
+            if not (count := frequency.get(session)):
+                scores.append(-doubt * log(max(1, length / _USUAL_LENGTH)))
+                continue
+            field, size = best[session], max(1, length / _USUAL_LENGTH)
+            score = worth[field] + density * count / (count + _K1 * size)
+            scores.append(score - doubt * log(size) if doubt and field > store.PLACE else score)
+        return scores
 
 
 def common(postings: Sequence[Postings]) -> set[int]:
@@ -119,10 +125,9 @@ def rank(
 ) -> Results:
     rows = filters.rows(catalogue, chosen, sessions) if sessions else []
     (total,) = catalogue.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
-    # A long session holds any further word by chance; the more sessions match, the likelier so.
-    doubt = _DOUBT * (len(postings) - 1) * log(len(rows) or 1)
-    priors = [-doubt * log(max(1, row[3] / _USUAL_LENGTH)) for row in rows]
-    scores = map(sum, zip(priors, *(each.scores(rows, total) for each in postings), strict=True))
+    # A long session holds a further word by chance; the more sessions match, the likelier so.
+    doubt = _DOUBT * log(len(rows) or 1) if len(postings) > 1 else 0
+    scores = map(sum, zip(*(each.scores(rows, total, doubt) for each in postings), strict=True))
     # The rows come newest first and the sort is stable, so recency breaks ties.
     order = sorted(zip(scores, rows, strict=True), key=lambda pair: pair[0], reverse=True)
     results = Results([row for _, row in order], chosen.headless)

@@ -68,7 +68,13 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
             for old, new in zip(postings, using, strict=True)
             if new is not old
         ]
-        return attempt(using, common(using), "read " + ", ".join(changes)) if changes else None
+        if not changes:
+            return None
+        # The word may be no typo but simply wrong, so a title with all the others stays in.
+        sure = [new for old, new in zip(postings, using, strict=True) if new is old]
+        titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
+        found = common(using)
+        return attempt(using, found and found | titled, "read " + ", ".join(changes))
 
     # Words that occur nowhere are the likely typos. Failing that, any may be one.
     likely = [each if each.frequency else corrected(each) for each in postings]

@@ -12,6 +12,8 @@ from tests.benchmarks.speed import Speed
 from tests.benchmarks.timing import shown, size_of, timed
 from tests.support.home import CHECKOUT, NETWORK, Home
 
+PARTS = ("quality", "peers", "browser", "alone")
+
 
 def prepare(scratch, options):
     """All that needs the network."""
@@ -42,15 +44,21 @@ def main():
     parser.add_argument(
         "--corpus", type=Path, help="copy the stores of this synthetic home instead"
     )
-    parser.add_argument("--only", choices=("speed", "quality"))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--prepared", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.prepared:
         home = Home(options.prepared / "home")
-        if options.only != "speed":
+        if "quality" in options.only:
             quality.measure(home, options.seed)
-        if options.only != "quality":
-            Speed(home, options.prepared, corpus.Author(options.seed)).run()
+        speed = Speed(home, options.prepared, corpus.Author(options.seed))
+        for name, part in (
+            ("peers", speed.beside_peers),
+            ("browser", speed.browser),
+            ("alone", speed.alone),
+        ):
+            if name in options.only:
+                part()
         return 0
     with tempfile.TemporaryDirectory() as scratch:
         prepare(Path(scratch), options)

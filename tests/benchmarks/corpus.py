@@ -9,12 +9,18 @@ import time
 from tests.support.chats import Claude, Codex, Opencode, Pi, encode
 
 _TOPICS = """
-auth cache docker webhook retry queue migration schema postgres redis parser router cookie
-billing invoice upload backup deploy ingress proxy timeout deadlock snapshot fixture bundler
-websocket logging tracing metrics checkout ranking pipeline worker scheduler timezone unicode
-sidebar theme keyboard export graphql kafka replica rollback permission secret password template
-profile firmware shader allocator buffer checksum plugin release lockfile symlink daemon
-handshake
+adapter allocator analytics android archive audio auth autoscaler backup bandwidth batch billing
+binary breakpoint buffer bundler cache calendar canary captcha carousel channel checkout
+checksum cluster compiler config container cookie crawler currency daemon database deadlock
+decoder deploy dialog discount docker domain driver editor emulator encoder endpoint export
+failover feature firewall firmware fixture formatter gateway geometry gesture graphql handshake
+histogram ingress inventory invoice journal kafka kernel keyboard latency ledger license
+listener lockfile logging mailbox metrics migration mutex namespace navigation network orders
+overlay package parser partition password payment permission pipeline playlist plugin postgres
+printer profile proxy queue quota ranking recorder redirect redis registry release replica retry
+rollback router sampler sandbox scheduler schema secret serializer shader shipping sidebar
+snapshot spinner storage symlink telemetry template tenant theme timeout timezone tracing
+unicode upload webhook websocket worker
 """
 TOPICS = _TOPICS.split()
 VERBS = ("Fix", "Add", "Refactor", "Debug", "Investigate", "Remove", "Document", "Review")
@@ -26,7 +32,7 @@ class Author:
         self.random = chance = random.Random(seed)
         syllables = [c + v for c in "bcdfghklmnprstvw" for v in "aeiou"]
         rare = ("".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(60_000))
-        words = [*COMMON, *itertools.islice(rare, 300), *TOPICS, *rare]
+        words = [*COMMON, *itertools.islice(rare, 3000), *TOPICS, *rare]
         weights = list(itertools.accumulate(1 / rank**1.15 for rank in range(3, len(words) + 3)))
         self.sentences = [
             " ".join(chance.choices(words, cum_weights=weights, k=14)).capitalize() + "."

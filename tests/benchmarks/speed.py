@@ -23,6 +23,7 @@ NEWEST, TITLE, PREVIEW, RARE = "QXZJQXZJ", "WVYKWVYK", "JZQWJZQW", "zzneedle"
 class Speed:
     def __init__(self, home, scratch, author):
         self.home, self.scratch, self.author = home, scratch, author
+        self.builds = 5 if size_of(home.path / ".claude") < 2e9 else 1
         self.fr = scratch / "peers/bin/fr"
         self.python = next(home.data.glob("env-*")) / "bin/python"
         self.peer_cache = home.path / ".cache/fast-resume"
@@ -37,12 +38,10 @@ class Speed:
         Claude(home, folder, at=time.time() - 8e5).turn("An otter", f"otter, and one {RARE}")
         self.newest = Claude(home, folder, at=time.time()).turn(NEWEST)
 
-    def run(self):
+    def beside_peers(self):
         heading("Work", "sessionlog", "Yardstick", "Ratio", "Must reach")
-        for part in (self.logging, self.first_index, self.searches, self.picker, self.browser):
+        for part in (self.logging, self.first_index, self.searches, self.picker):
             part()
-        heading("Work with no peer", "sessionlog")
-        self.alone()
 
     def hook(self, chat):
         command = json.loads((self.home.path / ".claude/settings.json").read_text())
@@ -80,9 +79,9 @@ class Speed:
         self.newest.turn("Newest again")
         pickers = partial(self.first_rows, "ccs"), partial(self.first_rows, self.fr, "--no-images")
         cold = [partial(self.unindexed, picker) for picker in pickers]
-        row("Picker's first rows, no index yet", *medians(3, *cold), "`fr`", 0.2)
+        row("Picker's first rows, no index yet", *medians(self.builds, *cold), "`fr`", 0.2)
         builds = [partial(self.unindexed, partial(timed, home, *words)) for words in (ours, theirs)]
-        row("Whole index from nothing", *medians(5, *builds), "`fr --list`", 1)
+        row("Whole index from nothing", *medians(self.builds, *builds), "`fr --list`", 1)
         memory = self.unindexed(lambda: [peak_memory(home, *words) for words in (ours, theirs)])
         row("Its memory", *memory, "`fr --list`", 1, "MB")
         row(
@@ -196,6 +195,7 @@ class Speed:
             process.kill()
 
     def alone(self):
+        heading("Work with no peer", "sessionlog")
         home, id = self.home, self.large.id
         home.program("codex", "true")
         block = home.write("block.sh", home.ok("sessionlog", "init", "bash"))

@@ -173,11 +173,18 @@ class Codex(Chat):
 
     def prompt(self, text):
         self.record("turn_context", cwd=self.cwd, model="gpt")
-        self.record("response_item", type="message", role="user", content=[{"text": text}])
+        self.record(
+            "response_item",
+            type="message",
+            role="user",
+            content=[{"type": "input_text", "text": text}],
+        )
         return self.item("UserMessage", content=[{"type": "text", "text": text}])
 
     def reply(self, text):
         self.item("AgentMessage", content=[{"type": "Text", "text": text}])
+        content = [{"type": "output_text", "text": text}]
+        self.record("response_item", type="message", role="assistant", content=content)
         self.replies = n = self.replies + 1
         total = {"input_tokens": 40 * n, "cached_input_tokens": 30 * n, "output_tokens": 20 * n}
         return self.record("event_msg", type="token_count", info={"total_token_usage": total})
@@ -208,7 +215,7 @@ class Pi(Chat):
     agent, default_root, shell_tool = "pi", ".pi/agent", "bash"
 
     def relative_path(self):
-        return f"sessions/--{self.cwd[1:].replace('/', '-')}--/2026_{uuid.uuid4()}.jsonl"
+        return f"sessions/--{self.cwd[1:].replace('/', '-')}--/2026-01-01T00-00-00-000Z_{self.id}.jsonl"
 
     def begin(self):
         self.add({"type": "session", "id": self.id, "timestamp": self.now(), "cwd": self.cwd})
