@@ -79,7 +79,8 @@ class Speed:
         self.newest.turn("Newest again")
         pickers = partial(self.first_rows, "ccs"), partial(self.first_rows, self.fr, "--no-images")
         cold = [partial(self.unindexed, picker) for picker in pickers]
-        row("Picker's first rows, no index yet", *medians(self.builds, *cold), "`fr`", 0.2)
+        if self.builds > 1:  # On 10 GB, the peer's first build never drew the mark.
+            row("Picker's first rows, no index yet", *medians(self.builds, *cold), "`fr`", 0.2)
         builds = [partial(self.unindexed, partial(timed, home, *words)) for words in (ours, theirs)]
         row("Whole index from nothing", *medians(self.builds, *builds), "`fr --list`", 1)
         memory = self.unindexed(lambda: [peak_memory(home, *words) for words in (ours, theirs)])
@@ -115,7 +116,7 @@ class Speed:
             partial(after_a_turn, self.fr, "--list", RARE),
         )
         row("The same after a turn is added to 30 MB", *medians(11, *grown), "`fr --list`", 0.5)
-        stores = (".claude/projects", ".codex", ".pi")
+        stores = [s for s in (".claude/projects", ".codex", ".pi") if (home.path / s).exists()]
         scans = (
             partial(timed, home, "ccs", "--grep", RARE),
             partial(timed, home, "rg", "-liF", RARE, *stores),
