@@ -215,7 +215,8 @@ class Pi(Chat):
     agent, default_root, shell_tool = "pi", ".pi/agent", "bash"
 
     def relative_path(self):
-        return f"sessions/--{self.cwd[1:].replace('/', '-')}--/2026-01-01T00-00-00-000Z_{self.id}.jsonl"
+        folder = self.cwd[1:].replace("/", "-")
+        return f"sessions/--{folder}--/2026-01-01T00-00-00-000Z_{self.id}.jsonl"
 
     def begin(self):
         self.add({"type": "session", "id": self.id, "timestamp": self.now(), "cwd": self.cwd})
