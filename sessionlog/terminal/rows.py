@@ -84,8 +84,9 @@ def numbered(sessions: Sequence[Session], style: Style, columns: int | None) -> 
     agents = max(len(session.agent) for session in sessions)
     titles = [_title(session, style, None) for session in sessions]
     widths = [_marks(session, style)[1] + width(session.title) for session in sessions]
-    for nth, (session, id) in enumerate(zip(sessions, short_ids(sessions), strict=True)):
-        room = max(20, min(max(widths), (columns or 110) - digits - agents - len(id) - 12))
+    ids = short_ids(sessions)
+    room = max(20, min(max(widths), (columns or 110) - digits - agents - len(ids[0]) - 12))
+    for nth, (session, id) in enumerate(zip(sessions, ids, strict=True)):
         title, used = titles[nth], widths[nth]
         if used > room:
             title = _title(session, style, room)
