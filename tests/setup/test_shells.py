@@ -46,7 +46,7 @@ def test_a_wrapped_agent_can_be_suspended_and_is_logged_on_ctrl_c(home, terminal
     agent_that_touches(home, "codex", chat := Codex(home).turn("hello"), "exec sleep 60")
     screen = open_shell(home, terminal, shell, "" if shell == "fish" else "trap 'echo mine' USR1")
     screen.enter("codex go")
-    (agent,) = wait_for(lambda: [p for p in home.processes() if p.name() == "sleep"])
+    (agent,) = wait_for(lambda: list(home.processes("sleep")))
     screen.press("C-z")
     wait_for(lambda: agent.status() == "stopped")
     screen.enter("jobs")

@@ -126,11 +126,14 @@ class Home:
     def errors(self):
         return log.read_text() if (log := self.data / "errors.log").exists() else ""
 
-    def processes(self):
-        """Those that were started in this home, daemons included."""
+    def processes(self, name=None):
+        """Those that were started in this home, daemons included. Any can end meanwhile."""
         for process in psutil.process_iter():
             try:
-                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.path):
+                ours = process.pid != os.getpid() and process.environ().get("HOME") == str(
+                    self.path
+                )
+                if ours and name in (None, process.name()):
                     yield process
             except psutil.Error:
                 continue

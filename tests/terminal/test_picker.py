@@ -215,10 +215,6 @@ def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
 
 def test_closing_the_terminal_leaves_no_folder_behind(home, picker):
     screen = picker()
-    folder = next(
-        filter(
-            None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes() if p.name() == "fzf")
-        )
-    )
+    folder = next(filter(None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes("fzf"))))
     screen.tmux("respawn-pane", "-k", "sleep 60")
     wait_for(lambda: not os.path.exists(folder))
