@@ -94,7 +94,7 @@ class Glances:
                 break
         reading = Reading(source, saved)
         session = reading.glance()
-        if (session.agent, session.parent or session.id) in self._forgotten:
+        if session.owner in self._forgotten:
             return session
         row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(reading.save())
         self._pending.append(("INSERT OR REPLACE INTO glances VALUES (?, ?, ?, ?)", row))

@@ -163,6 +163,11 @@ class Session:
         return not self.archived, self.resumable, self.updated, self.cwd is not None, self.path
 
     @property
+    def owner(self) -> tuple[str, str]:
+        """The key of the top-level session that this is, or is a sub-agent of."""
+        return self.agent, self.parent or self.id
+
+    @property
     def usage(self) -> Usage | None:
         return None if self.tokens is None else Usage(*self.tokens)
 

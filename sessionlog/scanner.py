@@ -277,7 +277,7 @@ class Scanner:
     def _keep(self, vault: archive.Vault, source: Source) -> None:
         known = self.identify(source) if self.forgotten else None
         try:
-            if not (known and (known.agent, known.parent or known.id) in self.forgotten):
+            if not (known and known.owner in self.forgotten):
                 vault.keep(source)
         except FileNotFoundError:
             pass

@@ -58,9 +58,13 @@ def report(scanner: Scanner) -> None:
 
         noting = take_note_of_deletion, scanner, session, _reaches_the_user()
         scanner.attempt(AGENTS[session.agent], session.path, *noting)
+    warn(scanner)
+    scanner.problems.clear()
+
+
+def warn(scanner: Scanner) -> None:
     for problem in scanner.problems:
         note(f"warning: {problem}")
-    scanner.problems.clear()
 
 
 def _reaches_the_user() -> bool:

@@ -8,7 +8,7 @@ from sessionlog import launch
 from sessionlog.cli import arguments, output
 from sessionlog.cli.output import note
 from sessionlog.files import folders
-from sessionlog.files.text import counted
+from sessionlog.files.text import counted, is_number
 from sessionlog.folderlog import listing, numbering
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
@@ -51,7 +51,7 @@ def _parse(words: list[str]) -> Namespace:
     made = parser()
     options, rest, extra = made.parse_loosely(words)
     options.extra = extra
-    numbered = rest and rest[0].isascii() and rest[0].isdigit() and len(rest[0]) < 10
+    numbered = rest and is_number(rest[0], 9)
     options.number = int(rest.pop(0)) if numbered else None
     options.action = rest.pop(0) if rest and rest[0] in _ACTIONS else "start"
     if rest:

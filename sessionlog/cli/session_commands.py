@@ -36,8 +36,7 @@ def _session(options: Namespace, with_deleted: bool = False) -> tuple[Scanner, S
             note(f"A session with such an id was deleted; {undo}.")
         raise
     finally:
-        for problem in scanner.problems:
-            note(f"warning: {problem}")
+        output.warn(scanner)
 
 
 def resume(options: Namespace) -> int:

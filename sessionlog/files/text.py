@@ -86,6 +86,20 @@ def age(moment: float) -> str:
     return f"{int(seconds // 60)}m" if seconds >= 60 else "now"
 
 
+def is_number(text: str, most_digits: int) -> bool:
+    return text.isascii() and text.isdigit() and len(text) <= most_digits
+
+
+def around(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, str]]:
+    """Each hit with the text before it, then the rest with none. Overlapping hits are left out."""
+    pairs, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            pairs.append((text[done:start], text[start:end]))
+            done = end
+    return [*pairs, (text[done:], "")]
+
+
 def clock(moment: float, layout: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(layout, time.localtime(moment)) if 0 < moment < 1e11 else ""
 

@@ -108,6 +108,10 @@ class Draft:
                 ledger.put(key, entry)
 
 
+def lock() -> atomic.Lock:
+    return atomic.Lock(folders.data("writer.lock"))
+
+
 def write(
     scanner: Scanner,
     folder: str,
@@ -115,7 +119,7 @@ def write(
     drop: Collection[Key] = (),
     create: bool = False,
 ) -> Draft:
-    with atomic.Lock(folders.data("writer.lock")):
+    with lock():
         made = Draft(scanner, folder)
         made.update(sessions, drop)
         due = made.is_due(create)

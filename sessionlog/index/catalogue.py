@@ -151,7 +151,7 @@ class Catalogue:
                    AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
         found: list[Message] = []
         for field in (store.PROMPT, store.REPLY):
-            span = store.passage_number(number, field), store.passage_number(number, field + 1)
+            span = store.passage_span(number, field)
             enough = len(found) + count
             for (passage,) in self.db.execute(
                 f"{query} LIMIT ?", (*span, number, count)

@@ -63,6 +63,11 @@ def passage_number(session: int, field: int) -> int:
     return (session << SESSION_SHIFT) + (field << FIELD_SHIFT)
 
 
+def passage_span(session: int, field: int) -> tuple[int, int]:
+    """A field's first passage, and the first beyond it."""
+    return passage_number(session, field), passage_number(session, field + 1)
+
+
 def field_of(passage: int) -> int:
     return (passage >> FIELD_SHIFT) & 7
 

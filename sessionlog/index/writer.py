@@ -48,7 +48,7 @@ class Writer:
 
     def add(self, made: Extract, shelf: bytes) -> None:
         db, facts, key = self.db, Session(**made.facts), os.fsencode(made.source.key)
-        owner = facts.agent, facts.parent or facts.id
+        owner = facts.owner
         if not made.continued:
             self.remove(key)
         # A stamp that matches no file makes the next run carry on from here.
@@ -81,7 +81,7 @@ class Writer:
     def _add_passages(self, made: Extract, session: int, source: int) -> None:
         free: dict[int, int] = {}
         for field, continues, packed, words in sorted(made.passages, key=lambda p: p[0]):
-            span = store.passage_number(session, field), store.passage_number(session, field + 1)
+            span = store.passage_span(session, field)
             if continues:
                 query = f"SELECT * FROM passages WHERE {_IN_RANGE} AND source = ? ORDER BY 1 DESC"
                 number, _, earlier = self.db.execute(query, (*span, source)).fetchone()

@@ -8,8 +8,9 @@ from shutil import rmtree, which
 
 from sessionlog import archive
 from sessionlog.agents import AGENTS
-from sessionlog.files import atomic, folders, settings
+from sessionlog.files import folders, settings
 from sessionlog.files.text import counted
+from sessionlog.folderlog import writer
 from sessionlog.scanner import Scanner
 from sessionlog.setup import plan, shells
 from sessionlog.setup.changes import Changes
@@ -23,7 +24,7 @@ Open a new terminal, then:
 
 def _lock(dry_run: bool) -> AbstractContextManager[None]:
     """The writer's, since drafts of both are staged in one place."""
-    return nullcontext() if dry_run else atomic.Lock(folders.data("writer.lock"))
+    return nullcontext() if dry_run else writer.lock()
 
 
 def install(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from sessionlog.files.text import around
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.index.terms import Marker
@@ -26,12 +28,7 @@ class Style:
     def marked(self, text: str, marker: Marker | None) -> str:
         if not (self.coloured and marker):
             return text
-        pieces, done = [], 0
-        for start, end in marker.spans(text):
-            if start >= done:
-                pieces += [text[done:start], self(text[start:end], HIT)]
-                done = end
-        return "".join(pieces) + text[done:]
+        return "".join([plain + self(hit, HIT) for plain, hit in around(text, marker.spans(text))])
 
 
 def columns() -> int | None:

@@ -11,6 +11,7 @@ from flask import Blueprint, abort, request
 from markupsafe import Markup
 
 from sessionlog.agents import AGENTS
+from sessionlog.files.text import around, is_number
 from sessionlog.index import filters, scan
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
@@ -36,7 +37,7 @@ def sessions() -> Json:
     catalogue, chosen = Catalogue(Scanner()), _filters()
     query, mode = request.args.get("q", ""), request.args.get("mode")
     start = request.args.get("from", "0")
-    if not (start.isascii() and start.isdigit() and len(start) < 10):
+    if not is_number(start, 9):
         abort(400, "`from` is not a whole number.")
 
     def question() -> Json:
@@ -87,12 +88,8 @@ def _filters() -> filters.Filters:
 
 def _rows(catalogue: Catalogue, results: Results, start: int) -> Json:
     def marked(text: str) -> Markup:
-        pieces, done = [], 0
-        for begin, end in results.marker.spans(text) if results.marker else ():
-            if begin >= done:
-                pieces.append(Markup("{}<mark>{}</mark>").format(text[done:begin], text[begin:end]))
-                done = end
-        return Markup().join([*pieces, text[done:]])
+        *hits, (rest, _) = around(text, results.marker.spans(text) if results.marker else [])
+        return Markup().join([*(Markup("{}<mark>{}</mark>").format(*hit) for hit in hits), rest])
 
     end = start + _ROWS_AT_ONCE
     rows = [

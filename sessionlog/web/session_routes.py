@@ -11,6 +11,7 @@ from flask import Blueprint, Response, abort, request
 from sessionlog import launch
 from sessionlog.agents.reading import is_id, raw_record, whole_text
 from sessionlog.files import records
+from sessionlog.files.text import is_number
 from sessionlog.index.analyse import fold
 from sessionlog.model import Failure, Json, Session
 from sessionlog.scanner import Scanner
@@ -52,7 +53,7 @@ def _view(id: str, whole: bool = False, event: int = -1) -> Iterator[View]:
 
 
 def _number(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 12):
+    if not is_number(text, 11):
         abort(400, "That is not a whole number.")
     return int(text)
 
