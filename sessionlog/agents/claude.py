@@ -42,7 +42,7 @@ def _stem(source: Source) -> str:
 
 
 def _own_folder(source: Source) -> str:
-    shelf = os.path.relpath(source.path, source.root).split(os.sep)[0]
+    shelf = source.path.removeprefix(source.root).lstrip(os.sep).partition(os.sep)[0]
     return os.path.join(source.root, shelf, source.parent or source.id)
 
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json
 
-_BOOKKEEPING = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
+_BOOKKEEPING = tuple(
+    b'{"type":"' + start for start in (b"api-request", b"file-history", b"last-prompt", b"progress")
+)
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
 _NOTICES = ("<task-notification>", "<teammate-message", "[SYSTEM NOTIFICATION")
 _INJECTED = r"(?s)<(system-reminder|ide_\w+|local-command-caveat)>.*?</\1>|</?pasted_content[^>]*>"

@@ -56,16 +56,13 @@ class Parser:
         They replace those of a recent call with the same `ref`.
         """
         session = self.session
-        if self.inherited:
+        recent = self.state.setdefault("recent_calls", {})
+        if self.inherited or (before := recent.get(ref)) == counts:
             return ()
-        sent, output, read, written = now = [
-            n if type(n) is int and 0 < n < 1e15 else 0 for n in counts
-        ]
+        now = tuple([n if type(n) is int and 0 < n < 1e15 else 0 for n in counts])
+        sent, output, read, written = now
         if ref:
-            recent = self.state.setdefault("recent_calls", {})
-            if before := recent.get(ref):
-                if before == now:
-                    return ()
+            if before:
                 sent, output, read, written = (a - b for a, b in zip(now, before, strict=True))
             elif len(recent) >= _RECENT_CALLS:
                 del recent[next(iter(recent))]

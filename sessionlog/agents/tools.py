@@ -15,7 +15,7 @@ _PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "ta
 _SUBJECTS = ("command", "cmd", "pattern", "glob_pattern", "url", "query", "search_term")
 _SUMMARIES = ("description", "subject", "skill", "prompt", "message", "dir_path")
 _PATCHES = ("patch", "patchText", "input")
-_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATCHED = ("Add File: ", "Update File: ", "Delete File: ", "Move to: ")
 _REPLACEMENTS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),
@@ -55,7 +55,8 @@ def _first(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:
 
 
 def _patched_files(patch: str) -> list[str]:
-    return [line.partition(": ")[2] for line in patch.split("\n") if line.startswith(_PATCHED)]
+    headings = (part.partition("\n")[0] for part in f"\n{patch}".split("\n*** ")[1:])
+    return [line.partition(": ")[2] for line in headings if line.startswith(_PATCHED)]
 
 
 def command(event: Event) -> str:

@@ -19,6 +19,9 @@ def resume() -> NoReturn:
 
 
 def ccs() -> NoReturn:
+    from sessionlog.index import lookout
+
+    lookout.start()
     _run("ccs", "ccs_command")
 
 

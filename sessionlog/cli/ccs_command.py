@@ -129,7 +129,7 @@ def _pick(scanner: Scanner, options: Namespace) -> tuple[Session, bool] | None:
 
     mode = SCAN if options.grep or options.regex else SEARCH
     related = {options.query: options.related} if options.related else {}
-    return Picker(Feed(scanner, options.filters, mode, options.regex, related)).run(options.query)
+    return Picker(Feed(scanner, options.filters, mode, options.regex, related), options.query).run()
 
 
 def _choose_from_menu(scanner: Scanner, options: Namespace) -> tuple[Session, bool] | None:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from operator import add
 
 _ASCII = bytes(range(128))
 _FEW = 16
 _SHAPES = bytes(
     ord("A" if chr(code).isupper() else "a" if chr(code).isalnum() else " ") for code in range(128)
 ).ljust(256)
-_LONGEST_HUMP = 32
+_HUMP = rb"A(?<=aA)(?=([aA]{0,31}))"
 # Scripts that put no spaces between words: Thai and Lao, kana, Han, and Hangul with its particles.
 _UNSPACED = (
     (0x0E00, 0x0EFF),
@@ -89,8 +90,9 @@ def _spaced(text: str, for_query: bool) -> str:
     """
 
     def in_pairs(run: re.Match[str]) -> str:
-        pairs = [run[0][at : at + 2] for at in range(len(run[0]))]
-        return f" {' '.join((for_query and pairs[:-1]) or pairs)} "
+        chars = run[0]
+        pairs = " ".join(map(add, chars, chars[1:]))
+        return f" {pairs} " if pairs and for_query else f" {pairs} {chars[-1]} "
 
     if text.isascii():
         return text
@@ -102,12 +104,10 @@ def _spaced(text: str, for_query: bool) -> str:
 
 def indexed(text: str) -> str:
     """What FTS5 is given: `getUserName` also as `UserName` and `Name`."""
-    # Searching the letters' shapes is twice as quick as a pattern that looks behind.
+    # Searching the letters' shapes is twice as quick as searching the letters.
     shapes = text.encode("ascii", "replace").translate(_SHAPES)
-    parts, at = [_spaced(text, for_query=False)], 0
-    while at := shapes.find(b"aA", at) + 1:
-        parts.append(text[at : at + len(shapes[at : at + _LONGEST_HUMP].partition(b" ")[0])])
-    return " ".join(parts)
+    humps = [text[hump.start() : hump.end(1)] for hump in re.finditer(_HUMP, shapes)]
+    return " ".join([_spaced(text, for_query=False), *humps])
 
 
 def words(text: str) -> list[str]:

@@ -12,14 +12,16 @@ from sessionlog.model import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Sequence
-    from typing import TypeVar
+    from collections.abc import Callable, Generator, Hashable, Sequence
+    from typing import Any, TypeVar
 
     from sessionlog.model import Source
     from sessionlog.scanner import Scanner
 
     T = TypeVar("T")
     Progress = Callable[[Generator[tuple[int, int]]], object]
+
+_REMEMBERED = 40  # More than a query has terms.
 
 
 class Message:
@@ -39,6 +41,7 @@ class Catalogue:
         self.scanner = scanner
         self._db: sqlite3.Connection | None = None
         self.in_memory = False
+        self._memory: dict[Hashable, Any] = {}
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -50,6 +53,16 @@ class Catalogue:
         if self._db is not None and not self.in_memory:
             self._db.close()
             self._db = None
+            self._memory.clear()
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """What `work` gives, kept until the index changes. Typing repeats most of a query."""
+        key = key, self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()
+        value: T = self._memory.pop(key) if key in self._memory else work()
+        self._memory[key] = value
+        if len(self._memory) > _REMEMBERED:
+            del self._memory[next(iter(self._memory))]
+        return value
 
     def answer(
         self,

@@ -93,7 +93,7 @@ def widened(catalogue: Catalogue, plain: Results, extra: list[str], chosen: Filt
     postings: list[ranking.Postings] = []
     sessions: set[int] = set()
     for phrase in extra:
-        if own := [ranking.Postings(catalogue, t, chosen.fields) for t in terms.parse(phrase)]:
+        if own := [ranking.postings_of(catalogue, t, chosen.fields) for t in terms.parse(phrase)]:
             postings += own
             sessions |= ranking.common(own)
     if not sessions:

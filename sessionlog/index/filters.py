@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in characters.
 
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
-_FEW = 300
+_FEW = 600
 
 
 class Filters:
@@ -46,10 +46,14 @@ class Filters:
 def rows(catalogue: Catalogue, filters: Filters, among: Collection[int] | None = None) -> list[Row]:
     """The sessions that pass, headless ones included, newest first."""
     where, values = _conditions(catalogue, filters)
-    if among is not None and len(among) < _FEW:
-        where += f" AND session IN ({','.join(map(str, among))})"
     query = f"SELECT session, updated, headless, length FROM sessions WHERE {where}"
-    found = catalogue.db.execute(f"{query} ORDER BY updated DESC", values).fetchall()
+
+    def select(more: str = "") -> list[Row]:
+        return catalogue.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
+
+    if among is not None and len(among) < _FEW:
+        return select(f"AND session IN ({','.join(map(str, among))})")
+    found = catalogue.remembered((query, *values, filters.folder, filters.project), select)
     return found if among is None else [row for row in found if row[0] in among]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from itertools import accumulate
-from math import log
+from math import ceil, log
 
 from sessionlog.index import analyse, filters, store
 from sessionlog.index.catalogue import Message
@@ -17,21 +17,22 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
 
     from sessionlog.index.catalogue import Catalogue
-    from sessionlog.index.filters import Filters, Row
+    from sessionlog.index.filters import Filters
     from sessionlog.index.terms import Term
 
     Folded = tuple[str, str, list[float], list[int]]
 
 # What a hit in each field is worth. Density adds less than the step between two of them, so it
 # never lifts a hit in the body above one in a prompt, nor that above one in the title.
-_WORTH = (6.0, 2.0, 2.0, 1.0, 1.0, 1.0)
+_WORTH = (9.0, 2.0, 2.0, 1.0, 1.0, 1.0)
 _DENSITY_WORTH = 1.0
-_DOUBT = 0.6
+_DOUBT = 0.9
 _K1 = 1.2
 _USUAL_LENGTH = 4000  # Characters. Shorter sessions all count as this long.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.
 _COUNTED_EXACTLY = 40
 _SHORTEST_ID = 4
+_FEW_WORDS = 16
 
 
 class Postings:
@@ -40,6 +41,9 @@ class Postings:
     def __init__(self, catalogue: Catalogue, term: Term, fields: Collection[int]) -> None:
         self.term = term
         self._catalogue = catalogue
+        (self._total,) = catalogue.db.execute(
+            "SELECT ifnull(max(session), 0) FROM sessions"
+        ).fetchone()
         found = self._candidates()
         if fields:
             found = [passage for passage in found if store.field_of(passage) in fields]
@@ -67,8 +71,16 @@ class Postings:
 
     def _candidates(self) -> list[int]:
         if self.term.words:
-            return self._numbers("FROM words WHERE words MATCH ?", self.term.expression())
+            expression = self.term.expression(self._completions)
+            return self._numbers("FROM words WHERE words MATCH ?", expression)
         return self._numbers("FROM passages")  # Punctuation alone is not indexed.
+
+    def _completions(self, start: str) -> list[str]:
+        """FTS5 finds a few words that are spelt out in half the time that it takes for `start*`."""
+        query = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
+        longer = self._catalogue.db.execute(query, (start, f"{start}\U0010ffff", _FEW_WORDS + 1))
+        words = [f'"{start}"', *(f'"{word}"' for (word,) in longer)]
+        return words if len(words) <= _FEW_WORDS else [f'"{start}"*']
 
     def _weigh(self, candidates: list[int]) -> dict[int, float]:
         texts = ((passage, self._catalogue.passage(passage)[0]) for passage in candidates)
@@ -96,8 +108,9 @@ class Postings:
         bounds = store.passage_number(session, store.PROMPT), store.passage_number(session + 1, 0)
         return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
 
-    def scores(self, rows: Sequence[Row], total: int, doubt: float) -> list[float]:
-        frequency, best = self.frequency, self._best
+    def scores(self, sessions: list[int], sizes: list[float], doubts: list[float]) -> list[float]:
+        """Each session comes with its size, and with what a hit that may be chance costs it."""
+        frequency, best, total = self.frequency, self._best, self._total
         # A word that many sessions mention still says much about the few that it names, so each
         # field's rarity counts only the sessions with a hit that good or better.
         in_field = Counter(best.values())
@@ -105,15 +118,19 @@ class Postings:
         rarity = [log(1 + (total - count + 0.5) / (count + 0.5)) for count in reach]
         worth = [w * rarity[field if field < store.REPLY else -1] for field, w in enumerate(_WORTH)]
         density = rarity[-1] * _DENSITY_WORTH
-        scores = []
-        for session, _, _, length in rows:
-            if not (count := frequency.get(session)):
-                scores.append(-doubt * log(max(1, length / _USUAL_LENGTH)))
-                continue
-            field, size = best[session], max(1, length / _USUAL_LENGTH)
-            score = worth[field] + density * count / (count + _K1 * size)
-            scores.append(score - doubt * log(size) if doubt and field > store.PLACE else score)
-        return scores
+        return [
+            worth[field := best[session]]
+            + density * count / (count + _K1 * size)
+            - doubt * (field > store.PLACE)
+            if (count := frequency.get(session))
+            else -doubt
+            for session, size, doubt in zip(sessions, sizes, doubts, strict=True)
+        ]
+
+
+def postings_of(catalogue: Catalogue, term: Term, fields: Collection[int]) -> Postings:
+    key = term.typed, term.quoted, *term.others, *fields
+    return catalogue.remembered(key, lambda: Postings(catalogue, term, fields))
 
 
 def common(postings: Sequence[Postings]) -> set[int]:
@@ -124,18 +141,23 @@ def rank(
     catalogue: Catalogue, postings: Sequence[Postings], sessions: Collection[int], chosen: Filters
 ) -> Results:
     rows = filters.rows(catalogue, chosen, sessions) if sessions else []
-    (total,) = catalogue.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
+    numbers = [row[0] for row in rows]
+    sizes = [row[3] / _USUAL_LENGTH if row[3] > _USUAL_LENGTH else 1 for row in rows]
     # A long session holds a further word by chance; the more sessions match, the likelier so.
-    doubt = _DOUBT * log(len(rows) or 1) if len(postings) > 1 else 0
-    scores = map(sum, zip(*(each.scores(rows, total, doubt) for each in postings), strict=True))
+    doubt = _DOUBT * log(len(rows) or 1)
+    doubts = [doubt * log(size) for size in sizes] if len(postings) > 1 else [0.0] * len(rows)
+    by_term = [each.scores(numbers, sizes, doubts) for each in postings]
+    scores = list(map(sum, zip(*by_term, strict=True)))
     # The rows come newest first and the sort is stable, so recency breaks ties.
-    order = sorted(zip(scores, rows, strict=True), key=lambda pair: pair[0], reverse=True)
-    results = Results([row for _, row in order], chosen.headless)
+    order = sorted(range(len(rows)), key=scores.__getitem__, reverse=True)
+    results = Results([rows[nth] for nth in order], chosen.headless)
     results.marker = Words([each.term for each in postings])
     results.hits = lambda session: _hits(catalogue, postings, session)
     results.count_is_exact = all(each.exact for each in postings)
-    counts = (each.frequency.get(session, 0) for each in postings for session in results.numbers)
-    results.match_count = int(sum(-(-count // 1) for count in counts))
+    for each in postings:
+        results.match_count += sum(
+            map(ceil, filter(None, map(each.frequency.get, results.numbers)))
+        )
     return results
 
 

@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from sessionlog.scanner import Scanner
 
 # The first rows are committed at once, for the picker. Larger transactions build faster.
-_FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 0.5
-_COMMIT_CHARACTERS = 6_500_000  # With more, the workers run out of work during a commit.
+_FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 1.0
+# With more characters than these, the workers run out of work during a commit.
+_FEWEST_TO_COMMIT, _MOST_TO_COMMIT = 2_000_000, 16_000_000
+_BYTES_PER_CHARACTER = 12  # So many are read in the time that it takes to commit one.
 
 
 def refresh(
@@ -98,7 +100,8 @@ def _read_all(
                     done += source.size
                 else:
                     unfinished.append((source, shelf))
-                if time.monotonic() > due or writer.unflushed > _COMMIT_CHARACTERS:
+                enough = min(_MOST_TO_COMMIT, (total - done) // _BYTES_PER_CHARACTER)
+                if time.monotonic() > due or writer.unflushed > max(enough, _FEWEST_TO_COMMIT):
                     writer.flush()
                     db.commit()
                     yield done, total

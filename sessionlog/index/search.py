@@ -24,9 +24,9 @@ def search(
     """With no query, every session, newest first. Unless `thorough`, only the index is asked."""
     if not (wanted := terms.parse(query)):
         return Results(filters.rows(catalogue, chosen), chosen.headless)
-    from sessionlog.index.ranking import Postings, common, rank
+    from sessionlog.index.ranking import common, postings_of, rank
 
-    postings = [Postings(catalogue, term, chosen.fields) for term in wanted]
+    postings = [postings_of(catalogue, term, chosen.fields) for term in wanted]
     results = rank(catalogue, postings, common(postings), chosen)
     if not results and thorough and not chosen.speakers:
         from sessionlog.index.scan import look_through_tools
@@ -38,12 +38,12 @@ def search(
 def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Results:
     """The hits in one session, whether or not it has all the words."""
     from sessionlog.index import scan
-    from sessionlog.index.ranking import Postings, rank
+    from sessionlog.index.ranking import postings_of, rank
 
     anywhere = filters.Filters(headless=True)
     if regex:
         return scan.scan(catalogue, query, True, anywhere, among=[number])
-    postings = [Postings(catalogue, term, ()) for term in terms.parse(query)]
+    postings = [postings_of(catalogue, term, ()) for term in terms.parse(query)]
     if any(number in each.frequency for each in postings):
         return rank(catalogue, postings, [number], anywhere)
     return scan.scan(catalogue, query, False, anywhere, among=[number])
@@ -51,7 +51,7 @@ def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Resul
 
 def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters) -> Results | None:
     from sessionlog.index import spelling
-    from sessionlog.index.ranking import Postings, common, rank
+    from sessionlog.index.ranking import common, postings_of, rank
 
     def attempt(using: Sequence[Postings], sessions: set[int], how: str) -> Results:
         results = rank(catalogue, using, sessions, chosen)
@@ -60,7 +60,7 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
 
     def corrected(each: Postings) -> Postings:
         term = spelling.corrected(catalogue.db, each.term)
-        return Postings(catalogue, term, chosen.fields) if term else each
+        return postings_of(catalogue, term, chosen.fields) if term else each
 
     def respelt(using: list[Postings]) -> Results | None:
         changes = [

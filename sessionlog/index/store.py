@@ -50,7 +50,7 @@ CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
-INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
+INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);
 INSERT INTO words (words, rank) VALUES ('automerge', 16);
 INSERT INTO words (words, rank) VALUES ('crisismerge', 32);
 PRAGMA user_version = 1;
@@ -80,7 +80,9 @@ def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
 
 @cache
 def _compressor() -> Any:
-    return lines.zstd().ZstdCompressor(level=1)
+    # In so short a text, looking harder for repeats takes half as long again and saves a tenth.
+    option = lines.zstd().CompressionParameter
+    return lines.zstd().ZstdCompressor(options={option.compression_level: 1, option.hash_log: 8})
 
 
 def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from sessionlog import archive
 from sessionlog.files import folders
+from sessionlog.index import lookout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Shelf:
             paths += [p for source in self.sources for p in (source.path, *agent.beside(source))]
             top = path + os.sep
             watched = b"\0".join(os.fsencode(p.removeprefix(top)) for p in dict.fromkeys(paths))
-            times = _change_times(path, watched)
+            times = lookout.change_times(path, watched)
             # A change within the file system's own tick of time could leave the times as they are.
             if max(times) < began - _COARSEST_TICK:
                 self.watched, self.stamp = watched, hash(tuple(times))
@@ -59,32 +59,13 @@ def _is_there(agent: Agent, source: Source) -> bool:
     return True
 
 
-def _change_times(shelf: str, watched: bytes) -> list[int]:
-    """Asking from the shelf's own folder saves the kernel most of each path."""
-    if sys.platform == "win32":  # Its ctime is the time of creation.
-        return [time.time_ns()]
-    try:
-        folder = os.open(shelf, os.O_RDONLY)
-    except FileNotFoundError:
-        return [0]
-    times, stat = [], os.stat
-    try:
-        for name in watched.split(b"\0"):
-            try:
-                times.append(stat(name, dir_fd=folder).st_ctime_ns)
-            except (FileNotFoundError, NotADirectoryError):
-                times.append(0)
-    finally:
-        os.close(folder)
-    return times
-
-
 class Survey:
     def __init__(self, db: sqlite3.Connection, scanner: Scanner) -> None:
         self._scanner = scanner
         # Shelves leave this as they are accounted for, and those that remain have vanished.
         self._unseen = {shelf: rest for shelf, *rest in db.execute("SELECT * FROM shelves")}
         self._vaults = {(vault.agent, vault.root): vault for vault in archive.vaults()}
+        self._confirmed = lookout.confirmed()
         self.changed: list[Shelf] = []
         for store in scanner.live_stores():
             self._visit(store)
@@ -125,14 +106,12 @@ class Survey:
     def _look(
         self, store: Store, vault: Vault | None, path: str, digest: int, stamp: int, watched: bytes
     ) -> None:
-        if stamp:
-            now = (
-                hash(tuple(_change_times(path, watched)))
-                if watched
-                else store.agent.shelf_stamp(path)
-            )
-            if now == stamp:
-                return
+        if watched:
+            unchanged = (path, stamp) in self._confirmed or lookout.holds(path, watched, stamp)
+        else:
+            unchanged = stamp != 0 and stamp == store.agent.shelf_stamp(path)
+        if unchanged:
+            return
         if vault:
             self._scanner.settle(vault, path)
         shelf = Shelf(store, path)

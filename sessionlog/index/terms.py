@@ -7,7 +7,7 @@ from sessionlog.model import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Protocol
 
     class Marker(Protocol):
@@ -41,15 +41,13 @@ class Term:
             [] if quoted or self.literal else analyse.forms(self.text)
         )
 
-    def expression(self) -> str:
+    def expression(self, completions: Callable[[str], list[str]]) -> str:
         """For FTS5. For a literal it finds too much, since the index holds no positions."""
-        quoted = [f'"{word}"' for word in self.words]
-        last = self.words[-1]
-        if not last.isascii() or (not self.whole and len(last) >= _SHORTEST_PREFIX):
-            quoted[-1] += "*"
-        if self.literal:
-            return " AND ".join(quoted)
-        return " OR ".join([*quoted, *(f'"{word}"' for word in self.others)])
+        *before, last = self.words
+        is_prefix = not last.isascii() or (not self.whole and len(last) >= _SHORTEST_PREFIX)
+        endings = completions(last) if is_prefix else [f'"{last}"']
+        either = " OR ".join([*endings, *(f'"{word}"' for word in self.others)])
+        return " AND ".join([*(f'"{word}"' for word in before), f"({either})"])
 
     def found_in(self, text: str, folded: str, start: int = 0) -> Iterator[tuple[int, int]]:
         for needle in (self.text, *self.others):

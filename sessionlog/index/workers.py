@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from sessionlog.model import Failure
 
@@ -33,9 +34,11 @@ def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Ge
     from collections import deque
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
+    from threading import active_count
 
-    # Forking is unsafe here: the picker and the server have threads.
-    pool = ProcessPoolExecutor(count, get_context("spawn"), _start_worker)
+    # Forking is quicker, but unsafe beside threads, which the picker and the server have.
+    forks = sys.platform == "linux" and active_count() == 1
+    pool = ProcessPoolExecutor(count, get_context("fork" if forks else "spawn"), _start_worker)
     running: deque[Future[list[T]]] = deque()
     try:
         first, *rest = _batches(jobs)
@@ -86,5 +89,7 @@ def _start_worker() -> None:
             os._exit(1)
 
     gc.set_threshold(100_000)
+    if sys.platform != "win32":
+        os.nice(10)  # All wait for the parent, which alone takes their results.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()

@@ -1,9 +1,7 @@
-#!/bin/sh
-# fzf runs this to ask the process that opened it, since starting Python would take too long.
-# Usage: ask.sh FOLDER WORD...
-folder=$1
-shift
-printf '%s\0' "$@" >"$folder/$$.question" &&
-    mkfifo "$folder/$$" &&
-    echo $$ >"$folder/questions" &&
-    exec cat "$folder/$$"
+# shellcheck shell=sh
+# fzf's shell reads this to put "$question" to the process that opened fzf, and prints the answer.
+# Starting Python for each would take too long.
+answer=$SESSIONLOG_FZF/$$
+mkfifo "$answer" &&
+    printf '%s\0' "ask $$ ${question-}" >"$SESSIONLOG_FZF/messages" &&
+    exec cat "$answer"

@@ -15,20 +15,29 @@ from sessionlog.index.search import search
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 from sessionlog.terminal import preview, rows
+from sessionlog.terminal import style as colours
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable
+    from collections.abc import Callable, Generator, Sequence
 
     from sessionlog.index.filters import Filters
     from sessionlog.model import Session
     from sessionlog.terminal.style import Style
 
-    Say = Callable[[str], None]
-
 SEARCH, FUZZY, FOLDERS, SCAN = "search", "fuzzy", "folders", "scan"
-_FIRST_ROWS = 100
+_SCANNED_FIRST, _LAID_OUT_AHEAD = 100, 3000  # The newest sessions.
 _TYPING_PAUSE = 0.12  # Seconds without a keystroke before the files themselves are read.
+
+
+class Found:
+    """What a query gives for now."""
+
+    def __init__(self, numbers: list[int], status: str, settled: bool, has_hits: bool) -> None:
+        self.numbers = numbers
+        self.status = status  # What follows the count.
+        self.settled = settled  # False while there are no rows, but some may come.
+        self.has_hits = has_hits
 
 
 class Feed:
@@ -56,7 +65,6 @@ class Feed:
         self._results: Results | None = None
         # What reading the files last gave, and whether that was only for the newest sessions.
         self._dug: dict[tuple[object, ...], tuple[Results | Failure, bool]] = {}
-        self.answered: str | None = None  # The query whose rows were last sent whole.
         self._rows: dict[tuple[int, int], str] = {}
         self._pids: dict[tuple[str, str], int | None] = {}
 
@@ -64,18 +72,10 @@ class Feed:
     def mode_name(self) -> str:
         return "regex" if self.mode == SCAN and self._regex else self.mode
 
-    @property
-    def has_hits(self) -> bool:
-        return self._results is not None and self._results.marker is not None
-
-    @property
-    def first(self) -> int:
-        return self._results.numbers[0] if self._results and self._results.numbers else 0
-
     # Behind the rows
 
-    def start(self, reload: Callable[[], None]) -> None:
-        self._reload = reload
+    def start(self, changed: Callable[[], None]) -> None:
+        self._changed = changed
         self._indexer = threading.Thread(target=self._prepare, daemon=True)
         self._indexer.start()
 
@@ -98,7 +98,7 @@ class Feed:
             self._progress = ""
             self._show_changes(already_shown=self._readable.is_set())
         with suppress(sqlite3.Error):  # The next search meets the damage too, and repairs it.
-            self._find_running()
+            self._go_through_sessions()
 
     def _repair(self) -> None:
         """Once only: an index that is damaged again at once would keep us at it."""
@@ -107,7 +107,7 @@ class Feed:
         with self._using:
             self._catalogue.close()
             store.delete()
-        self.start(self._reload)
+        self.start(self._changed)
 
     def _follow(self, steps: Generator[tuple[int, int]]) -> None:
         shown = 0.0
@@ -125,9 +125,10 @@ class Feed:
         self._rows = {}
         self._readable.set()
         if already_shown and not self._stopping:
-            self._reload()
+            self._changed()
 
-    def _find_running(self) -> None:
+    def _go_through_sessions(self) -> None:
+        """Find which are running, and lay out rows before a keystroke waits for them."""
         time.sleep(0.05)  # The first rows go first.
         with self._using:
             numbers = [row[0] for row in filters.rows(self._catalogue, filters.Filters())]
@@ -136,6 +137,9 @@ class Feed:
         self._pids = {session.key: session.pid for session in sessions if session.pid}
         if self._pids:
             self._show_changes(already_shown=True)
+        for number in numbers[:_LAID_OUT_AHEAD]:
+            if not self._stopping:
+                self.rows([number])
 
     # Questions from the picker
 
@@ -157,62 +161,51 @@ class Feed:
         with self._using:
             return {} if self._results is None else self._results.link_to_hit(number)
 
-    def send_rows(self, query: str, width: int, style: Style, write: Say, status: Say) -> None:
+    def find(self, query: str) -> Found:
+        """Where reading the files could say more, that begins, and `changed` tells of its end."""
         self._turn = turn = self._turn + 1
         self._readable.wait()
-
-        def cancelled() -> bool:
-            return self._turn != turn
-
-        def show(numbers: Iterable[int]) -> None:
-            write("".join([self._row(number, width, style) for number in numbers]))
-
         try:
             with self._using:
-                if cancelled():
-                    return
                 total = self._total()
                 results, more_to_try = self._quick(query)
-            self._results = results
-            self._report(status, total, results, "scanning" if more_to_try else "")
-            for start in range(0, len(results.numbers), _FIRST_ROWS):
-                if cancelled():
-                    return
-                show(results.numbers[start : start + _FIRST_ROWS])
-            if more_to_try:
-                digging = query, cancelled, self._key(query) not in self._dug
-                threading.Thread(target=self._dig, args=digging, daemon=True).start()
-            if results.numbers or not more_to_try:
-                self.answered = query
         except (Failure, sqlite3.Error) as error:
             self._results = None
-            self.answered = query
-            status(f"· {error}")
             if isinstance(error, sqlite3.Error) and not (sqlite.stuck(error) or self._repaired):
                 self._repair()
+                return self.find(query)
+            return Found([], f"· {error}", settled=True, has_hits=False)
+        self._results = results
+        if more_to_try:
+            digging = query, lambda: self._turn != turn, self._key(query) not in self._dug
+            threading.Thread(target=self._dig, args=digging, daemon=True).start()
+        hidden = results.headless_hidden if results.marker else 0
+        notes = (
+            f"of {total}",
+            results.approximation and f"approximate: {results.approximation}",
+            hidden and f"+{hidden} with --all",
+            more_to_try and "scanning",
+            self._progress,
+        )
+        status = " · ".join(map(str, filter(None, notes)))
+        settled = bool(results.numbers) or not more_to_try
+        return Found(results.numbers, status, settled, results.marker is not None)
+
+    def rows(self, numbers: Sequence[int]) -> list[str]:
+        """Empty for a session that has gone."""
+        known, width = self._rows, (colours.columns() or 80) - 3
+        style = colours.Style(on_terminal=True)
+        for number in numbers:
+            if (number, width) not in known:
+                session = self.session(number)
+                known[number, width] = rows.row(session, style, width) if session else ""
+        return [known[number, width] for number in numbers]
 
     def _total(self) -> int:
         if self._counted[0] != self._version:
             anywhere = filters.Filters(**(vars(self.filters) | {"folder": None}))
             self._counted = self._version, len(search(self._catalogue, "", anywhere).numbers)
         return self._counted[1]
-
-    def _report(self, status: Say, total: int, results: Results, doing: str) -> None:
-        hidden = results.headless_hidden if results.marker else 0
-        notes = (
-            results.approximation and f"approximate: {results.approximation}",
-            hidden and f"+{hidden} with --all",
-            doing,
-            self._progress,
-        )
-        status(" · ".join([f"of {total}", *map(str, filter(None, notes))]))
-
-    def _row(self, number: int, width: int, style: Style) -> str:
-        if (number, width) in (known := self._rows):
-            return known[number, width]
-        session = self.session(number)
-        known[number, width] = f"{number}\t{rows.row(session, style, width)}\n" if session else ""
-        return known[number, width]
 
     def _key(self, query: str) -> tuple[object, ...]:
         return self.mode, query, self.filters.folder, self._version
@@ -255,7 +248,7 @@ class Feed:
             found = Failure(error), False
         if not cancelled():
             self._dug = {key: found}
-            self._reload()
+            self._changed()
 
     def _thorough(
         self, catalogue: Catalogue, query: str, cancelled: Callable[[], bool], newest_first: bool
@@ -265,5 +258,7 @@ class Feed:
         if self.mode != SCAN:
             return search(catalogue, query, self.filters, cancelled=cancelled), False
         everything = search(catalogue, "", self.filters).numbers
-        among = everything[:_FIRST_ROWS] if newest_first and everything[_FIRST_ROWS:] else None
+        among = (
+            everything[:_SCANNED_FIRST] if newest_first and everything[_SCANNED_FIRST:] else None
+        )
         return scan(catalogue, query, self._regex, self.filters, cancelled, among), bool(among)

@@ -1,22 +1,24 @@
-"""Running fzf, and answering its questions from this process."""
+"""Running fzf, and talking with it from this process."""
 
 from __future__ import annotations
 
-import contextlib
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
+from queue import SimpleQueue
 
 from sessionlog.files import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
-    Answer = Callable[[list[str], Callable[[str], None]], None]
+    Answer = Callable[[str, Callable[[str], None]], None]
 
 _ASK = os.path.join(os.path.dirname(__file__), "ask.sh")
 _CANCELLED, _NO_MATCH = 130, 1
@@ -26,14 +28,12 @@ _COMMON = (
     "--with-shell=/bin/sh -c",
     "--delimiter=\t",
     "--with-nth=2..",
-    "--accept-nth=1",
     "--no-hscroll",
     "--ellipsis=…",
     "--gutter= ",
     "--highlight-line",
-    "--info=inline-right",
     "--bind=shift-up:preview-half-page-up,shift-down:preview-half-page-down",
-    "--bind=ctrl-u:unix-line-discard,home:first,end:last",
+    "--bind=ctrl-u:unix-line-discard,home:first",
     "--bind=alt-up:preview-top,alt-down:preview-bottom",
 )
 
@@ -45,7 +45,8 @@ class Unavailable(Exception):
 class Fzf:
     """One fzf, for a `with` block. Each line that it lists is a key, a tab and the row.
 
-    Each question is answered in a thread of its own by `answer(words, write)`; `write` raises
+    It sends two kinds of message, both of words. *Events* come out of `events` in order. A
+    *question* is answered in a thread of its own by `answer(question, write)`; `write` raises
     `BrokenPipeError` once fzf has lost interest.
     """
 
@@ -56,15 +57,16 @@ class Fzf:
         # Not under TMPDIR, which on macOS is nearly too long for the path of a socket.
         self.folder = f"/tmp/sessionlog-{os.urandom(8).hex()}"
         self._process: subprocess.Popen[bytes] | None = None
+        self._events: SimpleQueue[str | None] = SimpleQueue()
 
     def __enter__(self) -> Fzf:
         try:
             os.mkdir(self.folder, 0o700)
-            os.mkfifo(self.file("questions"))
+            os.mkfifo(self._file("messages"))
         except OSError as error:
             raise Unavailable from error
-        # Opened for writing too, so that it does not end each time that a question does.
-        self._questions = os.open(self.file("questions"), os.O_RDWR)
+        # Opened for writing too, so that it does not end each time that a message does.
+        self._messages = os.open(self._file("messages"), os.O_RDWR)
         threading.Thread(target=self._listen, daemon=True).start()
         # A terminal that is closed ends us like Ctrl-C, so that the folder goes too.
         endings = signal.SIGHUP, signal.SIGTERM
@@ -77,85 +79,120 @@ class Fzf:
         if self._process and self._process.poll() is None:
             self._process.terminate()
             self._process.wait()
-        os.write(self._questions, b"\n")
+        os.write(self._messages, b"\0")
         rmtree(self.folder, ignore_errors=True)
         for ending, handler in self._handlers.items():
             signal.signal(ending, handler)
 
-    def file(self, name: str) -> str:
-        return os.path.join(self.folder, name)
+    # Commands for fzf to run. Paths stay out of them, and so out of fzf's action syntax.
 
     @staticmethod
-    def ask(words: str) -> str:
-        """The command with which fzf puts a question. Paths stay out of fzf's action syntax."""
-        return f'exec /bin/sh "$SESSIONLOG_ASK" "$SESSIONLOG_FZF" {words}'
+    def send(*words: str) -> str:
+        """Sends an event. A word may be one of fzf's placeholders."""
+        return f"""printf '%s\\0' {_joined(words)} >"$SESSIONLOG_FZF/messages\""""
+
+    @staticmethod
+    def ask(*words: str) -> str:
+        """Puts a question, and prints the answer."""
+        return f'question={_joined(words)}; . "$SESSIONLOG_ASK"'
+
+    def hand_over(self, name: str, content: bytes) -> str:
+        """Write a file, and return how a command names it."""
+        with open(self._file(f"{name}.new"), "wb") as file:
+            file.write(content)
+        os.replace(file.name, self._file(name))
+        return f'"$SESSIONLOG_FZF/{name}"'
+
+    # Running
 
     def start(self, options: Sequence[str]) -> None:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("FZF_")}
         environment |= {"SESSIONLOG_ASK": _ASK, "SESSIONLOG_FZF": self.folder}
         environment["PATH"] = os.pathsep.join([os.defpath, environment.get("PATH", "")])
-        command = [folders.fzf(), *_COMMON, f"--listen={self.file('fzf.sock')}", *options]
+        command = [folders.fzf(), *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
+        nothing = subprocess.DEVNULL
         try:
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment
-            )
+            process = subprocess.Popen(command, stdin=nothing, stdout=nothing, env=environment)
         except OSError as error:
             raise Unavailable from error
+        self._process = process
+        threading.Thread(target=self._await, args=(process,), daemon=True).start()
 
-    def wait(self) -> list[str]:
-        """The lines that fzf printed. None at all when the user cancelled."""
+    def events(self) -> Iterator[list[str]]:
+        """Until fzf ends, each time all that have come since the last."""
         assert self._process is not None
-        output = self._process.communicate()[0]
-        if self._process.returncode in (_CANCELLED, _NO_MATCH):
-            return []
-        if self._process.returncode:
+        while event := self._events.get():
+            waiting = [self._events.get() for _ in range(self._events.qsize())]
+            yield [event, *filter(None, waiting)]
+            if None in waiting:
+                break
+        if self._process.returncode not in (0, _CANCELLED, _NO_MATCH):
             raise Unavailable
-        return output.decode(errors="replace").splitlines()
+
+    def post(self, event: str) -> None:
+        """Add an event of our own, from any thread."""
+        self._events.put(event)
 
     def tell(self, actions: str) -> None:
         """Make fzf act, if it is still there."""
-        import socket
-
-        body = actions.encode()
+        body = actions.encode(errors="replace")
         request = b"POST / HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
-        while self._process and self._process.poll() is None:
+        while self._process and self._process.returncode is None:
             try:
                 with socket.socket(socket.AF_UNIX) as connection:
-                    connection.connect(self.file("fzf.sock"))
+                    connection.connect(self._file("fzf.sock"))
                     connection.sendall(request)
                     connection.recv(1000)
                     return
             except OSError:  # It is not listening yet.
-                time.sleep(0.005)
+                time.sleep(0.001)
+
+    def _file(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def _await(self, process: subprocess.Popen[bytes]) -> None:
+        process.wait()
+        self._events.put(None)
 
     def _listen(self) -> None:
-        with open(self._questions, "rb") as questions:
-            while name := questions.readline().strip().decode():
-                threading.Thread(target=self._reply, args=(name,), daemon=True).start()
+        rest = b""
+        with open(self._messages, "rb", 0) as pipe:
+            while True:
+                *messages, rest = (rest + pipe.read(1 << 16)).split(b"\0")
+                for message in map(os.fsdecode, messages):
+                    if not message:
+                        return
+                    if message.startswith("ask "):
+                        asking = message.split(" ", 2)[1:]
+                        threading.Thread(target=self._reply, args=asking, daemon=True).start()
+                    else:
+                        self.post(message)
 
-    def _reply(self, name: str) -> None:
-        with contextlib.suppress(OSError):  # fzf ends an asker whose answer it no longer needs.
-            with open(self.file(f"{name}.question"), "rb") as file:
-                words = [os.fsdecode(word) for word in file.read().split(b"\0")[:-1]]
-            os.unlink(file.name)
-            with open(self._open_for_reply(self.file(name)), "wb") as pipe:
+    def _reply(self, asker: str, question: str) -> None:
+        # fzf ends an asker whose answer it no longer needs.
+        with suppress(OSError), open(self._open_for_reply(self._file(asker)), "wb") as pipe:
 
-                def write(text: str) -> None:
-                    pipe.write(text.encode(errors="replace"))
-                    pipe.flush()
+            def write(text: str) -> None:
+                pipe.write(text.encode(errors="replace"))
+                pipe.flush()
 
-                self._answer(words, write)
+            self._answer(question, write)
 
     @staticmethod
     def _open_for_reply(path: str) -> int:
         """Waits for the reader, but not for ever: it may have been ended before it opened."""
         try:
-            for _ in range(2000):
-                with contextlib.suppress(OSError):
+            for _ in range(10_000):
+                with suppress(OSError):
                     descriptor = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
                     os.set_blocking(descriptor, True)
                     return descriptor
-                time.sleep(0.0005)
+                time.sleep(0.0001)
             raise BrokenPipeError
         finally:
             os.unlink(path)
+
+
+def _joined(words: Sequence[str]) -> str:
+    """As one word of the shell's, since a placeholder can come to nothing."""
+    return "' '".join(words)

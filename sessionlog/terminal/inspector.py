@@ -76,19 +76,20 @@ def _pretty(session: Session, position: int, style: Style) -> str:
 def inspect(session: Session) -> None:
     style = colours.Style(on_terminal=True)
 
-    def answer(words: list[str], write: Callable[[str], None]) -> None:
-        if words[0] == "record":
-            write(_pretty(session, int(words[1]), style) if words[1:] and words[1] else "")
+    def answer(question: str, write: Callable[[str], None]) -> None:
+        verb, _, subject = question.partition(" ")
+        if verb == "record":
+            write(_pretty(session, int(subject), style) if subject else "")
             return
         batch = []
-        for position, row in rows(session, words[1], style):
+        for position, row in rows(session, subject, style):
             batch.append(f"{position}\t{row}\n")
             if len(batch) == _ROWS_AT_ONCE:
                 write("".join(batch))
                 batch.clear()
         write("".join(batch))
 
-    reload = f"reload({Fzf.ask('rows {q}')})"
+    reload = f"reload({Fzf.ask('rows', '{q}')})"
     with Fzf(answer) as fzf:
         fzf.start([
             "--disabled",
@@ -96,12 +97,13 @@ def inspect(session: Session) -> None:
             f"--header={one_line(session.title, 100)}",
             f"--footer={_KEYS}",
             "--footer-border=none",
+            "--info=inline-right",
             "--info-command=echo $FZF_POS of $FZF_MATCH_COUNT",
-            f"--preview={Fzf.ask('record {1}')}",
+            f"--preview={Fzf.ask('record', '{1}')}",
             "--preview-window=down,60%,wrap,border-top",
-            f"--bind=start:{reload},change:first+{reload},enter:down",
+            f"--bind=start:{reload},change:first+{reload},enter:down,end:last",
         ])  # fmt: skip
-        fzf.wait()
+        list(fzf.events())
 
 
 def print_rows(session: Session) -> None:

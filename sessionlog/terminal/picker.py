@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-import threading
+import sys
+from itertools import pairwise
 
 from sessionlog import launch
 from sessionlog.files import folders
@@ -13,6 +14,7 @@ from sessionlog.terminal import preview
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.feed import FOLDERS, FUZZY, SCAN, SEARCH, Feed
 from sessionlog.terminal.fzf import Fzf
+from sessionlog.terminal.listing import PREVIEW_WINDOW, Listing, number_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,172 +30,125 @@ _KEYS = (
     "^F fuzzy  ^O folders  ^G scan  ^S search  shift-↑↓ scroll",
 )
 _BOTH_ON_ONE_LINE = 124  # Columns.
-_PASTE_SECONDS = 0.5
-_RELOAD = f"reload-sync({Fzf.ask('rows {q}')})"
-_WINDOW = "down,50%,wrap,border-top,noinfo,~4"
 
 
 class Picker:
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, query: str) -> None:
         self._feed = feed
+        self._query = query
         self._style = colours.Style(on_terminal=True)
         self._fzf = Fzf(self._answer)
+        self._listing = Listing(self._fzf, feed)
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = ""
-        self._forks = False
-        self._follows = True
-        self._listed: str | None = None  # The query whose rows are on the screen.
-        self._accepts: str | None = None  # A query that was accepted before its rows came.
-        self._last_asked: str | None = None
-        self._asked = threading.Condition()
-        self._shown = threading.Lock()
+        self._early_key = ""  # One that accepts, pressed before there were rows.
+        self._choice: tuple[Session, bool] | None = None
 
-    def run(self, query: str) -> tuple[Session, bool] | None:
+    def run(self) -> tuple[Session, bool] | None:
         """The chosen session and whether to fork it."""
+        sys.setswitchinterval(0.0005)  # A keystroke must not wait behind our other threads.
         with self._fzf as fzf:
-            self._write_status("")
-            fzf.start(self._options(query))
+            fzf.start(self._options())
             try:
-                self._feed.start(lambda: fzf.tell(_RELOAD))
-                chosen = fzf.wait()
+                self._feed.start(lambda: fzf.post("stale"))
+                self._listing.search(self._query)
+                for events in fzf.events():
+                    for event, following in pairwise([*events, ""]):
+                        if not (event.startswith("change ") and following.startswith("change ")):
+                            self._handle(*event.split(" ", 2))
             finally:
                 self._feed.stop()
-        session = self._feed.session(int(chosen[0])) if chosen else None
-        return (session, self._forks) if session else None
+        return self._choice
 
-    def _options(self, query: str) -> list[str]:
+    def _options(self) -> list[str]:
         width = colours.columns() or 80
-        keys = [*_MODE_KEYS, *_ACCEPT_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "ctrl-r"]
-        status = 'read -r status <"$SESSIONLOG_FZF/status"; printf %s "$FZF_MATCH_COUNT $status"'
+        keys = [*_MODE_KEYS, *_ACCEPT_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "end"]
+        events = {name: Fzf.send(name, "{1}", "{q}") for name in (*keys, "change", "resize")}
+        events |= {name: Fzf.send(name, "$FZF_MATCH_COUNT") for name in ("result", "load")}
         return [
             "--disabled",
-            f"--query={query}",
+            f"--query={self._query}",
             f"--prompt={self._prompt()}",
             "--tiebreak=index",
             "--tabstop=1",
-            f"--info-command={status}",
+            "--info=hidden",
+            "--input-border=bottom",
+            "--input-label-pos=-2:bottom",
+            "--scrollbar= │",
             "--footer=" + ("  " if width >= _BOTH_ON_ONE_LINE else "\n").join(_KEYS),
             "--footer-border=none",
-            f"--preview={Fzf.ask('preview {1}')}",
-            f"--preview-window={_WINDOW},follow",
+            f"--preview={Fzf.ask('preview', '{1}', '$FZF_POS')}",
+            f"--preview-window={PREVIEW_WINDOW},follow",
             "--wrap-sign=",
-            f"--bind=start:{_RELOAD}",
-            f"--bind=change:first+{_RELOAD}",
-            f"--bind=resize:transform({Fzf.ask('resized')})",
-            f"--bind=load:transform({Fzf.ask('loaded')})",
-            *(f"--bind={key}:transform({Fzf.ask(f'key {key} {{q}} {{1}}')})" for key in keys),
+            # Told over its socket to run a program, fzf would take that program's first key.
+            f"--bind=ctrl-r:transform({Fzf.ask('inspect', '{1}')})",
+            "--bind=start:unbind(result,load)",
+            *(f"--bind={name}:execute-silent({command})" for name, command in events.items()),
         ]
 
     def _prompt(self) -> str:
         return f"{self._feed.mode_name}{' here' * bool(self._feed.filters.folder)}> "
 
-    def _write_status(self, status: str) -> None:
-        with self._shown:
-            with open(self._fzf.file("status.new"), "w", errors="replace") as file:
-                file.write(one_line(status, 70) + "\n")
-            os.replace(file.name, self._fzf.file("status"))
+    def _handle(self, name: str, subject: str = "", rest: str = "") -> None:
+        """A key comes with the row under the cursor, and the query."""
+        listing = self._listing
+        if name == "change":
+            self._query, self._early_key = rest, ""
+            listing.typed(rest)
+        elif name == "loading":
+            listing.loading(int(subject), int(rest))
+        elif name == "load":
+            listing.loaded()
+        elif name == "result":
+            listing.matched(int(subject))
+        elif name == "cursor":
+            listing.moved_to(int(subject))
+        elif name == "end":
+            listing.go_to_end()
+        elif name in ("stale", "resize"):
+            listing.refresh(self._query)
+            if self._early_key:
+                self._accept(self._early_key, "")
+        elif name in _MODE_KEYS or name == "ctrl-a":
+            self._switch(name)
+        elif name not in _ACCEPT_KEYS:
+            self._act(name, listing.chosen(subject))
+        elif rest == self._query:  # Within a paste it is not, and a line break is no decision.
+            self._accept(name, subject)
 
-    def _answer(self, words: list[str], write: Callable[[str], None]) -> None:
-        verb, *rest = words
-        if verb == "rows":
-            self._rows(rest[0], write)
-        elif verb == "preview" and rest and rest[0]:
-            write(self._preview(int(rest[0])))
-        elif verb == "loaded":
-            write(self._loaded())
-        elif verb == "resized":
-            write(_RELOAD)
-        elif verb == "key":
-            key, query, number = [*rest, ""][:3]
-            accepts = key in _ACCEPT_KEYS
-            write(
-                self._accept(key, query, int(number or 0))
-                if accepts
-                else self._key(key, int(number or 0))
-            )
-
-    def _rows(self, query: str, write: Callable[[str], None]) -> None:
-        width = (colours.columns() or 80) - 3
-        if query != self._accepts:
-            self._accepts = None
-        with self._asked:
-            self._last_asked = query
-            self._asked.notify_all()
-        self._feed.send_rows(query, width, self._style, write, self._write_status)
-
-    def _accept(self, key: str, query: str, number: int) -> str:
-        """Enter can outrun the search, and must not take a row of the query before."""
-        self._forks = key == "ctrl-t"
-        if self._feed.mode == FUZZY or query == self._listed:
-            return self._take(number)
-        # Within a paste fzf asks for no rows, and there a line break is no decision.
-        with self._asked:
-            if self._asked.wait_for(lambda: self._last_asked == query, _PASTE_SECONDS):
-                self._accepts = query
-        return ""
-
-    def _take(self, number: int) -> str:
-        if not (session := self._feed.session(number)):
-            return ""
-        try:
-            launch.check_resumable(session)
-            launch.command(session, self._forks)
-        except Failure as failure:
-            self._notice = str(failure)
-            return "refresh-preview"
-        return "accept"
-
-    def _loaded(self) -> str:
-        self._listed = self._feed.answered
-        if self._listed is not None and self._listed == self._accepts:
-            self._accepts = None
-            if actions := self._take(self._feed.first):
-                return actions
-        # The preview opens on the hits where there are any, and else where the user stopped.
-        follows, self._follows = self._follows, not self._feed.has_hits
-        change = f"change-preview-window({_WINDOW},{'' if self._follows else 'no'}follow)"
-        return f"{change}+refresh-preview" if follows != self._follows else ""
-
-    def _preview(self, number: int) -> str:
-        if not (session := self._feed.session(number)):
-            return ""
-        columns = (colours.columns() or 80) - 1
-        lines = preview.heading(session, self._style, columns)
-        notice, self._notice = self._notice or self._addresses.get(number), ""
-        if notice:
-            lines[0] = self._style(one_line(notice), colours.GREEN)
-        return "\n".join([*lines, *self._feed.preview(number, self._style, columns)])
-
-    def _key(self, key: str, number: int) -> str:
-        """The actions that fzf is to take."""
+    def _switch(self, key: str) -> None:
         feed = self._feed
         if key in _MODE_KEYS:
             feed.mode = SEARCH if feed.mode == _MODE_KEYS[key] else _MODE_KEYS[key]
-        elif key == "ctrl-a":
+        else:
             feed.filters.folder = None if feed.filters.folder else folders.current()
-        elif session := feed.session(number):
+        matching = (
+            "enable-search+rebind(result)+transform-search(printf %s {q})"
+            if feed.mode == FUZZY
+            else "disable-search+unbind(result)+search()"
+        )
+        self._fzf.tell(f"{matching}+change-prompt({self._prompt()})")
+        self._listing.search(self._query)
+
+    def _accept(self, key: str, row: str) -> None:
+        self._early_key = "" if self._listing.found.settled else key
+        self._act(key, self._listing.chosen(row))
+
+    def _act(self, key: str, number: int) -> None:
+        if session := self._feed.session(number):
             try:
-                return self._act(key, number, session)
+                self._fzf.tell(self._actions(key, number, session))
             except (Failure, OSError) as error:
                 self._notice = str(error)
-                return "refresh-preview"
-        else:
-            return ""
-        matching = (
-            "enable-search+unbind(change)+transform-search(printf %s {q})"
-            if feed.mode == FUZZY
-            else "disable-search+rebind(change)+search()"
-        )
-        return f"{matching}+change-prompt({self._prompt()})+first+{_RELOAD}"
+                self._fzf.tell("refresh-preview")
 
-    def _act(self, key: str, number: int, session: Session) -> str:
-        if key == "ctrl-r":
-            from sessionlog.terminal.inspector import as_command
-
-            with open(self._fzf.file("inspect"), "w", errors="surrogateescape") as script:
-                script.write(as_command(session))
-            return 'execute(/bin/sh "$SESSIONLOG_FZF/inspect")'
+    def _actions(self, key: str, number: int, session: Session) -> str:
+        if key in _ACCEPT_KEYS:
+            launch.check_resumable(session)
+            launch.command(session, forks := key == "ctrl-t")
+            self._choice = self._choice or (session, forks)
+            return "abort"
         if key == "ctrl-y":
             from sessionlog.terminal.clipboard import copy
 
@@ -206,3 +161,24 @@ class Picker:
             self._viewer.show(session.id, **self._feed.hit_to_open(number))
             self._addresses[number] = self._viewer.address(session.id)
         return "refresh-preview"
+
+    def _answer(self, question: str, write: Callable[[str], None]) -> None:
+        verb, row, *position = question.split(" ")
+        if not (session := self._feed.session(number := number_in(row))):
+            return
+        if verb == "inspect":
+            from sessionlog.terminal.inspector import as_command
+
+            write(f"execute(. {self._fzf.hand_over(verb, os.fsencode(as_command(session)))})")
+            return
+        write(self._preview(number, session))
+        if position:
+            self._fzf.post(f"cursor {position[0]}")
+
+    def _preview(self, number: int, session: Session) -> str:
+        columns = (colours.columns() or 80) - 1
+        lines = preview.heading(session, self._style, columns)
+        notice, self._notice = self._notice or self._addresses.get(number), ""
+        if notice:
+            lines[0] = self._style(one_line(notice), colours.GREEN)
+        return "\n".join([*lines, *self._feed.preview(number, self._style, columns)])

@@ -52,12 +52,12 @@ class Author:
             self.code[start : start + int(self.random.lognormvariate(0, 1) * median) % 900]
         )
 
-    def write(self, chat, title, size, reply="Done."):
+    def write(self, chat, title, size):
         pending, chance = bytearray(), self.random
         chat.raw = lambda data: pending.extend(data) or chat
         if isinstance(chat, Claude):
             chat.common = {"isSidechain": False, "userType": "external", "version": "2.1.200"}
-        chat.turn(title, reply)
+        chat.turn(title, "Done.")
         while len(pending) < size:
             chat.prompt(self.prose(3))
             for _ in range(chance.randint(2, 10)):

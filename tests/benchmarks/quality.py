@@ -12,7 +12,7 @@ from sessionlog.scanner import Scanner
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 
-TRIES = 200
+TRIES = 1000
 UNRELATED = ("banana", "giraffe", "umbrella", "volcano", "trumpet")
 
 

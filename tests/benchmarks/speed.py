@@ -7,8 +7,8 @@ import subprocess
 import time
 import urllib.request
 from functools import partial
+from statistics import median, quantiles
 
-from iterfzf import BUNDLED_EXECUTABLE
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks import corpus
@@ -17,7 +17,8 @@ from tests.support.chats import Claude, age
 from tests.support.home import Home, wait_for
 
 # Screens redraw only the cells that change, so each mark shares no letter with ordinary text.
-NEWEST, TITLE, PREVIEW, RARE = "QXZJQXZJ", "WVYKWVYK", "JZQWJZQW", "zzneedle"
+NEWEST, TITLE, RARE = "QXZJQXZJ", "WVYKWVYK", "zzneedle"
+TYPED = ("fix auth cache", "postgres deadlock", "the test error", "websocket", "docker proxy")
 
 
 class Speed:
@@ -30,12 +31,9 @@ class Speed:
         folder = home.folder("benchmark/large")
         self.small = author.write(Claude(home, folder, at=time.time() - 9e4), "Small", 150_000)
         self.large = author.write(
-            Claude(home, folder, at=time.time() - 9e4), f"Large {TITLE}", 30e6, PREVIEW
+            Claude(home, folder, at=time.time() - 9e4), f"Large {TITLE}", 30e6
         )
-        self.wanted = Claude(home, folder, at=time.time() - 9e5).turn(
-            f"{TITLE} {RARE}", f"{PREVIEW} {RARE}"
-        )
-        Claude(home, folder, at=time.time() - 8e5).turn("An otter", f"otter, and one {RARE}")
+        Claude(home, folder, at=time.time() - 9e5).turn("A rare word", RARE)
         self.newest = Claude(home, folder, at=time.time()).turn(NEWEST)
 
     def beside_peers(self):
@@ -124,11 +122,6 @@ class Speed:
         row("Scan of everything", *medians(11, *scans), "`rg -l -i -F`", 2)
 
     def picker(self):
-        def typed(before, keys, *words):
-            with Screen(self.home, *words) as screen:
-                screen.until(NEWEST)
-                return screen.type(before).type(keys).until(TITLE, PREVIEW)
-
         self.large.rename("Large")
         self.newest.turn("Newest again")
         time.sleep(1.1)
@@ -137,16 +130,20 @@ class Speed:
         pickers = ("ccs",), (self.fr, "--no-images")
         firsts = medians(9, *(partial(self.first_rows, *picker) for picker in pickers))
         row("Picker's first rows, indexed", *firsts, "`fr`", 2.5)
-        # fzf by itself, fed by `echo`, is the floor.
-        reload = f"change:reload-sync([ {{q}} != '{RARE} ' ] || echo {TITLE})"
-        bare = BUNDLED_EXECUTABLE, "--disabled", "--with-shell=/bin/sh -c"
-        bare += (f"--bind=start:reload(echo {NEWEST}),{reload}",)
-        bare += (f"--preview=[ {{}} = {TITLE} ] && echo {PREVIEW}",)
-        # The one key is Ctrl-W, which deletes the word that put another session first.
-        for name, keys in (("pasted", ("", f"{RARE} ")), ("one key", (f"{RARE} otter", "\x17"))):
-            ours, theirs, floor = medians(5, *(partial(typed, *keys, *p) for p in (*pickers, bare)))
-            row(f"Query to rows and preview, {name}", ours, theirs, "`fr`", 0.5)
-            row("The same in fzf alone", floor, theirs, "`fr`", 0.5)
+        keys, pastes = ([], []), ([], [])
+        for query in TYPED:
+            for picker, by_key, by_paste in zip(pickers, keys, pastes, strict=True):
+                with Screen(self.home, *picker) as screen:
+                    screen.until(NEWEST)
+                    screen.type("", watch=2)
+                    by_paste.append(screen.paste(query))
+                with Screen(self.home, *picker) as screen:
+                    screen.until(NEWEST)
+                    screen.type("", watch=2)
+                    by_key += filter(None, map(screen.type, query))
+        row("A typed key to rows and preview", *map(median, keys), "`fr`", 0.5)
+        row("The same, slowest tenth", *(quantiles(times, n=10)[-1] for times in keys), "`fr`")
+        row("A pasted query to rows and preview", *map(median, pastes), "`fr`", 0.5)
 
     def browser(self):
         """Ours starts its server within the time. The peer's is running, and has indexed."""

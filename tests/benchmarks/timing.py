@@ -2,8 +2,10 @@
 
 import contextlib
 import fcntl
+import operator
 import os
 import pty
+import re
 import select
 import statistics
 import struct
@@ -12,7 +14,10 @@ import termios
 import time
 
 import psutil
+import pyte
 
+_COLUMNS, _LINES = 160, 45
+_BRACKETS = 2004 << 5  # Bracketed paste, as pyte numbers private modes.
 # What a terminal answers when asked for its cursor, its colours and what it is.
 _ANSWERS = {
     b"\x1b[6n": b"\x1b[1;1R",
@@ -56,38 +61,59 @@ class Screen:
 
     def __init__(self, home, *words):
         self.terminal, its_end = pty.openpty()
-        fcntl.ioctl(its_end, termios.TIOCSWINSZ, struct.pack("4H", 45, 160, 0, 0))
+        fcntl.ioctl(its_end, termios.TIOCSWINSZ, struct.pack("4H", _LINES, _COLUMNS, 0, 0))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), its_end)
+        self.cells = pyte.Screen(_COLUMNS, _LINES)
+        self.emulator = pyte.ByteStream(self.cells)
         self.start = time.perf_counter()
         self.process = home.start("setsid", "--ctty", *words, **streams)
         os.close(its_end)
 
-    def until(self, *marks, seconds=300):
-        """The time since the start, or since the last keys, at which all the marks were drawn."""
-        drawn, deadline = b"", time.perf_counter() + seconds
-        while not marks or not all(mark.encode() in drawn for mark in marks):
-            if not select.select([self.terminal], [], [], max(0, deadline - time.perf_counter()))[
-                0
-            ]:
-                assert not marks, f"{marks} never came: {drawn[-2000:]}"
-                break
-            drawn += (chunk := os.read(self.terminal, 1 << 16))
-            os.write(self.terminal, b"".join(a for q, a in _ANSWERS.items() if q in chunk))
-        return time.perf_counter() - self.start
+    def _output(self, seconds):
+        """Each piece with the time at which it came."""
+        deadline = time.perf_counter() + seconds
+        while select.select([self.terminal], [], [], max(0, deadline - time.perf_counter()))[0]:
+            piece = os.read(self.terminal, 1 << 16)
+            yield time.perf_counter(), piece
+            os.write(self.terminal, b"".join(a for q, a in _ANSWERS.items() if q in piece))
 
-    def type(self, text):
-        self.until(seconds=1.5)
-        self.start = time.perf_counter()
-        os.write(self.terminal, text.encode())
-        return self
+    def until(self, mark):
+        """The time from the start to the drawing of a mark."""
+        drawn = b""
+        for moment, piece in self._output(300):
+            drawn += piece
+            if mark.encode() in drawn:
+                self.emulator.feed(drawn)
+                return moment - self.start
+        raise AssertionError(f"{mark} never came: {drawn[-2000:]}")
+
+    def type(self, keys, watch=0.3):
+        """The time until the screen's words are final; None if no more than the prompt changed."""
+        first = words = self._words()
+        changed = start = time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        for moment, piece in list(self._output(watch)):  # Emulating is slow, so it comes after.
+            self.emulator.feed(piece)
+            if words != (words := self._words()):
+                changed = moment
+        return changed - start if sum(map(operator.ne, first, words)) > 2 else None
+
+    def paste(self, text):
+        """As a terminal does it: between brackets, if the program has asked for them."""
+        return self.type(f"\x1b[200~{text}\x1b[201~" if _BRACKETS in self.cells.mode else text)
+
+    def _words(self):
+        """Of each line. Numbers are left out, since the peer shows its own timings."""
+        cells = self.cells.buffer
+        lines = ("".join(cells[y][x].data for x in range(_COLUMNS)) for y in range(_LINES))
+        return [re.findall("[A-Za-z]+", line) for line in lines]
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         with contextlib.suppress(OSError):
-            os.write(self.terminal, b"\x03")
-            self.until(seconds=2)
+            self.type("\x03", watch=2)
         self.process.kill()
         self.process.wait()
         os.close(self.terminal)
@@ -106,7 +132,7 @@ def row(work, ours, theirs=None, peer="", must=None, unit="s"):
         cells += [
             f"{peer}, {shown(theirs, unit)}",
             f"{ratio:.2f}x",
-            f"{must}x" + " (missed)" * (ratio > must),
+            f"{must}x" + " (missed)" * (ratio > must) if must else "",
         ]
     print("|", " | ".join(cells), "|", flush=True)
 

@@ -33,7 +33,7 @@ def picker(terminal, chats):
     def open_picker(command="ccs", **options):
         screen = terminal(**options)
         screen.enter(f"{command}; echo status $?")
-        screen.expect(r"> .*\d of 3")
+        screen.expect(r"─ \d of 3")
         return screen
 
     return open_picker
@@ -88,7 +88,7 @@ def test_each_mode_is_named_and_matches_in_its_own_way(picker):
         ("C-s", "webhoks", r"(?s)search> .*1 of 3 · approximate.*Retry"),
     ):
         screen.press("C-u", key)
-        screen.expect("> +3 of 3")
+        screen.expect(r"> +\n─+ 3 of 3")
         screen.type(query)
         screen.expect(expected)
     screen.press("Escape")
@@ -218,3 +218,52 @@ def test_closing_the_terminal_leaves_no_folder_behind(home, picker):
     folder = next(filter(None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes("fzf"))))
     screen.tmux("respawn-pane", "-k", "sleep 60")
     wait_for(lambda: not os.path.exists(folder))
+
+
+@pytest.fixture
+def crowded(home, terminal):
+    """A picker on more sessions than it sends to fzf at first, newest first from number 299."""
+    home.fake_agent("claude")
+    ids = [Claude(home, at=1.7e9 + 60 * n).turn(f"walrus n{n:03}").id for n in range(300)]
+    home.ccs()
+    screen = terminal("bash --norc", size=(80, 20))
+    screen.enter("ccs")
+    screen.expect("(?s)300 of 300.*n299")
+    return screen, ids
+
+
+def test_the_cursor_goes_on_past_the_first_rows_and_to_the_very_last(crowded):
+    screen, ids = crowded
+    for n in range(298, 268, -1):
+        screen.press("Down")
+        screen.expect(ids[n])
+    screen.press("End")
+    screen.expect(ids[0])
+    screen.press("Enter")
+    screen.expect(f"RAN claude --resume {ids[0]}")
+
+
+def test_fuzzy_matching_covers_every_row_and_enter_needs_a_match(crowded):
+    screen, ids = crowded
+    screen.press("C-f")
+    screen.type("'n007")
+    screen.expect(f"(?s) 1 of 300.*{ids[7]}")
+    screen.type("#")
+    screen.expect(" 0 of 300")
+    screen.press("Enter", "BSpace")
+    screen.expect(f"(?s)fuzzy>.* 1 of 300.*{ids[7]}")
+
+
+def test_after_any_burst_of_keys_the_rows_are_those_of_the_last_query(crowded):
+    screen, ids = crowded
+    for n in range(0, 300, 13):
+        screen.press("C-u", *"walrus", "Space", "n")
+        time.sleep(n / 10_000)
+        screen.type(f"{n:03}")
+        screen.expect(f"(?s) 1 of 300.*▌[^\n]*n{n:03}.*{ids[n]}")
+
+
+def test_a_query_that_the_status_repeats_is_no_action_of_fzfs(picker):
+    screen = picker(size=(160, 40))
+    screen.type("walrus a)+abort")
+    screen.expect(r"1 of 3 · approximate: left out a\)\+abort")
