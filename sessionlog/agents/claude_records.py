@@ -32,6 +32,9 @@ class ClaudeParser(Parser):
         if line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 300) > 0:
             flag = line.find(b'"is_error":')  # Stops short of the record's copy of the output.
             return flag < 0 or line.startswith(b"false}]", flag + 11)
+        if (at := line.find(b'"content":[{"type":"thinking"', 0, 400)) > 0:
+            # Thinking alone, where the record of a call follows and repeats the usage.
+            return line.startswith(b'}],"stop_reason":"tool_use"', line.find(b"}", at))
         return line.startswith(_BOOKKEEPING)
 
     def parse(self, record: Json) -> Iterable[Event]:

@@ -43,7 +43,7 @@ class Extract:
         self.touched = ""
         self.length = 0  # Characters.
         # Each is its field, whether it continues, its packed form, and the text for FTS5.
-        self.passages: list[tuple[int, bool, bytes, str]] = []
+        self.passages: list[tuple[int, bool, bytes, bytes]] = []
 
 
 def extract(source: Source, saved: bytes | None) -> Extract:
@@ -71,7 +71,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
             field, text = store.TOOL, event.text[:_LONGEST_TARGET]
             files += event.files
         else:
-            field, text = _indexed(event, reading.is_subagent)
+            field, text = _indexed(event, reading)
         if not text:
             continue
         if not (passage := filling.get(field)):
@@ -102,10 +102,11 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
 
 
-def _indexed(event: Event, subagent: bool) -> tuple[int, str]:
+def _indexed(event: Event, reading: Reading) -> tuple[int, str]:
     kind, text = event.kind, event.text
     if kind == model.REPLY:
-        return store.SUBAGENT if subagent or event.thread else store.REPLY, text[:_LONGEST_MESSAGE]
+        delegated = event.thread or reading.is_subagent
+        return store.SUBAGENT if delegated else store.REPLY, text[:_LONGEST_MESSAGE]
     if kind == model.PROMPT:
         return store.PROMPT, text[:_LONGEST_MESSAGE]
     if kind == model.RESULT and event.failed:

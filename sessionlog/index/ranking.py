@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 
 # What a hit in each field is worth. Density adds less than the step between two of them, so it
 # never lifts a hit in the body above one in a prompt, nor that above one in the title.
-_WORTH = (9.0, 2.0, 2.0, 1.0, 1.0, 1.0)
+_WORTH = (6.0, 2.0, 2.0, 1.0, 1.0, 1.0)
 _DENSITY_WORTH = 1.0
-_DOUBT = 0.9
+_DOUBT = 0.6
+_CHANCE = (0, 0, 1, 1, 2, 2)  # By field. People recall what was said sooner than what was run.
 _K1 = 1.2
 _USUAL_LENGTH = 4000  # Characters. Shorter sessions all count as this long.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.
@@ -121,9 +122,9 @@ class Postings:
         return [
             worth[field := best[session]]
             + density * count / (count + _K1 * size)
-            - doubt * (field > store.PLACE)
+            - doubt * _CHANCE[field]
             if (count := frequency.get(session))
-            else -doubt
+            else -doubt * max(_CHANCE)
             for session, size, doubt in zip(sessions, sizes, doubts, strict=True)
         ]
 

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 # The first rows are committed at once, for the picker. Larger transactions build faster.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 1.0
 # With more characters than these, the workers run out of work during a commit.
-_FEWEST_TO_COMMIT, _MOST_TO_COMMIT = 2_000_000, 16_000_000
-_BYTES_PER_CHARACTER = 12  # So many are read in the time that it takes to commit one.
+_FEWEST_TO_COMMIT, _MOST_TO_COMMIT = 1_500_000, 16_000_000
+_BYTES_PER_CHARACTER = 30  # Still to be read. Commits shrink so that the last one is short.
 
 
 def refresh(

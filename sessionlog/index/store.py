@@ -80,9 +80,10 @@ def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
 
 @cache
 def _compressor() -> Any:
-    # In so short a text, looking harder for repeats takes half as long again and saves a tenth.
+    # In so short a text, looking harder for repeats takes half as long again and saves a seventh.
     option = lines.zstd().CompressionParameter
-    return lines.zstd().ZstdCompressor(options={option.compression_level: 1, option.hash_log: 8})
+    options = {option.compression_level: 1, option.hash_log: 8, option.min_match: 7}
+    return lines.zstd().ZstdCompressor(options=options)
 
 
 def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:

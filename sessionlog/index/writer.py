@@ -26,7 +26,7 @@ class Writer:
         self._forgotten = forgotten
         self._stale: set[int] = set()  # Sessions whose row must be worked out again.
         self.unflushed = 0  # Characters that FTS5 has yet to be given.
-        self._new_words: dict[int, str] = {}
+        self._new_words: dict[int, bytes] = {}
 
     def flush(self) -> None:
         """Finish the transaction's work."""
@@ -100,7 +100,7 @@ class Writer:
         packed = store.pack(text, times + more[1], numbers + more[2])
         self._insert(number, source, packed, analyse.indexed(text))
 
-    def _insert(self, number: int, source: int, packed: bytes, words: str) -> None:
+    def _insert(self, number: int, source: int, packed: bytes, words: bytes) -> None:
         self.db.execute("INSERT INTO passages VALUES (?, ?, ?)", (number, source, packed))
         self._new_words[number] = words
         self.unflushed += len(words)

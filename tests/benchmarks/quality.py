@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from collections import defaultdict
 from unittest import mock
 
 from sessionlog.index.catalogue import Catalogue
@@ -12,7 +13,8 @@ from sessionlog.scanner import Scanner
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 
-TRIES = 1000
+TRIES, SLOW_TRIES = 1000, 200  # A query that has to be relaxed reads the files first.
+TWO_WORDS = "A title word and a body word"
 UNRELATED = ("banana", "giraffe", "umbrella", "volcano", "trumpet")
 
 
@@ -22,38 +24,49 @@ def with_typo(word, chance):
     return chance.choice([head + tail, head + tail[0] + letter + tail[1:], head + "x" + tail])
 
 
-def queries(title, body, chance):
+def queries(title, body, chance, slow):
     three = chance.sample(title, 3)
-    longest = max(three, key=len)
-    yield (
-        "Three title words, one with a typo",
-        95,
-        [with_typo(w, chance) if w == longest else w for w in three],
-    )
-    yield "Three title words and one that no session has", 95, [*three, chance.choice(UNRELATED)]
     yield "Three four-letter prefixes", 95, [word[:4] for word in three]
-    yield "A title word and a body word", 75, [chance.choice(title[1:]), chance.choice(body)]
+    yield TWO_WORDS, 75, [chance.choice(title[1:]), chance.choice(body)]
     yield "The title's verb and a body word", None, [title[0], chance.choice(body)]
-    absent = [word for word in corpus.TOPICS if word not in title and word not in body]
-    yield (
-        "Three title words and one common in other sessions",
-        None,
-        [*three, chance.choice(absent or UNRELATED)],
-    )
+    if slow:
+        longest = max(three, key=len)
+        mistyped = [with_typo(word, chance) if word == longest else word for word in three]
+        yield "Three title words, one with a typo", 95, mistyped
+        yield "Three title words and an unrelated one", 95, [*three, chance.choice(UNRELATED)]
+        absent = [word for word in corpus.TOPICS if word not in title and word not in body]
+        other = chance.choice(absent or UNRELATED)
+        yield "Three title words and one common in other sessions", None, [*three, other]
+
+
+def words_of(catalogue, number):
+    title = re.findall("[a-z]{3,}", catalogue.session(number).title.lower())[:4]
+    said = " ".join(message.text for message in catalogue.last_messages(number, 10**6))
+    return title, set(re.findall("[a-z]{5,}", said.lower())) - set(title) or set(title)
+
+
+def likeliest(known, title_word, body_word):
+    """The best that any ranking can do, knowing just how such a query is drawn."""
+    fit = [n for n, (title, body) in known.items() if title_word in title and body_word in body]
+    return sorted(fit, key=lambda number: len(known[number][1]))
 
 
 def measure(home, seed):
-    chance, scores = random.Random(seed), {}
+    chance, scores = random.Random(seed), defaultdict(list)
     with mock.patch.dict(os.environ, home.env, clear=True):
         catalogue = Catalogue(Scanner())
         numbers = catalogue.answer(lambda: search(catalogue, "", Filters()).numbers)
-        for number in chance.choices(numbers, k=TRIES):
-            title = re.findall("[a-z]{3,}", catalogue.session(number).title.lower())[:4]
-            said = " ".join(message.text for message in catalogue.last_messages(number, 10**6))
-            body = sorted(set(re.findall("[a-z]{5,}", said.lower())) - set(title)) or title
-            for name, must, words in queries(title, body, chance) if len(title) >= 3 else ():
+        picked = chance.choices(numbers, k=TRIES)
+        known = {number: words_of(catalogue, number) for number in numbers}
+        for nth, number in enumerate(picked):
+            title, body = known[number]
+            asked = queries(title, sorted(body), chance, nth < SLOW_TRIES) if title[2:] else ()
+            for name, must, words in asked:
                 found = search(catalogue, " ".join(words), Filters()).numbers
-                scores.setdefault((name, must), []).append(number in found[:5])
+                scores[name, must].append(number in found[:5])
+                if name == TWO_WORDS:
+                    ideal = likeliest(known, *words)
+                    scores["The same, by an ideal ranking", None].append(number in ideal[:5])
     heading("Query", "In the top five", "Must reach")
     for (name, must), hits in scores.items():
         print(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import extract, store, survey
+from sessionlog.index import extract, lookout, store, survey
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.scanner import Scanner
 from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
@@ -96,6 +96,18 @@ def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeyp
         ).fetchone() == (1,)
         change()
         assert contents(catalogue) != before
+
+
+def test_what_another_process_found_unchanged_hides_no_change(home):
+    chats = [Claude(home, home.folder(name)).turn("first") for name in ("one", "two")]
+    for _ in range(2):  # The first run links the files, and times that are too fresh go unused.
+        home.ccs()
+        time.sleep(1.1)
+    home.ccs()
+    lookout.start()
+    assert {shelf for shelf, _ in lookout.confirmed()} == {str(c.path.parent) for c in chats}
+    chats[0].turn("walrus")
+    assert home.found("walrus") == [chats[0].id]
 
 
 def test_a_rewrite_of_the_same_size_and_time_is_noticed(home):
