@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
 from zlib import crc32
 
 from sessionlog.agents import AGENTS
@@ -86,8 +85,10 @@ class Vault:
             self._drop_outgrown(source)
         # The transcript goes first, so that a side file that cannot be read does not cost it.
         for path in (source.path, *self.agent.shared_files(source), *self.agent.side_files(source)):
-            with suppress(FileNotFoundError):
+            try:
                 self._keep_file(path)
+            except FileNotFoundError:
+                continue
 
     def _held(self, source: Source) -> Source | None:
         for tree in map(self.tree, (LINKED, COPIED)):

@@ -23,7 +23,6 @@ class Agent:
     program: str
     resume_option: str  # What stands between the program and the id.
     fork_options: tuple[str, ...] = ()  # Added to the resume command to fork.
-    parser: type[Parser]
 
     variable = ""  # Moves the agent's own folder,
     default_home = ""  # which otherwise lies here under the user's.
@@ -39,6 +38,11 @@ class Agent:
     counts_tokens = True
     sorted_by_folder = True  # `shelves_of` finds all of a folder's sessions.
     default_retention_days: int | None = None  # Set for an agent that expires sessions.
+
+    @property
+    def parser(self) -> type[Parser]:
+        """A long one is imported only here, since most runs read nothing."""
+        raise NotImplementedError
 
     # Where the stores are
 

@@ -6,7 +6,6 @@ import os
 import re
 
 from sessionlog.agents.base import Agent
-from sessionlog.agents.claude_records import ClaudeParser
 from sessionlog.agents.parser import number, seconds, text_of
 from sessionlog.files import folders, lines, processes, records
 from sessionlog.model import Source
@@ -15,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
@@ -51,13 +51,18 @@ class Claude(Agent):
     program = "claude"
     resume_option = "--resume "
     fork_options = ("--fork-session",)
-    parser = ClaudeParser
     variable = "CLAUDE_CONFIG_DIR"
     default_home = ".claude"
     store = "projects"
     hook_file = "settings.json"
     wrapped = False
     default_retention_days = 30
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.claude_records import ClaudeParser
+
+        return ClaudeParser
 
     def roots(self) -> list[str]:
         roots = super().roots()

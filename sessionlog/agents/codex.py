@@ -8,12 +8,12 @@ import sqlite3
 from functools import lru_cache
 
 from sessionlog.agents.base import Agent
-from sessionlog.agents.codex_records import CodexParser
 from sessionlog.files import folders, lines, records, sqlite
 from sessionlog.model import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
@@ -44,11 +44,16 @@ class Codex(Agent):
     name = "codex"
     program = "codex"
     resume_option = "resume "
-    parser = CodexParser
     variable = "CODEX_HOME"
     default_home = ".codex"
     hook_file = "hooks.json"
     sorted_by_folder = False
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.codex_records import CodexParser
+
+        return CodexParser
 
     def shelves(self, root: str) -> list[str]:
         archived = os.path.join(root, "archived_sessions")

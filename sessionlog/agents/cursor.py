@@ -7,7 +7,6 @@ import re
 
 from sessionlog.agents import cursor_store
 from sessionlog.agents.base import Agent
-from sessionlog.agents.cursor_records import CursorParser, text_transcript
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.files import folders, lines, records, sqlite
 from sessionlog.model import Source
@@ -16,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPTS = "agent-transcripts"
@@ -88,13 +88,18 @@ class Cursor(Agent):
     name = "cursor"
     program = "cursor-agent"
     resume_option = "--resume="
-    parser = CursorParser
     variable = "CURSOR_CONFIG_DIR"
     default_home = ".cursor"
     store = "chats"
     aliases = ("agent",)
     appends = False
     counts_tokens = False
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.cursor_records import CursorParser
+
+        return CursorParser
 
     def roots(self) -> list[str]:
         homes = [folders.home(".config", "cursor"), folders.home(".config", "Cursor")]
@@ -131,6 +136,8 @@ class Cursor(Agent):
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         if source.path.endswith(".jsonl"):
             return super().records(source, start)
+        from sessionlog.agents.cursor_records import text_transcript
+
         read = cursor_store.chat_records if _is_chat(source.path) else text_transcript
         return ((n, n + 1, raw) for n, raw in enumerate(read(source.path)) if n >= start)
 

@@ -11,7 +11,6 @@ import sqlite3
 from zlib import crc32
 
 from sessionlog.agents.base import Agent
-from sessionlog.agents.opencode_records import OpencodeParser
 from sessionlog.files import folders, lines, records, sqlite
 from sessionlog.model import Source
 
@@ -19,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _MESSAGES = {"session_v2": "session_message", "session": "message"}
@@ -141,12 +141,17 @@ class Opencode(Agent):
     program = "opencode"
     resume_option = "--session "
     fork_options = ("--fork",)
-    parser = OpencodeParser
     variable = "XDG_DATA_HOME"
     default_home = os.path.join(".local", "share")
     store = "opencode"
     shares_hook_file = False
     appends = False
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.opencode_records import OpencodeParser
+
+        return OpencodeParser
 
     def roots(self) -> list[str]:
         roots = super().roots()

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _CANCELLED = 130
 
+gc.set_threshold(100_000)  # Imports make many objects, and none of them garbage.
+
 
 def resume() -> NoReturn:
     _run("resume", "resume_command")
@@ -50,7 +52,6 @@ def _hook(arguments: list[str]) -> NoReturn:
 
 
 def _run(name: str, module: str) -> NoReturn:
-    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     import sqlite3

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 
 _UNPRINTABLE = (
@@ -19,6 +18,8 @@ def printable(text: str) -> str:
     """Without anything that a terminal would act on. Line breaks and tabs stay."""
     if text.isprintable() or text.replace("\n", "").isprintable():
         return text
+    import re
+
     text = re.sub(_UNPRINTABLE, "", text)
     return text if text.isascii() else text.translate(_REORDERING).encode(errors="replace").decode()
 

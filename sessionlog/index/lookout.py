@@ -64,7 +64,7 @@ def start() -> None:
 def _unchanged() -> set[tuple[str, int]]:
     with sqlite.Foreign(store.path()) as db:
         query = "SELECT shelf, watched, stamp FROM shelves WHERE length(watched)"
-        known = [(os.fsdecode(shelf), *rest) for shelf, *rest in db.execute(query)]
+        known = [(os.fsdecode(name), watched, stamp) for name, watched, stamp in db.execute(query)]
     return {(shelf, stamp) for shelf, watched, stamp in known if holds(shelf, watched, stamp)}
 
 

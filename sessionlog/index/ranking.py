@@ -56,12 +56,14 @@ class Postings:
         self.passages = found
         self.frequency: dict[int, float] = {}
         self._best: dict[int, int] = {}  # Each session's best field.
-        start = 0
-        while start < len(found):
-            session, field = divmod(found[start] >> store.FIELD_SHIFT, 8)
-            end = bisect_left(found, session + 1 << store.SESSION_SHIFT, start)
-            own = sum(weights.get(p, 1) for p in found[start:end]) if weights else end - start
-            self.frequency[session], self._best[session], start = own, field, end
+        frequency, best, shift = self.frequency, self._best, store.SESSION_SHIFT
+        for passage in found:
+            if (session := passage >> shift) in best:
+                frequency[session] += 1
+            else:
+                frequency[session], best[session] = 1, passage >> store.FIELD_SHIFT & 7
+        for passage, weight in weights.items():
+            frequency[passage >> shift] += weight - 1
 
     def _numbers(self, query: str, *values: object) -> list[int]:
         # One string crosses from SQLite to Python much faster than thousands of rows.

@@ -112,7 +112,8 @@ def connect() -> sqlite3.Connection:
             if not sqlite.version(db):
                 _remove_files(keep=os.path.basename(path()))
                 db.executescript(_SCHEMA)
-    db.execute("PRAGMA synchronous = OFF")
+    # A search reads most pages once, and filling fresh memory with them is what takes the time.
+    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -300")
     return db
 
 
