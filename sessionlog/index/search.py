@@ -21,8 +21,11 @@ def search(
     thorough: bool = True,
     cancelled: Callable[[], bool] | None = None,
 ) -> Results:
-    """With no query, every session, newest first. Unless `thorough`, only the index is asked."""
-    if not (wanted := terms.parse(query)):
+    """With no query, every session, newest first.
+
+    Unless `thorough`, only the index is asked, which knows nothing of mere punctuation.
+    """
+    if not (wanted := [term for term in terms.parse(query) if thorough or term.words]):
         return Results(filters.rows(catalogue, chosen), chosen.headless)
     from sessionlog.index.ranking import common, postings_of, rank
 

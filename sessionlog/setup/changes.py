@@ -50,7 +50,7 @@ class Changes:
             existing = read(piece.path)
             displaces = self.force and piece.wholly_ours and piece.removed_from(existing)
             content = piece.content if displaces else piece.added_to(existing)
-            if content != existing or (piece.mode and not os.access(piece.path, os.X_OK)):
+            if content != existing or piece.lacks_its_mode():
                 self._check_writable(piece)
                 if not self.dry_run:
                     self._note(piece)

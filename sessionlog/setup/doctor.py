@@ -67,9 +67,7 @@ def _check(piece: Piece) -> Finding:
     name = f"{piece.what or 'launcher'} {folders.tilde(piece.path)}"
     try:
         existing = read(piece.path)
-        if piece.added_to(existing) == existing and (
-            not piece.mode or os.access(piece.path, os.X_OK)
-        ):
+        if piece.added_to(existing) == existing and not piece.lacks_its_mode():
             return OK, name
         state = "missing" if piece.removed_from(existing) == existing else "out of date"
         return FAULT, f"{name} is {state}. {_REINSTALL}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -34,6 +35,9 @@ class Piece:
 
     def removed_from(self, existing: bytes) -> bytes:
         return existing if self.guarded and not is_ours(existing) else b""
+
+    def lacks_its_mode(self) -> bool:
+        return bool(self.mode) and not os.access(self.path, os.X_OK)
 
     def by_hand(self) -> str:
         """What to add when the file cannot be written."""

@@ -8,7 +8,7 @@ import time
 from contextlib import nullcontext, suppress
 
 from sessionlog.files import errors, sqlite
-from sessionlog.index import filters, store
+from sessionlog.index import filters, store, terms
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
 from sessionlog.index.search import search
@@ -36,7 +36,7 @@ class Found:
     def __init__(self, numbers: list[int], status: str, settled: bool, has_hits: bool) -> None:
         self.numbers = numbers
         self.status = status  # What follows the count.
-        self.settled = settled  # False while there are no rows, but some may come.
+        self.settled = settled  # False while the files are read, which may change the rows.
         self.has_hits = has_hits
 
 
@@ -188,8 +188,7 @@ class Feed:
             self._progress,
         )
         status = " · ".join(map(str, filter(None, notes)))
-        settled = bool(results.numbers) or not more_to_try
-        return Found(results.numbers, status, settled, results.marker is not None)
+        return Found(results.numbers, status, not more_to_try, results.marker is not None)
 
     def rows(self, numbers: Sequence[int]) -> list[str]:
         """Empty for a session that has gone."""
@@ -230,6 +229,8 @@ class Feed:
             from sessionlog.index.expand import widened
 
             return widened(catalogue, results, self._related[query], chosen), False
+        if not all(term.words for term in terms.parse(query)):
+            return results, True
         return results, not chosen.speakers and (not results or bool(results.approximation))
 
     def _dig(self, query: str, cancelled: Callable[[], bool], newest_first: bool) -> None:

@@ -59,7 +59,7 @@ class Listing:
         """A key press can outrun the search, and must not take a row of the query before."""
         if self._fuzzy or key.startswith(f"{self._searches}."):
             return number_in(key)
-        return next(iter(self.found.numbers), 0)
+        return next(iter(self.found.numbers), 0) if self.found.settled else 0
 
     # What fzf tells of
 
@@ -90,7 +90,9 @@ class Listing:
             self._send(len(self.found.numbers), ["rebind(load)"])
 
     def loaded(self) -> None:
-        self._fzf.tell("unbind(load)" + "+last" * self._to_end)
+        # A key that comes with the end of a load can leave fzf's matches those of the old rows.
+        action = "transform-search(printf %s {q})" if self._fuzzy else "unbind(load)"
+        self._fzf.tell(action + "+last" * self._to_end)
         self._to_end = False
 
     @property

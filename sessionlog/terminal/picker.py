@@ -42,7 +42,7 @@ class Picker:
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = ""
-        self._early_key = ""  # One that accepts, pressed before there were rows.
+        self._early_key = ""  # One that accepts, pressed before its rows came.
         self._choice: tuple[Session, bool] | None = None
 
     def run(self) -> tuple[Session, bool] | None:
@@ -124,16 +124,17 @@ class Picker:
         else:
             feed.filters.folder = None if feed.filters.folder else folders.current()
         matching = (
-            "enable-search+rebind(result)+transform-search(printf %s {q})"
+            "enable-search+rebind(result,load)"
             if feed.mode == FUZZY
-            else "disable-search+unbind(result)+search()"
+            else "disable-search+unbind(result,load)+search()"
         )
         self._fzf.tell(f"{matching}+change-prompt({self._prompt()})")
         self._listing.search(self._query)
 
     def _accept(self, key: str, row: str) -> None:
-        self._early_key = "" if self._listing.found.settled else key
-        self._act(key, self._listing.chosen(row))
+        number = self._listing.chosen(row)
+        self._early_key = "" if number or self._listing.found.settled else key
+        self._act(key, number)
 
     def _act(self, key: str, number: int) -> None:
         if session := self._feed.session(number):

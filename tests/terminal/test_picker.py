@@ -64,9 +64,11 @@ def test_typing_searches_previews_the_hit_and_enter_resumes(picker, chats):
     screen.expect(f"RAN claude --resume {chats[0].id} IN .*/shop$")
 
 
-def test_enter_right_behind_the_query_takes_that_querys_row(picker, chats):
+@pytest.mark.parametrize("query", ["walrus", "zq-printed", "=>"])
+def test_enter_right_behind_the_query_takes_that_querys_row(picker, chats, query):
+    chats[0].reply("a => b")
     screen = picker()
-    screen.type("zq-printed\r")
+    screen.type(f"{query}\r")
     screen.expect("RAN claude")
 
 
@@ -261,6 +263,13 @@ def test_after_any_burst_of_keys_the_rows_are_those_of_the_last_query(crowded):
         time.sleep(n / 10_000)
         screen.type(f"{n:03}")
         screen.expect(f"(?s) 1 of 300.*▌[^\n]*n{n:03}.*{ids[n]}")
+
+
+def test_mere_punctuation_narrows_the_rows_once_typing_pauses(picker, chats):
+    chats[2].reply("a => b")
+    screen = picker()
+    screen.type("=>")
+    screen.expect("(?s)─ 1 of 3 ─.*Draft.*a => b")
 
 
 def test_a_query_that_the_status_repeats_is_no_action_of_fzfs(picker):
