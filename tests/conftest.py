@@ -32,7 +32,8 @@ def home(tmp_path_factory):
     made = Home(tmp_path_factory.mktemp("h") / "home")
     with mock.patch.dict(os.environ, made.env, clear=True):
         yield made
-    for process in made.processes():
+    # A picker whose terminal was just closed is still clearing up its folder in /tmp.
+    for process in psutil.wait_procs(list(made.processes()), timeout=0.3)[1]:
         with contextlib.suppress(psutil.Error):
             process.kill()
     shutil.rmtree(made.path, ignore_errors=True)

@@ -33,11 +33,12 @@ _TYPING_PAUSE = 0.12  # Seconds without a keystroke before the files themselves 
 class Found:
     """What a query gives for now."""
 
-    def __init__(self, numbers: list[int], status: str, settled: bool, has_hits: bool) -> None:
+    def __init__(self, numbers: Sequence[int] = (), status: str = "") -> None:
         self.numbers = numbers
         self.status = status  # What follows the count.
-        self.settled = settled  # False while the files are read, which may change the rows.
-        self.has_hits = has_hits
+        self.has_hits = False
+        self.settled = True  # False while the files are read, which may change the rows.
+        self.fits = True  # False for rows that only stand in until then.
 
 
 class Feed:
@@ -96,7 +97,7 @@ class Feed:
                 self._catalogue.close()
                 self._catalogue = writer
             self._progress = ""
-            self._show_changes(already_shown=self._readable.is_set())
+            self._show_changes()
         with suppress(sqlite3.Error):  # The next search meets the damage too, and repairs it.
             self._go_through_sessions()
 
@@ -118,9 +119,10 @@ class Feed:
             self._progress = f"indexing {100 * done // total}%" if total else "indexing"
             if time.monotonic() > shown + 0.4:
                 shown = time.monotonic()
-                self._show_changes(already_shown=self._readable.is_set())
+                self._show_changes()
 
-    def _show_changes(self, already_shown: bool) -> None:
+    def _show_changes(self) -> None:
+        already_shown = self._readable.is_set()
         self._version += 1
         self._rows = {}
         self._readable.set()
@@ -136,7 +138,7 @@ class Feed:
         self._scanner.add_pids(sessions)
         self._pids = {session.key: session.pid for session in sessions if session.pid}
         if self._pids:
-            self._show_changes(already_shown=True)
+            self._show_changes()
         for number in numbers[:_LAID_OUT_AHEAD]:
             if not self._stopping:
                 self.rows([number])
@@ -174,7 +176,7 @@ class Feed:
             if isinstance(error, sqlite3.Error) and not (sqlite.stuck(error) or self._repaired):
                 self._repair()
                 return self.find(query)
-            return Found([], f"· {error}", settled=True, has_hits=False)
+            return Found([], f"· {error}")
         self._results = results
         if more_to_try:
             digging = query, lambda: self._turn != turn, self._key(query) not in self._dug
@@ -185,10 +187,12 @@ class Feed:
             results.approximation and f"approximate: {results.approximation}",
             hidden and f"+{hidden} with --all",
             more_to_try and "scanning",
-            self._progress,
+            self._progress or (not total and "no sessions found; see `sessionlog doctor`"),
         )
-        status = " · ".join(map(str, filter(None, notes)))
-        return Found(results.numbers, status, not more_to_try, results.marker is not None)
+        found = Found(results.numbers, " · ".join(map(str, filter(None, notes))))
+        found.has_hits, found.settled = results.marker is not None, not more_to_try
+        found.fits = found.settled or self.mode == SCAN or _is_all_indexed(query)
+        return found
 
     def rows(self, numbers: Sequence[int]) -> list[str]:
         """Empty for a session that has gone."""
@@ -229,7 +233,7 @@ class Feed:
             from sessionlog.index.expand import widened
 
             return widened(catalogue, results, self._related[query], chosen), False
-        if not all(term.words for term in terms.parse(query)):
+        if not _is_all_indexed(query):
             return results, True
         return results, not chosen.speakers and (not results or bool(results.approximation))
 
@@ -263,3 +267,7 @@ class Feed:
             everything[:_SCANNED_FIRST] if newest_first and everything[_SCANNED_FIRST:] else None
         )
         return scan(catalogue, query, self._regex, self.filters, cancelled, among), bool(among)
+
+
+def _is_all_indexed(query: str) -> bool:
+    return all(term.words for term in terms.parse(query))

@@ -33,7 +33,7 @@ _COMMON = (
     "--gutter= ",
     "--highlight-line",
     "--bind=shift-up:preview-half-page-up,shift-down:preview-half-page-down",
-    "--bind=ctrl-u:unix-line-discard,home:first",
+    "--bind=ctrl-u:unix-line-discard",
     "--bind=alt-up:preview-top,alt-down:preview-bottom",
 )
 
@@ -68,12 +68,11 @@ class Fzf:
         # Opened for writing too, so that it does not end each time that a message does.
         self._messages = os.open(self._file("messages"), os.O_RDWR)
         threading.Thread(target=self._listen, daemon=True).start()
-        # A terminal that is closed ends us like Ctrl-C, so that the folder goes too.
-        endings = signal.SIGHUP, signal.SIGTERM
-        self._handlers = {each: signal.signal(each, signal.default_int_handler) for each in endings}
+        self._handlers = {ending: signal.signal(ending, _end) for ending in _endings()}
         return self
 
     def __exit__(self, *_: object) -> None:
+        _ignore_endings()
         from shutil import rmtree
 
         if self._process and self._process.poll() is None:
@@ -191,6 +190,22 @@ class Fzf:
             raise BrokenPipeError
         finally:
             os.unlink(path)
+
+
+def _endings() -> tuple[signal.Signals, ...]:
+    return signal.SIGHUP, signal.SIGTERM
+
+
+def _end(*_: object) -> None:
+    """A terminal that is closed ends us like Ctrl-C, so that the folder goes too."""
+    _ignore_endings()
+    raise KeyboardInterrupt
+
+
+def _ignore_endings() -> None:
+    """The shell passes a hang-up on, so a second one can come while we clear up."""
+    for ending in _endings():
+        signal.signal(ending, signal.SIG_IGN)
 
 
 def _joined(words: Sequence[str]) -> str:

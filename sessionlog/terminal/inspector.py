@@ -101,7 +101,7 @@ def inspect(session: Session) -> None:
             "--info-command=echo $FZF_POS of $FZF_MATCH_COUNT",
             f"--preview={Fzf.ask('record', '{1}')}",
             "--preview-window=down,60%,wrap,border-top",
-            f"--bind=start:{reload},change:first+{reload},enter:down,end:last",
+            f"--bind=start:{reload},change:first+{reload},enter:down,home:first,end:last",
         ])  # fmt: skip
         list(fzf.events())
 

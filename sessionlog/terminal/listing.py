@@ -26,25 +26,29 @@ _LONGEST_STATUS = 70
 
 
 class Listing:
-    """A row's key is the count of searches so far, a dot, and its session's number."""
+    """A row's key is the count of searches so far, a dot, and its session's number.
+
+    Rows that only stand in have the count 0.
+    """
 
     def __init__(self, fzf: Fzf, feed: Feed) -> None:
         self._fzf = fzf
         self._feed = feed
-        self.found = Found([], "", settled=False, has_hits=False)
+        self.found = Found()
         self._searches = 0
         self._sent = 0  # Rows.
         self._loads = self._loads_begun = 0
         self._hurried = False  # The latest load is a new search's.
-        self._to_end = False
+        self._cursor = 1  # Positions count from one.
+        self._destination = 0  # Where the cursor is to go once the rows are loaded.
 
     def search(self, query: str) -> None:
         self._searches += 1
-        self._sent, self._to_end = 0, False
+        self._sent, self._cursor, self._destination = 0, 1, 0
         self.refresh(query)
 
     def refresh(self, query: str) -> None:
-        """Search again, leaving the cursor where it is."""
+        """Search again. A cursor that the user moved stays on its session."""
         before, self.found = self.found, self._feed.find(query)
         numbers, actions = self.found.numbers, []
         # The preview opens on the hits where there are any, and else where the user stopped.
@@ -53,13 +57,21 @@ class Listing:
             actions.append(f"change-preview-window({PREVIEW_WINDOW},{follow})")
         if numbers and not self._sent:  # fzf would ask for the preview only after drawing the rows.
             actions += ["first", f"preview({self._fzf.ask('preview', f'.{numbers[0]}')})"]
-        self._send(len(numbers) if self._fuzzy else max(self._sent, _screenful()), actions)
+        if 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
+            held = before.numbers[self._cursor - 1]
+            if held in numbers and (position := numbers.index(held) + 1) != self._cursor:
+                self._cursor = self._destination = position
+        count = max(self._sent, _screenful(), self._destination)
+        self._send(len(numbers) if self._fuzzy else count, actions)
 
     def chosen(self, key: str) -> int:
-        """A key press can outrun the search, and must not take a row of the query before."""
+        """A key press can outrun the rows, and must not take one that was about to go."""
+        numbers = self.found.numbers
+        if 0 < self._destination <= len(numbers):
+            return numbers[self._destination - 1]
         if self._fuzzy or key.startswith(f"{self._searches}."):
             return number_in(key)
-        return next(iter(self.found.numbers), 0) if self.found.settled else 0
+        return numbers[0] if numbers and self.found.settled else 0
 
     # What fzf tells of
 
@@ -79,21 +91,27 @@ class Listing:
         if self._fuzzy:
             self._fzf.tell(self._label(count))
 
-    def moved_to(self, position: int) -> None:
-        if position + _screenful() // 2 > self._sent < len(self.found.numbers):
-            self._send(self._sent * _GROWTH)
+    def moved_to(self, key: str, position: int) -> None:
+        if key.startswith(f"{self._searches}.") and not self._destination:
+            self._cursor = position
+            if position + _screenful() // 2 > self._sent < len(self.found.numbers):
+                self._send(self._sent * _GROWTH)
 
-    def go_to_end(self) -> None:
-        self._fzf.tell("last")
-        if self._sent < len(self.found.numbers):
-            self._to_end = True
-            self._send(len(self.found.numbers), ["rebind(load)"])
+    def jumped(self, to_end: bool) -> None:
+        self._destination = 0
+        if to_end and self._sent < len(self.found.numbers):
+            self._cursor = self._destination = len(self.found.numbers)
+            self._send(self._destination)
 
     def loaded(self) -> None:
-        # A key that comes with the end of a load can leave fzf's matches those of the old rows.
-        action = "transform-search(printf %s {q})" if self._fuzzy else "unbind(load)"
-        self._fzf.tell(action + "+last" * self._to_end)
-        self._to_end = False
+        if self._loads_begun < self._loads:
+            return
+        if self._fuzzy:  # A key that comes as a load ends can leave the old rows' matches up.
+            self._fzf.tell("transform-search(printf %s {q})")
+        else:
+            move = f"+pos({self._destination})" if self._destination else ""
+            self._fzf.tell(f"unbind(load){move}")
+            self._destination = 0
 
     @property
     def _fuzzy(self) -> bool:
@@ -103,7 +121,8 @@ class Listing:
     def _send(self, count: int, actions: Sequence[str] = ()) -> None:
         numbers = self.found.numbers
         rows = zip(numbers, self._feed.rows(numbers[:count]), strict=False)
-        lines = "".join([f"{self._searches}.{number}\t{row}\n" for number, row in rows if row])
+        search = self._searches if self.found.fits else 0
+        lines = "".join([f"{search}.{number}\t{row}\n" for number, row in rows if row])
         file = self._fzf.hand_over("rows", lines.encode(errors="replace"))
         self._loads += 1
         # Only a reload that waits for all the rows keeps the cursor among them.
@@ -112,7 +131,8 @@ class Listing:
         self._sent = min(count, len(numbers))
         printing = f"{self._fzf.send('loading', str(self._loads), '$$')}; exec cat {file}"
         label = [] if self._fuzzy else [self._label(len(numbers))]
-        self._fzf.tell("+".join([*actions, f"{reload}({printing})", *label]))
+        watch = ["rebind(load)"] if self._destination else []
+        self._fzf.tell("+".join([*actions, *watch, f"{reload}({printing})", *label]))
 
     def _label(self, count: int) -> str:
         """This must be the last action: all after its colon is text, whatever that holds."""

@@ -41,7 +41,8 @@ class Picker:
         self._listing = Listing(self._fzf, feed)
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
-        self._notice = ""
+        self._notice = 0, ""  # On one session, until the cursor leaves it.
+        self._pasted_lines: list[str] = []  # The query at each line break of a paste.
         self._early_key = ""  # One that accepts, pressed before its rows came.
         self._choice: tuple[Session, bool] | None = None
 
@@ -62,10 +63,20 @@ class Picker:
         return self._choice
 
     def _options(self) -> list[str]:
-        width = colours.columns() or 80
-        keys = [*_MODE_KEYS, *_ACCEPT_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "end"]
-        events = {name: Fzf.send(name, "{1}", "{q}") for name in (*keys, "change", "resize")}
-        events |= {name: Fzf.send(name, "$FZF_MATCH_COUNT") for name in ("result", "load")}
+        def send(name: str, *words: str) -> str:
+            return f"execute-silent({Fzf.send(name, *words)})"
+
+        keys = *_MODE_KEYS, *_ACCEPT_KEYS, "ctrl-a", "ctrl-v", "ctrl-y", "change", "resize"
+        bindings = {key: send(key, "{1}:$FZF_ACTION", "{q}") for key in keys}
+        bindings |= {
+            "start": f"unbind(result,load)+{send('start', '', '{q}')}",
+            "result": send("result", "$FZF_MATCH_COUNT"),
+            "load": send("load"),
+            "home": f"first+{send('home')}",
+            "end": f"last+{send('end')}",
+            # Told over its socket to run a program, fzf would take that program's first key.
+            "ctrl-r": f"transform({Fzf.ask('inspect', '{1}')})",
+        }
         return [
             "--disabled",
             f"--query={self._query}",
@@ -76,26 +87,25 @@ class Picker:
             "--input-border=bottom",
             "--input-label-pos=-2:bottom",
             "--scrollbar= │",
-            "--footer=" + ("  " if width >= _BOTH_ON_ONE_LINE else "\n").join(_KEYS),
+            f"--footer={_footer()}",
             "--footer-border=none",
             f"--preview={Fzf.ask('preview', '{1}', '$FZF_POS')}",
             f"--preview-window={PREVIEW_WINDOW},follow",
             "--wrap-sign=",
-            # Told over its socket to run a program, fzf would take that program's first key.
-            f"--bind=ctrl-r:transform({Fzf.ask('inspect', '{1}')})",
-            "--bind=start:unbind(result,load)",
-            *(f"--bind={name}:execute-silent({command})" for name, command in events.items()),
+            *(f"--bind={event}:{actions}" for event, actions in bindings.items()),
         ]
 
     def _prompt(self) -> str:
         return f"{self._feed.mode_name}{' here' * bool(self._feed.filters.folder)}> "
 
     def _handle(self, name: str, subject: str = "", rest: str = "") -> None:
-        """A key comes with the row under the cursor, and the query."""
+        """A key comes with the row under the cursor, fzf's last action, and the query."""
         listing = self._listing
-        if name == "change":
-            self._query, self._early_key = rest, ""
-            listing.typed(rest)
+        subject, _, last_action = subject.partition(":")
+        if name == "change" or (name == "start" and rest != self._query):  # fzf may tidy it.
+            self._changed(rest)
+        elif name == "enter" and self._is_pasted(last_action, rest):
+            self._pasted_lines.append(rest)
         elif name == "loading":
             listing.loading(int(subject), int(rest))
         elif name == "load":
@@ -103,19 +113,38 @@ class Picker:
         elif name == "result":
             listing.matched(int(subject))
         elif name == "cursor":
-            listing.moved_to(int(subject))
-        elif name == "end":
-            listing.go_to_end()
-        elif name in ("stale", "resize"):
+            listing.moved_to(subject, int(rest))
+        elif name in ("home", "end"):
+            listing.jumped(to_end=name == "end")
+        elif name == "resize":
+            self._fzf.tell(f"change-footer:{_footer()}")
+            listing.refresh(self._query)
+        elif name == "stale":
             listing.refresh(self._query)
             if self._early_key:
                 self._accept(self._early_key, "")
         elif name in _MODE_KEYS or name == "ctrl-a":
             self._switch(name)
-        elif name not in _ACCEPT_KEYS:
-            self._act(name, listing.chosen(subject))
-        elif rest == self._query:  # Within a paste it is not, and a line break is no decision.
+        elif name in _ACCEPT_KEYS:
             self._accept(name, subject)
+        elif name != "start":
+            self._act(name, listing.chosen(subject))
+
+    def _is_pasted(self, last_action: str, query: str) -> bool:
+        """fzf takes a line break in a paste for Enter, and tells of the change only at its end."""
+        follows_another = last_action == "execute-silent" and bool(self._pasted_lines)
+        return last_action == "bracketed-paste-begin" or follows_another or query != self._query
+
+    def _changed(self, query: str) -> None:
+        self._query, self._early_key = query, ""
+        for line in reversed(self._pasted_lines):
+            if query.startswith(line) and query != line != "":
+                query = f"{line} {query.removeprefix(line).lstrip()}"
+        self._pasted_lines.clear()
+        if query != self._query:
+            self._fzf.tell(f"change-query:{query}")
+        else:
+            self._listing.typed(query)
 
     def _switch(self, key: str) -> None:
         feed = self._feed
@@ -132,6 +161,7 @@ class Picker:
         self._listing.search(self._query)
 
     def _accept(self, key: str, row: str) -> None:
+        self._pasted_lines.clear()
         number = self._listing.chosen(row)
         self._early_key = "" if number or self._listing.found.settled else key
         self._act(key, number)
@@ -141,7 +171,7 @@ class Picker:
             try:
                 self._fzf.tell(self._actions(key, number, session))
             except (Failure, OSError) as error:
-                self._notice = str(error)
+                self._notice = number, str(error)
                 self._fzf.tell("refresh-preview")
 
     def _actions(self, key: str, number: int, session: Session) -> str:
@@ -154,13 +184,14 @@ class Picker:
             from sessionlog.terminal.clipboard import copy
 
             copy(launch.shell_command(session))
-            self._notice = "Copied the resume command"
+            self._notice = number, "Copied the resume command"
         else:
             from sessionlog.web.opening import Viewer
 
             self._viewer = self._viewer or Viewer()
             self._viewer.show(session.id, **self._feed.hit_to_open(number))
             self._addresses[number] = self._viewer.address(session.id)
+            self._notice = 0, ""
         return "refresh-preview"
 
     def _answer(self, question: str, write: Callable[[str], None]) -> None:
@@ -174,12 +205,17 @@ class Picker:
             return
         write(self._preview(number, session))
         if position:
-            self._fzf.post(f"cursor {position[0]}")
+            self._fzf.post(f"cursor {row} {position[0]}")
 
     def _preview(self, number: int, session: Session) -> str:
         columns = (colours.columns() or 80) - 1
         lines = preview.heading(session, self._style, columns)
-        notice, self._notice = self._notice or self._addresses.get(number), ""
-        if notice:
+        if self._notice[0] != number:
+            self._notice = 0, ""
+        if notice := self._notice[1] or self._addresses.get(number):
             lines[0] = self._style(one_line(notice), colours.GREEN)
         return "\n".join([*lines, *self._feed.preview(number, self._style, columns)])
+
+
+def _footer() -> str:
+    return ("  " if (colours.columns() or 80) >= _BOTH_ON_ONE_LINE else "\n").join(_KEYS)

@@ -9,6 +9,7 @@ import pytest
 
 from sessionlog.files import folders
 from sessionlog.files.text import width
+from sessionlog.index import store
 from tests.support.chats import Claude, Codex, Gemini, Pi
 from tests.support.home import wait_for
 
@@ -29,11 +30,13 @@ def chats(home):
 
 
 @pytest.fixture
-def picker(terminal, chats):
-    def open_picker(command="ccs", **options):
+def picker(home, terminal, chats):
+    def open_picker(command="ccs", indexed=True, **options):
+        if indexed:
+            home.ccs()
         screen = terminal(**options)
         screen.enter(f"{command}; echo status $?")
-        screen.expect(r"─ \d of 3")
+        screen.expect(r"─ 0 of 3|(?s:─ \d of 3.*▌)")
         return screen
 
     return open_picker
@@ -56,7 +59,7 @@ def test_rows_are_newest_first_and_aligned_at_80_columns(picker, chats):
 
 
 def test_typing_searches_previews_the_hit_and_enter_resumes(picker, chats):
-    screen = picker()
+    screen = picker(indexed=False)
     screen.type("walr")
     screen.expect(r"(?s)1 of 3.*Matches.*assistant .*The walrus did it")
     assert re.search(r"43mwalr", screen.screen(colours=True))
@@ -77,8 +80,8 @@ def test_without_a_query_the_preview_opens_where_the_user_stopped(picker, chats)
         chats[2].turn(f"question {n}", f"answer {n}")
     screen = picker(size=(80, 30))
     screen.expect(f"(?s){chats[2].id}.*answer 13")
-    screen.press("M-Up")
-    screen.expect("Latest messages")
+    # The first preview is drawn twice, which can undo a key that comes within milliseconds.
+    wait_for(lambda: screen.press("M-Up") or "Latest messages" in screen.screen(), screen.screen)
 
 
 def test_each_mode_is_named_and_matches_in_its_own_way(picker):
@@ -169,12 +172,10 @@ def test_where_fzf_cannot_run_a_menu_takes_its_place(terminal, chats):
 
 
 def test_it_shows_rows_while_another_run_holds_the_index(home, picker, chats):
-    from sessionlog.index import store
-
     home.ccs()
     chats[0].turn("newer")
     with store.lock():
-        screen = picker()
+        screen = picker(indexed=False)
         screen.expect("(?s)indexing.*Retry failed")
         time.sleep(0.1)
     screen.expect_gone("indexing")
@@ -200,11 +201,19 @@ def test_fuzzy_matching_takes_up_the_text_that_is_already_typed(picker):
 
 def test_a_pasted_line_break_starts_nothing(picker):
     screen = picker()
-    screen.tmux("set-buffer", "walrus\n")
+    screen.tmux("set-buffer", "\n\nwalrus\nretry\n")
     screen.tmux("paste-buffer", "-p")
-    screen.expect("1 of 3")
+    screen.expect("(?s)> +walrus retry .*1 of 3")
     screen.press("C-y")
     screen.expect("Copied")
+    screen.press("Enter")
+    screen.expect("RAN claude")
+
+
+def test_enter_works_on_a_starting_query_that_fzf_tidies(picker):
+    screen = picker(r"ccs $'retry\twalrus'")
+    screen.press("Enter")
+    screen.expect("RAN claude")
 
 
 def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
@@ -218,7 +227,7 @@ def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
 def test_closing_the_terminal_leaves_no_folder_behind(home, picker):
     screen = picker()
     folder = next(filter(None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes("fzf"))))
-    screen.tmux("respawn-pane", "-k", "sleep 60")
+    screen.tmux("kill-server")
     wait_for(lambda: not os.path.exists(folder))
 
 
@@ -241,7 +250,11 @@ def test_the_cursor_goes_on_past_the_first_rows_and_to_the_very_last(crowded):
         screen.expect(ids[n])
     screen.press("End")
     screen.expect(ids[0])
-    screen.press("Enter")
+    screen.press("Home")
+    screen.expect(ids[299])
+    screen.type("walrus")
+    screen.expect("Matches")
+    screen.press("End", "Enter")
     screen.expect(f"RAN claude --resume {ids[0]}")
 
 
@@ -270,6 +283,26 @@ def test_mere_punctuation_narrows_the_rows_once_typing_pauses(picker, chats):
     screen = picker()
     screen.type("=>")
     screen.expect("(?s)─ 1 of 3 ─.*Draft.*a => b")
+
+
+def test_enter_takes_no_row_that_only_stands_in_while_punctuation_is_looked_for(picker, chats):
+    chats[0].reply("a => b")
+    screen = picker()
+    screen.type("=>")
+    time.sleep(0.04)
+    screen.press("Enter")
+    screen.expect("RAN claude")
+
+
+def test_the_cursor_stays_on_its_session_when_the_index_moves_it(home, picker, chats):
+    home.ccs()
+    chats[0].at = time.time()
+    chats[0].turn("newer")
+    with store.lock():
+        screen = picker(indexed=False)
+        screen.press("Down")
+        screen.expect(chats[1].id)
+    screen.expect(f"(?s)Retry failed.*Draft.*▌[^\n]*codex.*{chats[1].id}")
 
 
 def test_a_query_that_the_status_repeats_is_no_action_of_fzfs(picker):
