@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents.base import Agent
 from sessionlog.agents.parser import number, seconds, text_of
@@ -23,6 +22,8 @@ _LONGEST_NAME = 200
 
 def encoded(folder: str) -> str:
     """Claude Code works on UTF-16 units, and appends a hash to a name that it has to cut."""
+    import re
+
     units = memoryview(folder.encode("utf-16")).cast("H")[1:]
     name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_NAME:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
 from functools import lru_cache
 
@@ -31,6 +30,8 @@ def _names(root: str) -> dict[bytes, bytes]:
 
 @lru_cache(maxsize=4)
 def _read_names(path: str, *_changes_with: int) -> dict[bytes, bytes]:
+    import re
+
     named = re.findall(rb'(?m)^(.*?"id": ?"([^"]*)".*\})', lines.read_bytes(path))
     return {id: line for line, id in named}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents import cursor_store
 from sessionlog.agents.base import Agent
@@ -28,6 +27,8 @@ def _digest(folder: str) -> str:
 
 
 def _slug(path: str) -> str:
+    import re
+
     return re.sub("[^A-Za-z0-9]+", "-", path).strip("-")
 
 
@@ -51,6 +52,8 @@ def _meta_json(chat: str) -> Json:
 
 
 def _named_workspaces(project: str) -> Iterator[str]:
+    import re
+
     yield text_of(records.read(os.path.join(project, ".workspace-trusted")).get("workspacePath"))
     log = lines.read_bytes(os.path.join(project, "worker.log")).decode(errors="replace")
     yield from dict.fromkeys(re.findall(r"(?m)workspacePath=(.*?)\r?$", log))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from sessionlog.agents import parser, tools
@@ -78,6 +77,8 @@ class GeminiParser(Parser):
             yield from self.spend(message.get("model"), counts, id)
 
     def _user(self, message: Json) -> Iterator[Event]:
+        import re
+
         content = message["content"]
         parts = [{"text": content}] if isinstance(content, str) else content
         texts = [part["text"] for part in parts if "text" in part]
@@ -94,6 +95,8 @@ class GeminiParser(Parser):
             yield with_images(Event(PROMPT, text), parts)
 
     def _call(self, call: Json) -> Iterator[Event]:
+        import re
+
         ref = call["id"]
         if self._is_new(f"call {ref}"):
             yield tools.call(call["name"], call.get("args"), ref)
@@ -209,6 +212,8 @@ class Gemini(Agent):
         return {self.variable: None if session.root == self.default_root() else home}
 
     def retention_days(self, root: str, at: float) -> float | None:
+        import re
+
         path = os.path.join(os.path.dirname(root), "settings.json")
         general = records.read(path).get("general")
         policy = general.get("sessionRetention") if isinstance(general, dict) else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
@@ -90,6 +89,8 @@ class PiParser(Parser):
 
 def _as_typed(text: str) -> str:
     """pi stores a skill and an `@file` expanded."""
+    import re
+
     if text.startswith("<"):
         typed = re.sub(_FILES, "", re.sub(_SKILL, r"/skill:\1 ", text)).strip()
         return typed or " ".join(f"@{name}" for name in re.findall('<file name="([^"]*)"', text))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
@@ -87,6 +86,8 @@ class Qwen(Agent):
         return [os.path.join(project, "chats") for project in super().shelves(root)]
 
     def shelves_of(self, root: str, folder: str) -> list[str]:
+        import re
+
         # JavaScript sees a character beyond U+FFFF as two.
         name = re.sub("[^A-Za-z0-9]", lambda m: "--" if m[0] > "\uffff" else "-", folder)
         return [os.path.join(root, name, "chats")] if len(name) < 256 else []

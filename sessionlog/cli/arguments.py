@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import sys
+
+from sessionlog.cli.options import refuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,18 +22,17 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(formatter_class=_Formatter, allow_abbrev=False, **options)
 
-    def parse_loosely(self, words: list[str]) -> tuple[argparse.Namespace, list[str], list[str]]:
-        """The options, the other words wherever they stand, and all that follows `--`."""
+    def parse_loosely(self, words: list[str], options: object) -> tuple[list[str], list[str]]:
+        """Fill in the options. Returns the other words, and all that follows `--`."""
         ours, after = split_at_dashes(words)
-        options, loose = self.parse_known_args(ours)
+        loose = self.parse_known_args(ours, options)[1]
         for word in loose:
             if word.startswith("-") and len(word) > 1 and " " not in word:
                 self.error(f"there is no option {word}, so it has to come after --")
-        return options, loose, after
+        return loose, after
 
     def error(self, message: str) -> NoReturn:
-        print(f"{self.prog}: {message}. See `{self.prog} --help`.", file=sys.stderr)
-        sys.exit(2)
+        refuse(self.prog, message)
 
 
 def checked(convert: Callable[[str], Any]) -> Callable[[str], Any]:

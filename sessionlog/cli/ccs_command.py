@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import sys
 
-from sessionlog.cli import arguments, output
+from sessionlog.cli import output
+from sessionlog.cli.ccs_options import CcsOptions
 from sessionlog.cli.output import note
 from sessionlog.files.text import counted, iso
-from sessionlog.index import filters, store
+from sessionlog.index import store
 from sessionlog.index.catalogue import Catalogue
-from sessionlog.index.search import search
+from sessionlog.index.search import load_ranking, search
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 from sessionlog.terminal import rows, style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import Namespace
     from collections.abc import Iterator
 
     from sessionlog.index.catalogue import Message
@@ -25,78 +25,13 @@ if TYPE_CHECKING:
 
     Shown = list[tuple[Session, list[Message]]]
 
-_EXAMPLES = """\
-examples:
-  ccs                             pick from every session
-  ccs webhook retry               start the picker on a search
-  ccs --print '"exact phrase"'    print the results
-  ccs --user --since 2w deadlock  what I typed in the last two weeks
-  ccs --file src/auth.py          sessions that touched a file
-  ccs --grep ECONNRESET --json    scan everything, tool output included
-  ccs -- --force                  words that start with a dash"""
-
-
-def parser() -> arguments.Parser:
-    made = arguments.Parser(
-        prog="ccs",
-        usage="ccs [WORDS] [options]",
-        description="Find any coding-agent session by WORDS that you remember, and resume it.",
-        epilog=_EXAMPLES,
-    )
-    add, checked, flag = made.add_argument, arguments.checked, "store_true"
-    agents = checked(lambda text: [filters.agent_named(name) for name in text.split(",")])
-    until = checked(lambda text: filters.moment(text, end_of_day=True))
-    add("--grep", action=flag, help="scan everything for WORDS as they are")
-    add("--regex", action=flag, help="scan everything for WORDS as a pattern")
-    add("-e", "--expand", action=flag, help="add related terms from a model")
-    add("--user", action=flag, help="look only in typed prompts")
-    add("--assistant", action=flag, help="look only in replies")
-    add("-t", "--agent", action="extend", type=agents, default=[], help="only this agent")
-    add("--here", action=flag, help="only this folder")
-    add("--project", default="", metavar="TEXT", help="only folders whose path holds TEXT")
-    add("--branch", default="", metavar="TEXT", help="only branches whose name holds TEXT")
-    add("--file", default="", metavar="PATH", help="only sessions that touched PATH")
-    add("--since", type=checked(filters.moment), metavar="WHEN", help="a date, 3d, 2w, yesterday")
-    add("--until", type=until, metavar="WHEN", help="likewise; a date includes that day")
-    add("--all", action=flag, help="add headless sessions")
-    add("--print", action=flag, help="list instead of picking")
-    add("--json", action=flag, help="list as JSON")
-    add("-n", type=checked(arguments.whole_number), default=50, help="rows to list (50; 0 for all)")
-    add("-v", "--verbose", action=flag, help="add each session's resume command")
-    add("--reindex", action=flag, help="build the index again from nothing")
-    return made
-
-
-def _parse(words: list[str]) -> Namespace:
-    made = parser()
-    options, loose, literal = made.parse_loosely(words)
-    options.query = " ".join([*loose, *literal])
-    if options.grep + options.regex + options.expand > 1:
-        made.error("--grep, --regex and -e do not go together")
-    options.lists = options.print or options.json or not sys.stdout.isatty()
-    if not options.query and (
-        options.expand or (options.lists and (options.grep or options.regex))
-    ):
-        made.error("--grep, --regex and -e need something to look for")
-    options.filters = filters.Filters(
-        agents=options.agent,
-        folder=output.current_folder() if options.here else None,
-        project=options.project,
-        branch=options.branch,
-        file=options.file,
-        since=options.since,
-        until=options.until,
-        speakers=[role for role in ("user", "assistant") if getattr(options, role)],
-        headless=options.all,
-    )
-    return options
-
 
 def main(words: list[str]) -> int:
-    options, scanner = _parse(words), Scanner()
+    options, scanner = CcsOptions(words), Scanner()
     if options.reindex:
         store.delete()
-    options.related = _related(options.query) if options.expand else []
+    if options.expand:
+        options.related = _related(options.query)
     if options.lists:
         return _list(scanner, options)
     from sessionlog.terminal.fzf import Unavailable
@@ -123,16 +58,16 @@ def _related(query: str) -> list[str]:
     return found
 
 
-def _pick(scanner: Scanner, options: Namespace) -> tuple[Session, bool] | None:
+def _pick(scanner: Scanner, options: CcsOptions) -> tuple[Session, bool] | None:
     from sessionlog.terminal.feed import SCAN, SEARCH, Feed
     from sessionlog.terminal.picker import Picker
 
-    mode = SCAN if options.grep or options.regex else SEARCH
+    mode = SCAN if options.scans else SEARCH
     related = {options.query: options.related} if options.related else {}
     return Picker(Feed(scanner, options.filters, mode, options.regex, related), options.query).run()
 
 
-def _choose_from_menu(scanner: Scanner, options: Namespace) -> tuple[Session, bool] | None:
+def _choose_from_menu(scanner: Scanner, options: CcsOptions) -> tuple[Session, bool] | None:
     from sessionlog.terminal import menu
 
     if not (shown := _find(scanner, options)[1]):
@@ -141,11 +76,13 @@ def _choose_from_menu(scanner: Scanner, options: Namespace) -> tuple[Session, bo
     return (session, False) if session else None
 
 
-def _find(scanner: Scanner, options: Namespace) -> tuple[Results, Shown]:
+def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
     catalogue, query, chosen = Catalogue(scanner), options.query, options.filters
+    if query:
+        load_ranking()  # Instead of waiting idly for the lookout.
 
     def question() -> tuple[Results, Shown]:
-        if options.grep or options.regex:
+        if options.scans:
             from sessionlog.index import scan
 
             results = scan.scan(catalogue, query, options.regex, chosen)
@@ -161,7 +98,7 @@ def _find(scanner: Scanner, options: Namespace) -> tuple[Results, Shown]:
     return catalogue.answer(question, output.progress_bar)
 
 
-def _list(scanner: Scanner, options: Namespace) -> int:
+def _list(scanner: Scanner, options: CcsOptions) -> int:
     results, shown = _find(scanner, options)
     output.report(scanner)
     if results.approximation and shown:

@@ -5,70 +5,27 @@ from __future__ import annotations
 import os
 
 from sessionlog import launch
-from sessionlog.cli import arguments, output
+from sessionlog.cli import output
 from sessionlog.cli.output import note
+from sessionlog.cli.resume_options import ResumeOptions
 from sessionlog.files import folders
-from sessionlog.files.text import counted, is_number
+from sessionlog.files.text import counted
 from sessionlog.folderlog import listing, numbering
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import Namespace
-
     from sessionlog.folderlog.listing import Listing
     from sessionlog.model import Session
 
-_ACTIONS = ("show", "view")
-_EXAMPLES = """\
-examples:
-  resume                     continue this folder's newest session
-  resume -l                  list its sessions, oldest first
-  resume 2                   continue the second one in that list
-  resume 2 show              only print the command
-  resume view                read the newest one in the browser
-  resume -- --model opus     pass arguments to the agent"""
-
-
-def parser() -> arguments.Parser:
-    made = arguments.Parser(
-        prog="resume",
-        usage="resume [N] [show | view] [options] [-- AGENT_ARGUMENTS]",
-        description="Go back to a coding-agent session of this folder.",
-        epilog=_EXAMPLES,
-    )
-    add = made.add_argument
-    add("-l", "--list", action="store_true", help="list the sessions")
-    add("--json", action="store_true", help="list them as JSON")
-    add("--fork", action="store_true", help="continue in a copy, where the agent can")
-    add("--prune", action="store_true", help="drop the lines of sessions from other machines")
-    arguments.add_browser_options(made)
-    return made
-
-
-def _parse(words: list[str]) -> Namespace:
-    made = parser()
-    options, rest, extra = made.parse_loosely(words)
-    options.extra = extra
-    numbered = rest and is_number(rest[0], 9)
-    options.number = int(rest.pop(0)) if numbered else None
-    options.action = rest.pop(0) if rest and rest[0] in _ACTIONS else "start"
-    if rest:
-        made.error(f"{rest[0]!r} is not N, show or view; for an id use `sessionlog resume`")
-    if options.list or options.json or options.prune:
-        if options.number is not None or options.action != "start" or options.fork or extra:
-            made.error("-l, --json and --prune do not go with choosing a session")
-        options.action = "list"
-    return options
-
 
 def main(words: list[str]) -> int:
-    options, folder, scanner = _parse(words), output.current_folder(), Scanner()
+    options, folder, scanner = ResumeOptions(words), output.current_folder(), Scanner()
     found = listing.nearest(scanner, folder, options.action == "start", options.prune)
     output.report(scanner)
     _explain(found, folder, options.prune)
-    if options.prune and not (options.list or options.json):
+    if options.prune and not (options.lists or options.json):
         return 0
     if options.json:
         _print_json(scanner, found.sessions)
@@ -88,8 +45,8 @@ def main(words: list[str]) -> int:
         print(_shown(session, folder, options))
         return 0
     if found.is_copy_for(session) and _wants_fork_here(session, found.folder, options.fork):
-        launch.fork_here(scanner, session, found.folder, options.extra)
-    return output.start(scanner, session, options.fork, options.extra)
+        launch.fork_here(scanner, session, found.folder, options.after_dashes)
+    return output.start(scanner, session, options.fork, options.after_dashes)
 
 
 def _explain(found: Listing, folder: str, pruned: bool) -> None:
@@ -131,9 +88,11 @@ def _chosen(found: Listing, number: int | None) -> Session:
     return by_key[keys[number - 1]]
 
 
-def _shown(session: Session, folder: str, options: Namespace) -> str:
+def _shown(session: Session, folder: str, options: ResumeOptions) -> str:
     here = bool(session.cwd) and os.path.realpath(session.cwd or "") == folder
-    return launch.shell_command(session, options.fork, options.extra, from_elsewhere=not here)
+    return launch.shell_command(
+        session, options.fork, options.after_dashes, from_elsewhere=not here
+    )
 
 
 def _wants_fork_here(session: Session, folder: str, fork: bool) -> bool:

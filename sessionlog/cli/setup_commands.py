@@ -11,9 +11,9 @@ def _completions() -> dict[str, str]:
     """The completion script of each command for each shell, by file name."""
     import shtab
 
-    from sessionlog.cli import ccs_command, resume_command, sessionlog_command
+    from sessionlog.cli import ccs_options, resume_options, sessionlog_command
 
-    parsers = [module.parser() for module in (ccs_command, resume_command, sessionlog_command)]
+    parsers = [module.parser() for module in (ccs_options, resume_options, sessionlog_command)]
     return {
         f"{parser.prog}.{shell}": shtab.complete(parser, shell)
         for parser in parsers

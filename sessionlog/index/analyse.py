@@ -6,7 +6,6 @@ here, so that a query and a passage always agree on what a word is.
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from operator import add
 
@@ -88,14 +87,15 @@ def _spaced(text: str, for_query: bool) -> str:
 
     Unspaced text becomes overlapping pairs, and a last single that a query can do without.
     """
+    if text.isascii():
+        return text
+    import re
 
     def in_pairs(run: re.Match[str]) -> str:
         chars = run[0]
         pairs = " ".join(map(add, chars, chars[1:]))
         return f" {pairs} " if pairs and for_query else f" {pairs} {chars[-1]} "
 
-    if text.isascii():
-        return text
     folded = {char: _fold_char(char) for char in _beyond_ascii(text)}
     kinds = {char: _kind(new) for char, new in folded.items()}
     text = _replaced(text, {c: " " if kinds[c] == "separator" else folded[c] for c in folded})
@@ -104,6 +104,8 @@ def _spaced(text: str, for_query: bool) -> str:
 
 def indexed(text: str) -> bytes:
     """What FTS5 is given: `getUserName` also as `UserName` and `Name`."""
+    import re
+
     plain = text.encode("ascii", "replace")
     # Searching the letters' shapes is three times as quick as searching the letters.
     humps = [plain[at.start() : at.end(1)] for at in re.finditer(_HUMP, plain.translate(_SHAPES))]

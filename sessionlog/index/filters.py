@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 from functools import cache
 
@@ -110,6 +109,7 @@ def agent_named(text: str) -> str:
 
 def moment(text: str, end_of_day: bool = False) -> float:
     """From a date, a time, `today`, `yesterday`, or an age such as `3d`."""
+    import re
     from datetime import date, datetime, timedelta
 
     text = text.strip().lower()

@@ -33,7 +33,8 @@ _USUAL_LENGTH = 4000  # Characters. Shorter sessions all count as this long.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.
 _COUNTED_EXACTLY = 40
 _SHORTEST_ID = 4
-_FEW_WORDS = 16
+_MANY_WORDS = 48
+_PASSAGES_PER_LOOKUP = 300  # That FTS5 merges for a prefix in the time it takes to find one word.
 
 
 class Postings:
@@ -57,11 +58,12 @@ class Postings:
         self.frequency: dict[int, float] = {}
         self._best: dict[int, int] = {}  # Each session's best field.
         frequency, best, shift = self.frequency, self._best, store.SESSION_SHIFT
-        for passage in found:
-            if (session := passage >> shift) in best:
-                frequency[session] += 1
-            else:
-                frequency[session], best[session] = 1, passage >> store.FIELD_SHIFT & 7
+        start = 0
+        while start < len(found):
+            session = found[start] >> shift
+            end = bisect_left(found, session + 1 << shift, start)
+            frequency[session], best[session] = end - start, found[start] >> store.FIELD_SHIFT & 7
+            start = end
         for passage, weight in weights.items():
             frequency[passage >> shift] += weight - 1
 
@@ -79,11 +81,11 @@ class Postings:
         return self._numbers("FROM passages")  # Punctuation alone is not indexed.
 
     def _completions(self, start: str) -> list[str]:
-        """FTS5 finds a few words that are spelt out in half the time that it takes for `start*`."""
-        query = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
-        longer = self._catalogue.db.execute(query, (start, f"{start}\U0010ffff", _FEW_WORDS + 1))
-        words = [f'"{start}"', *(f'"{word}"' for (word,) in longer)]
-        return words if len(words) <= _FEW_WORDS else [f'"{start}"*']
+        """FTS5 finds a few common words sooner when they are spelt out than from `start*`."""
+        query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ? LIMIT ?"
+        known = dict(self._catalogue.db.execute(query, (start, f"{start}\U0010ffff", _MANY_WORDS)))
+        few = len(known) < _MANY_WORDS and len(known) * _PASSAGES_PER_LOOKUP < sum(known.values())
+        return [f'"{word}"' for word in known] if few else [f'"{start}"*']
 
     def _weigh(self, candidates: list[int]) -> dict[int, float]:
         texts = ((passage, self._catalogue.passage(passage)[0]) for passage in candidates)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sessionlog.files import lines
 from sessionlog.index import filters, terms
 from sessionlog.index.results import Results
 
@@ -36,6 +37,13 @@ def search(
 
         results = look_through_tools(catalogue, postings, chosen, cancelled)
     return results or _relaxed(catalogue, postings, chosen) or results
+
+
+def load_ranking() -> None:
+    """Import now what a query is going to need."""
+    from sessionlog.index import ranking  # noqa: F401
+
+    lines.zstd()
 
 
 def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Results:

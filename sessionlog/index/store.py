@@ -113,7 +113,7 @@ def connect() -> sqlite3.Connection:
                 _remove_files(keep=os.path.basename(path()))
                 db.executescript(_SCHEMA)
     # A search reads most pages once, and filling fresh memory with them is what takes the time.
-    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -300")
+    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000")
     return db
 
 
