@@ -8,6 +8,7 @@ import time
 from contextlib import nullcontext, suppress
 
 from sessionlog.files import errors, sqlite
+from sessionlog.files.text import one_line
 from sessionlog.index import filters, store, terms
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
@@ -156,8 +157,8 @@ class Feed:
         with self._using:
             try:
                 return list(preview.body(self._catalogue, number, self._results, style, columns))
-            except Failure as error:
-                return [str(error)]
+            except (Failure, OSError, sqlite3.Error) as error:
+                return [one_line(errors.describe(error))]
 
     def hit_to_open(self, number: int) -> dict[str, str]:
         with self._using:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -10,9 +11,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from itertools import count
 from queue import SimpleQueue
 
-from sessionlog.files import folders
+from sessionlog.files import atomic, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 _ASK = os.path.join(os.path.dirname(__file__), "ask.sh")
 _CANCELLED, _NO_MATCH = 130, 1
+_SCREENFUL = 50_000  # Characters.
+_FILES_KEPT = 16  # A busy fzf can be a few commands behind.
 _COMMON = (
     "--ansi",
     "--layout=reverse",
@@ -54,6 +58,7 @@ class Fzf:
         if sys.platform == "win32" or os.environ.get("TERM", "dumb") == "dumb":
             raise Unavailable
         self._answer = answer
+        self._numbers = count()
         # Not under TMPDIR, which on macOS is nearly too long for the path of a socket.
         self.folder = f"/tmp/sessionlog-{os.urandom(8).hex()}"
         self._process: subprocess.Popen[bytes] | None = None
@@ -95,12 +100,23 @@ class Fzf:
         """Puts a question, and prints the answer."""
         return f'question={_joined(words)}; . "$SESSIONLOG_ASK"'
 
-    def hand_over(self, name: str, content: bytes) -> str:
-        """Write a file, and return how a command names it."""
-        with open(self._file(f"{name}.new"), "wb") as file:
+    def running(self, script: bytes) -> str:
+        """Runs a script, which is thus kept from fzf's placeholders too."""
+        return f". {self._hand_over(script)}"
+
+    def printing(self, text: str) -> str:
+        """The shell prints a screenful by itself in less time than it takes to start `cat`."""
+        if len(text) > _SCREENFUL:
+            return f"exec cat {self._hand_over(text.encode(errors='replace'))}"
+        return self.running(f"printf %s {shlex.quote(text)}".encode(errors="replace"))
+
+    def _hand_over(self, content: bytes) -> str:
+        """Each file is a new one, since ext4 hurries to the disk with one that replaces another."""
+        number = next(self._numbers)
+        with open(self._file(f"text-{number}"), "wb") as file:
             file.write(content)
-        os.replace(file.name, self._file(name))
-        return f'"$SESSIONLOG_FZF/{name}"'
+        atomic.remove(self._file(f"text-{number - _FILES_KEPT}"))
+        return f'"$SESSIONLOG_FZF/text-{number}"'
 
     # Running
 

@@ -14,7 +14,7 @@ from sessionlog.terminal.feed import FUZZY, Found
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from sessionlog.terminal.feed import Feed
     from sessionlog.terminal.fzf import Fzf
@@ -31,9 +31,10 @@ class Listing:
     Rows that only stand in have the count 0.
     """
 
-    def __init__(self, fzf: Fzf, feed: Feed) -> None:
+    def __init__(self, fzf: Fzf, feed: Feed, preview: Callable[[int], str]) -> None:
         self._fzf = fzf
         self._feed = feed
+        self._preview = preview
         self.found = Found()
         self._searches = 0
         self._sent = 0  # Rows.
@@ -56,7 +57,7 @@ class Listing:
             follow = "nofollow" if self.found.has_hits else "follow"
             actions.append(f"change-preview-window({PREVIEW_WINDOW},{follow})")
         if numbers and not self._sent:  # fzf would ask for the preview only after drawing the rows.
-            actions += ["first", f"preview({self._fzf.ask('preview', f'.{numbers[0]}')})"]
+            actions += ["first", f"preview({self._fzf.printing(self._preview(numbers[0]))})"]
         if 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
             held = before.numbers[self._cursor - 1]
             if held in numbers and (position := numbers.index(held) + 1) != self._cursor:
@@ -123,13 +124,13 @@ class Listing:
         rows = zip(numbers, self._feed.rows(numbers[:count]), strict=False)
         search = self._searches if self.found.fits else 0
         lines = "".join([f"{search}.{number}\t{row}\n" for number, row in rows if row])
-        file = self._fzf.hand_over("rows", lines.encode(errors="replace"))
         self._loads += 1
         # Only a reload that waits for all the rows keeps the cursor among them.
         self._hurried = not (self._sent or self._fuzzy)
         reload = "reload" if self._hurried else "reload-sync"
         self._sent = min(count, len(numbers))
-        printing = f"{self._fzf.send('loading', str(self._loads), '$$')}; exec cat {file}"
+        announcing = self._fzf.send("loading", str(self._loads), "$$")
+        printing = f"{announcing}; {self._fzf.printing(lines)}"
         label = [] if self._fuzzy else [self._label(len(numbers))]
         watch = ["rebind(load)"] if self._destination else []
         self._fzf.tell("+".join([*actions, *watch, f"{reload}({printing})", *label]))

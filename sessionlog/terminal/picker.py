@@ -38,7 +38,7 @@ class Picker:
         self._query = query
         self._style = colours.Style(on_terminal=True)
         self._fzf = Fzf(self._answer)
-        self._listing = Listing(self._fzf, feed)
+        self._listing = Listing(self._fzf, feed, self._preview)
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = 0, ""  # On one session, until the cursor leaves it.
@@ -196,18 +196,17 @@ class Picker:
 
     def _answer(self, question: str, write: Callable[[str], None]) -> None:
         verb, row, *position = question.split(" ")
-        if not (session := self._feed.session(number := number_in(row))):
-            return
-        if verb == "inspect":
+        if verb == "preview":
+            write(self._preview(number_in(row)))
+            self._fzf.post(f"cursor {row} {position[0]}")
+        elif session := self._feed.session(number_in(row)):
             from sessionlog.terminal.inspector import as_command
 
-            write(f"execute(. {self._fzf.hand_over(verb, os.fsencode(as_command(session)))})")
-            return
-        write(self._preview(number, session))
-        if position:
-            self._fzf.post(f"cursor {row} {position[0]}")
+            write(f"execute({self._fzf.running(os.fsencode(as_command(session)))})")
 
-    def _preview(self, number: int, session: Session) -> str:
+    def _preview(self, number: int) -> str:
+        if not (session := self._feed.session(number)):
+            return ""
         columns = (colours.columns() or 80) - 1
         lines = preview.heading(session, self._style, columns)
         if self._notice[0] != number:

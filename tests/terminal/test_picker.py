@@ -309,3 +309,13 @@ def test_a_query_that_the_status_repeats_is_no_action_of_fzfs(picker):
     screen = picker(size=(160, 40))
     screen.type("walrus a)+abort")
     screen.expect(r"1 of 3 · approximate: left out a\)\+abort")
+
+
+def test_shell_syntax_in_a_row_or_its_preview_is_shown_as_it_was_typed(home, picker, chats):
+    title = r"it's $(touch ran) `touch ran` %s \n {q} '\''"
+    reply = r"'; touch ran; echo ' ü \c $HOME"
+    chats[0].turn("Once more", reply).rename(title)
+    screen = picker()
+    screen.type("touch")
+    screen.expect(f"(?s)1 of 3.*▌[^\n]*{re.escape(title)}.*Matches.*{re.escape(reply)}")
+    assert not list(home.path.rglob("ran"))
