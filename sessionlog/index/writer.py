@@ -40,8 +40,9 @@ class Writer:
         self.unflushed = 0
 
     def remove(self, key: bytes) -> None:
-        query = "DELETE FROM sources WHERE key = ? RETURNING source, session"
+        query = "SELECT source, session FROM sources WHERE key = ?"
         for source, session in self.db.execute(query, (key,)).fetchall():
+            self.db.execute("DELETE FROM sources WHERE source = ?", (source,))
             self.db.execute("DELETE FROM touched WHERE source = ?", (source,))
             self._delete_passages(session, source)
             self._stale.add(session)
@@ -64,13 +65,14 @@ class Writer:
         (session,) = db.execute(
             "SELECT session FROM sessions WHERE agent = ? AND id = ?", owner
         ).fetchone()
-        length = made.length
-        ((source,),) = db.execute(
+        db.execute(
             """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
                SET stamp = excluded.stamp, length = length + excluded.length,
-                   facts = excluded.facts, saved = excluded.saved RETURNING source""",
-            (key, shelf, session, stamp, length, marshal.dumps(made.facts), made.saved),
-        ).fetchall()
+                   facts = excluded.facts, saved = excluded.saved""",
+            (key, shelf, session, stamp, made.length, marshal.dumps(made.facts), made.saved),
+        )
+        # RETURNING would set up a temporary table each time, which takes far longer than this.
+        (source,) = db.execute("SELECT source FROM sources WHERE key = ?", (key,)).fetchone()
         if made.touched:
             db.execute(
                 "INSERT INTO touched VALUES (?, ?, ?)", (source, session, f"\n{made.touched}")
@@ -125,8 +127,8 @@ class Writer:
         parts = {source: Session(**marshal.loads(facts)) for source, _, facts in rows}
         ranked = sorted(parts, key=lambda source: parts[source].standing)
         mains = [source for source in ranked if parts[source].listable]
-        self._delete_passages(session, 0, fields=store.PLACE + 1)
         if not mains:
+            self._delete_passages(session, 0, fields=store.PLACE + 1)
             forget = (
                 "UPDATE sessions SET updated = NULL, cwd = NULL, title = NULL WHERE session = ?"
             )
@@ -144,10 +146,18 @@ class Writer:
         # Of a first prompt that stands in for a title, only the opening is one.
         opening = main.first_prompt[:_OPENING].partition(". ")[0]
         title = main.name or main.auto_title or opening
-        for field, text in ((store.TITLE, title), (store.PLACE, place)):
-            text = analyse.composed(text)
-            number = store.passage_number(session, field)
-            self._insert(number, 0, store.pack(text, [], []), analyse.indexed(text))
+        self._put(store.passage_number(session, store.TITLE), title)
+        self._put(store.passage_number(session, store.PLACE), place)
+
+    def _put(self, number: int, text: str) -> None:
+        """Each deletion adds a segment to FTS5, so what has not changed is left as it is."""
+        text = analyse.composed(text)
+        query = "SELECT packed FROM passages WHERE passage = ?"
+        for (earlier,) in self.db.execute(query, (number,)).fetchall():
+            if store.unpack(earlier)[0] == text:
+                return
+            self._delete_passage(number, earlier)
+        self._insert(number, 0, store.pack(text, [], []), analyse.indexed(text))
 
 
 def _encodable(folder: str | None) -> str | None:
