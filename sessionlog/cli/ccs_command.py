@@ -10,6 +10,7 @@ from sessionlog.cli.output import note
 from sessionlog.files.text import counted, iso
 from sessionlog.index import store
 from sessionlog.index.catalogue import Catalogue
+from sessionlog.index.results import MATCHES_SHOWN
 from sessionlog.index.search import load_ranking, search
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from sessionlog.model import Session
 
     Shown = list[tuple[Session, list[Message]]]
+
+_PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list short.
 
 
 def main(words: list[str]) -> int:
@@ -92,8 +95,12 @@ def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
             from sessionlog.index.expand import widened
 
             results = widened(catalogue, results, options.related, chosen)
-        numbers = results.numbers[: options.n or None]
-        return results, [(s, results.matches(n)) for n in numbers if (s := catalogue.session(n))]
+        shown: Shown = []
+        for number in results.numbers[: options.n or None]:
+            if session := catalogue.session(number):
+                in_full = options.json or len(shown) < _PRINTED_IN_FULL
+                shown.append((session, results.matches(number, MATCHES_SHOWN if in_full else 1)))
+        return results, shown
 
     return catalogue.answer(question, output.progress_bar)
 

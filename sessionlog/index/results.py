@@ -31,12 +31,12 @@ class Results:
     def __bool__(self) -> bool:
         return bool(self.numbers or self.headless_hidden)
 
-    def matches(self, number: int) -> list[Message]:
+    def matches(self, number: int, most: int = MATCHES_SHOWN) -> list[Message]:
         """A few hits of one session, each cut down to a line."""
         found: dict[str, Message] = {}
         for hit in self.hits(number):
             found.setdefault(hit.text, hit)
-            if len(found) == MATCHES_SHOWN:
+            if len(found) == most:
                 break
         return list(found.values())
 

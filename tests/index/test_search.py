@@ -140,6 +140,14 @@ def test_printed_results_name_the_session_and_each_hit(home):
     )
 
 
+def test_printed_results_after_the_tenth_have_one_hit_and_json_has_all(home):
+    for _ in range(12):
+        Claude(home).turn("Fix it", "one walrus").turn("Again", "two walruses")
+    results = home.ok("ccs", "walrus").split("\n\n")[1:]
+    assert [result.count("walrus") for result in results] == [2] * 10 + [1] * 2
+    assert [len(session["matches"]) for session in home.ccs("walrus")] == [2] * 12
+
+
 def test_rows_are_limited_and_a_closed_pipe_is_no_error(home):
     for _ in range(52):
         Pi(home).turn("hello")
