@@ -24,7 +24,7 @@ TYPED = ("fix auth cache", "postgres deadlock", "the test error", "websocket", "
 class Speed:
     def __init__(self, home, scratch, author):
         self.home, self.scratch, self.author = home, scratch, author
-        self.builds = 5 if size_of(home.path / ".claude") < 2e9 else 1
+        self.builds = 7 if size_of(home.path / ".claude") < 2e9 else 1
         self.fr = scratch / "peers/bin/fr"
         self.python = next(home.data.glob("env-*")) / "bin/python"
         self.peer_cache = home.path / ".cache/fast-resume"
@@ -77,8 +77,9 @@ class Speed:
         self.newest.turn("Newest again")
         pickers = partial(self.first_rows, "ccs"), partial(self.first_rows, self.fr, "--no-images")
         cold = [partial(self.unindexed, picker) for picker in pickers]
-        if self.builds > 1:  # On 10 GB, the peer's first build never drew the mark.
-            row("Picker's first rows, no index yet", *medians(self.builds, *cold), "`fr`", 0.2)
+        # On 10 GB, the peer's first build never draws the mark.
+        timed_cold = medians(self.builds, *(cold if self.builds > 1 else cold[:1]))
+        row("Picker's first rows, no index yet", *timed_cold, peer="`fr`", must=0.2)
         builds = [partial(self.unindexed, partial(timed, home, *words)) for words in (ours, theirs)]
         row("Whole index from nothing", *medians(self.builds, *builds), "`fr --list`", 1)
         memory = self.unindexed(lambda: [peak_memory(home, *words) for words in (ours, theirs)])
@@ -103,7 +104,7 @@ class Speed:
         for name, query in queries.items():
             ours = partial(timed, home, "ccs", "--print", *query)
             theirs = partial(timed, home, self.fr, "--list", *query)
-            row(f"`ccs --print`, {name}", *medians(21, ours, theirs), "`fr --list`", 1)
+            row(f"`ccs --print`, {name}", *medians(61, ours, theirs), "`fr --list`", 1)
 
         def after_a_turn(*words):
             self.large.turn("One more turn")
