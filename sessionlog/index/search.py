@@ -81,8 +81,8 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
         ]
         if not changes:
             return None
-        # The word may be no typo but simply wrong, so a title with all the others stays in.
-        sure = [new for old, new in zip(postings, using, strict=True) if new is old]
+        # A word that occurs nowhere may be simply wrong, so a title with all the others stays in.
+        sure = [each for each in postings if each.frequency]
         titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
         found = common(using)
         return attempt(using, found and found | titled, "read " + ", ".join(changes))

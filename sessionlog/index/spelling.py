@@ -55,4 +55,5 @@ def _title_words(db: sqlite3.Connection) -> set[str]:
 def _near(word: str, known: set[str]) -> list[str]:
     from difflib import get_close_matches
 
-    return get_close_matches(word, [k for k in known if abs(len(k) - len(word)) <= 2], cutoff=0.78)
+    alike = [other for other in known if other != word and abs(len(other) - len(word)) <= 2]
+    return get_close_matches(word, alike, cutoff=0.78)

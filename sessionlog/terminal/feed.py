@@ -12,7 +12,7 @@ from sessionlog.files.text import one_line
 from sessionlog.index import filters, store, terms
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
-from sessionlog.index.search import search
+from sessionlog.index.search import load_ranking, search
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 from sessionlog.terminal import preview, rows
@@ -133,6 +133,7 @@ class Feed:
     def _go_through_sessions(self) -> None:
         """Find which are running, and lay out rows before a keystroke waits for them."""
         time.sleep(0.05)  # The first rows go first.
+        load_ranking()
         with self._using:
             numbers = [row[0] for row in filters.rows(self._catalogue, filters.Filters())]
         sessions = [s for number in numbers if not self._stopping and (s := self.session(number))]

@@ -125,6 +125,14 @@ def test_a_bad_option_is_wrong_usage(home, words):
     assert done.returncode == 2 and words[-1] in done.stderr
 
 
+def test_a_title_with_all_but_a_wrong_word_comes_before_a_session_that_needs_more_guesses(home):
+    wanted = Claude(home).turn("Debug partition timezone")
+    guessed = Claude(home).turn("Other", "debut partition timezone giraffa")
+    query = "debug partition timezone giraffe"
+    assert home.found(query) == [wanted.id, guessed.id]
+    assert "read debut for debug, giraffa for giraffe." in home.run("ccs", query).stderr
+
+
 def test_printed_results_name_the_session_and_each_hit(home):
     chat = (
         Claude(home, at=1e9)
