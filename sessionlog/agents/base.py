@@ -30,7 +30,6 @@ class Agent:
 
     hook_file = ""  # Where `hooks/agents/<name>.*` goes, within the agent's own folder.
     shares_hook_file = True  # Others write to that file too, so ours is merged into it.
-    write_delay = 0.0  # Seconds by which the transcript can appear after the hook that names it.
     wrapped = True  # The shell block wraps the program.
     aliases: tuple[str, ...] = ()  # Other names, wrapped where they are the same file.
 
@@ -147,6 +146,10 @@ class Agent:
     def hook_subject(self, payload: Json) -> tuple[object, object, object]:
         """The session id, transcript path and current folder in a hook's payload."""
         return payload.get("session_id"), payload.get("transcript_path"), payload.get("cwd")
+
+    def write_delay(self, payload: Json) -> float:
+        """Seconds by which the first prompt can reach the transcript after this hook has begun."""
+        return 0.0
 
     def hook_path(self, root: str) -> str | None:
         home = self.home_of(root)

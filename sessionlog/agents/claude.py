@@ -119,6 +119,11 @@ class Claude(Agent):
             if not session.name or seconds(copy.get("at")) > source.mtime:
                 session.name = copy.get("customTitle") or session.name
 
+    def write_delay(self, payload: Json) -> float:
+        """Writes are queued. Of other events and of `-p`, there may never be a file."""
+        in_a_terminal = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
+        return 1.0 if in_a_terminal and payload.get("hook_event_name") == "Stop" else 0.0
+
     def origin(self, source: Source) -> tuple[str, str]:
         meta = records.read(_stem(source) + ".meta.json")
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))

@@ -83,7 +83,6 @@ class Copilot(Agent):
     store = "session-state"
     hook_file = os.path.join("hooks", "sessionlog.json")
     shares_hook_file = False
-    write_delay = 1.0
     sorted_by_folder = False
 
     def shelves(self, root: str) -> list[str]:
@@ -114,6 +113,9 @@ class Copilot(Agent):
             session.name = workspace.get("name") or workspace.get("summary") or ""
             session.cwd = workspace.get("cwd") or session.cwd
             session.branch = workspace.get("branch") or session.branch
+
+    def write_delay(self, payload: Json) -> float:
+        return 1.0
 
     def hook_subject(self, payload: Json) -> tuple[object, object, object]:
         # When a sub-agent finishes, `sessionId` is the sub-agent's.

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sessionlog.model import Session, Source
 
 _CLOCK_SLACK = 1.0
+_HEADER_SIZE = 4096  # More than an agent writes ahead of the first prompt.
 
 
 class _Run:
@@ -51,17 +52,26 @@ def after_turn(name: str, raw_payload: bytes) -> None:
         raise Failure("its input is not a JSON object")
     id, transcript, folder = map(text_of, agent.hook_subject(payload))
     if is_id(id):
-        deadline = time.monotonic() + agent.write_delay
-        while transcript and not os.path.exists(transcript) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        deadline = time.monotonic() + agent.write_delay(payload)
         folder = os.path.realpath(folder) if os.path.isdir(folder) else os.sep
-        sources = _locate(scanner, agent, id, transcript)
-        _keep_copies(scanner, agent, sources)
-        for session in scanner.sessions(sources, nearby=[folder]):
-            if session.id == id:
-                _follow_move(scanner, session, folder)
-                run.log(session)
+        while True:
+            awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
+            sources = _locate(scanner, agent, id, transcript)
+            _keep_copies(scanner, agent, sources)
+            found = [s for s in scanner.sessions(sources, nearby=[folder]) if s.id == id]
+            if found or not awaited:
+                break
+            time.sleep(0.05)
+        for session in found:
+            _follow_move(scanner, session, folder)
+            run.log(session)
     run.report()
+
+
+def _is_barely_begun(transcript: str) -> bool:
+    if not os.path.exists(transcript):
+        return bool(transcript)
+    return os.path.getsize(transcript) < _HEADER_SIZE
 
 
 def _locate(scanner: Scanner, agent: Agent, id: str, transcript: str) -> list[Source]:

@@ -100,7 +100,8 @@ class Screen:
 
     def paste(self, text):
         """As a terminal does it: between brackets, if the program has asked for them."""
-        return self.type(f"\x1b[200~{text}\x1b[201~" if _BRACKETS in self.cells.mode else text)
+        keys = f"\x1b[200~{text}\x1b[201~" if _BRACKETS in self.cells.mode else text
+        return self.type(keys, watch=1.5)
 
     def _words(self):
         """Of each line. Numbers are left out, since the peer shows its own timings."""

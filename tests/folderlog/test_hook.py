@@ -1,5 +1,6 @@
 import json
 import stat
+import threading
 
 import pytest
 
@@ -142,6 +143,22 @@ def test_git_never_sees_the_file_but_sees_others_of_its_name(home):
     home.write("shop/other/session.txt", "mine")
     assert home.git(top, "status", "--porcelain") == "?? other/\n"
     assert home.git(tree, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("header", [None, b'{"type":"permission-mode"}\n'])
+@pytest.mark.parametrize("builder", [Claude, Copilot])
+def test_the_hook_waits_for_a_first_turn_that_is_written_late(home, builder, header):
+    chat = builder(home).turn("hello")
+    whole = chat.path.read_bytes()
+    chat.path.unlink()
+    if header:
+        chat.path.write_bytes(header)
+    writing = threading.Timer(0.3, chat.path.write_bytes, [(header or b"") + whole])
+    writing.start()
+    home.hook(chat, env={"CLAUDE_CODE_ENTRYPOINT": "cli"}, hook_event_name="Stop")
+    writing.join()
+    assert logged(chat.folder) == [chat.id]
+    assert home.errors() == ""
 
 
 def test_broken_settings_create_no_file_but_still_keep_a_copy(home):

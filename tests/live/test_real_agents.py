@@ -87,7 +87,7 @@ def kill_everything(home):
 def test_a_killed_session_is_logged_and_resumes_with_its_history(home, install, terminal, agent):
     folder = install(agent)
     say(open_agent(terminal, agent, f"command {agent.program}", folder), "zzfirst")
-    wait_for(lambda: lines(folder), f"a line from the hook {home.errors()}")
+    wait_for(lambda: lines(folder), lambda: f"a line from the hook {home.errors()}")
     kill_everything(home)
     (session,) = home.ccs()
     assert lines(folder)[0].startswith(" ".join(session["command"]) + "  # ")
