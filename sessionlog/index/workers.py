@@ -90,6 +90,8 @@ def _start_worker() -> None:
 
     gc.set_threshold(100_000)
     if sys.platform != "win32":
-        os.nice(10)  # All wait for the parent, which alone takes their results.
+        # All wait for the parent, which alone takes their results. Any nicer, and a busy machine
+        # would starve them.
+        os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()
