@@ -54,18 +54,24 @@ def after_turn(name: str, raw_payload: bytes) -> None:
     if is_id(id):
         deadline = time.monotonic() + agent.write_delay(payload)
         folder = os.path.realpath(folder) if os.path.isdir(folder) else os.sep
-        while True:
-            awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
-            sources = _locate(scanner, agent, id, transcript)
-            _keep_copies(scanner, agent, sources)
-            found = [s for s in scanner.sessions(sources, nearby=[folder]) if s.id == id]
-            if found or not awaited:
-                break
-            time.sleep(0.05)
-        for session in found:
+        for session in _once_written(run, id, transcript, folder, deadline):
             _follow_move(scanner, session, folder)
             run.log(session)
     run.report()
+
+
+def _once_written(
+    run: _Run, id: str, transcript: str, folder: str, deadline: float
+) -> list[Session]:
+    """The hook's session, waited for while its transcript may still lack the first prompt."""
+    while True:
+        awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
+        sources = _locate(run.scanner, run.agent, id, transcript)
+        _keep_copies(run.scanner, run.agent, sources)
+        found = [s for s in run.scanner.sessions(sources, nearby=[folder]) if s.id == id]
+        if found or not awaited:
+            return found
+        time.sleep(0.05)
 
 
 def _is_barely_begun(transcript: str) -> bool:

@@ -62,7 +62,7 @@ class Postings:
         while start < len(found):
             session = found[start] >> shift
             end = bisect_left(found, session + 1 << shift, start)
-            frequency[session], best[session] = end - start, found[start] >> store.FIELD_SHIFT & 7
+            frequency[session], best[session] = end - start, store.field_of(found[start])
             start = end
         for passage, weight in weights.items():
             frequency[passage >> shift] += weight - 1

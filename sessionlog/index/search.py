@@ -64,6 +64,10 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
     from sessionlog.index import spelling
     from sessionlog.index.ranking import common, postings_of, rank
 
+    # A word that occurs nowhere may be simply wrong, so a title with all the others stays in.
+    sure = [each for each in postings if each.frequency]
+    titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
+
     def attempt(using: Sequence[Postings], sessions: set[int], how: str) -> Results:
         results = rank(catalogue, using, sessions, chosen)
         results.approximation = how
@@ -81,9 +85,6 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
         ]
         if not changes:
             return None
-        # A word that occurs nowhere may be simply wrong, so a title with all the others stays in.
-        sure = [each for each in postings if each.frequency]
-        titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
         found = common(using)
         return attempt(using, found and found | titled, "read " + ", ".join(changes))
 
