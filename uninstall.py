@@ -1,6 +1,6 @@
 """Remove sessionlog: `sessionlog uninstall`, which works even when the installation does not.
 
-Usage: python uninstall.py [--purge] [--dry-run]
+Usage: python uninstall.py [--purge] [--yes] [--dry-run]
 """
 
 import sys

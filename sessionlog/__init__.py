@@ -1,3 +1,3 @@
 """Never lose a coding-agent session."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

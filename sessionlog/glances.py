@@ -10,8 +10,9 @@ import os
 import sqlite3
 
 from sessionlog import __version__
+from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
-from sessionlog.files import folders, sqlite
+from sessionlog.files import atomic, folders, sqlite
 from sessionlog.model import Session, Source
 
 TYPE_CHECKING = False
@@ -37,7 +38,7 @@ def _path() -> str:
 def delete() -> None:
     for name in folders.names(folders.cache()):
         if name.startswith("glances-"):
-            os.unlink(folders.cache(name))
+            atomic.remove(folders.cache(name))
 
 
 class Glances:
@@ -83,20 +84,19 @@ class Glances:
             agent.stamp(source)
         key = os.fsencode(source.key)
         saved = None
-        for stamp, facts, progress in self._read(
+        for stamp, facts, packed in self._read(
             "SELECT stamp, session, saved FROM glances WHERE key = ?", key
         ):
             try:
                 if stamp == source.stamp:
                     return Session(**marshal.loads(facts))
-                saved = marshal.loads(progress)
+                saved = marshal.loads(packed)
             except (ValueError, EOFError, TypeError):
                 break
-        reading = Reading(source, saved)
-        session = reading.glance()
+        session, saved = progress.glance(source, saved)
         if session.owner in self._forgotten:
             return session
-        row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(reading.save())
+        row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(saved)
         self._pending.append(("INSERT OR REPLACE INTO glances VALUES (?, ?, ?, ?)", row))
         if not agent.sorted_by_folder:
             self._place(source, session)

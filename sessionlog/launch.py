@@ -108,10 +108,10 @@ def start(
     fork = fork or _fork_if_open(scanner, session)
     runner = _runner(folder, agent.program)
     if session.archived:
-        from sessionlog import lifecycle
+        from sessionlog.actions import restore
 
         moved_from = session.moved_from
-        session = lifecycle.restore(scanner, session)
+        session = restore.from_archive(scanner, session)
         session.moved_from, session.cwd = moved_from, folder
         _say("Restored from the archive.")
     words = [*runner, *command(session, fork), *extra]
@@ -145,7 +145,9 @@ def _still_there(scanner: Scanner, session: Session) -> Session:
     try:
         AGENTS[session.agent].stamp(session.source())
     except FileNotFoundError:
-        return scanner.resolve(session.id)
+        from sessionlog.actions import lookup
+
+        return lookup.listed(scanner, session.id)
     return session
 
 

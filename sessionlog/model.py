@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 Json = dict[str, "Any"]
+Key = tuple[str, str]  # A session's agent and id.
 
 # What an event is. The last two are bookkeeping: nobody said them.
 PROMPT = "prompt"
@@ -95,14 +96,20 @@ class Source:
     __slots__ = ("agent", "archived", "id", "mtime", "parent", "path", "root", "size", "stamp")
 
     def __init__(
-        self, agent: str, root: str, path: str, id: str = "", parent: str | None = ""
+        self,
+        agent: str,
+        root: str,
+        path: str,
+        id: str = "",
+        parent: str | None = "",
+        archived: bool = False,
     ) -> None:
         self.agent = agent
         self.root = root
         self.path = path
         self.id = id  # Empty when only the records can tell.
         self.parent = parent  # Empty at top level; None when only the records can tell.
-        self.archived = False
+        self.archived = archived
         self.stamp = 0  # Changes whenever the content may have. Zero until it is taken.
         self.mtime = 0.0
         self.size = 0
@@ -138,7 +145,8 @@ class Session:
     headless = False
     resumable = True
     forkable = True  # False where the agent can fork, but not in the version that wrote it.
-    archived = False
+    archived = False  # It is read from a copy of ours,
+    trashed = False  # which may lie in the trash.
     oversized = 0  # Records that were passed over for their size.
     pid: int | None = None
 
@@ -146,7 +154,7 @@ class Session:
         self.__dict__ = facts
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Key:
         return self.agent, self.id
 
     @property
@@ -163,7 +171,7 @@ class Session:
         return not self.archived, self.resumable, self.updated, self.cwd is not None, self.path
 
     @property
-    def owner(self) -> tuple[str, str]:
+    def owner(self) -> Key:
         """The key of the top-level session that this is, or is a sub-agent of."""
         return self.agent, self.parent or self.id
 
@@ -176,12 +184,12 @@ class Session:
         if not self.resumable:
             return "read-only"
         if self.archived:
-            return "archived"
+            return "trashed" if self.trashed else "archived"
         return "ready" if self.cwd and os.path.isdir(self.cwd) else "folder-missing"
 
     def source(self) -> Source:
-        source = Source(self.agent, self.root, self.path, self.id, self.parent)
-        source.archived, source.size = self.archived, self.size
+        source = Source(self.agent, self.root, self.path, self.id, self.parent, self.archived)
+        source.size = self.size
         return source
 
     def with_totals(self, parts: Iterable[Session]) -> Session:

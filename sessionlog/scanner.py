@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import os
 
-from sessionlog import archive
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
+from sessionlog.archive.vault import vaults
 from sessionlog.files import errors, folders, settings
-from sessionlog.files.text import one_line
 from sessionlog.glances import Glances
-from sessionlog.ledger import Ledger
 from sessionlog.model import Failure, Session, Source
+from sessionlog.moves import Moves
+from sessionlog.state.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator
     from typing import TypeVar
 
     from sessionlog.agents.base import Agent
+    from sessionlog.model import Key
 
     T = TypeVar("T")
-
-_CANDIDATES_SHOWN = 10
 
 
 class Store:
@@ -40,6 +39,9 @@ class Store:
     def sources(self, nested: bool = False) -> list[Source]:
         return [s for shelf in self.agent.shelves(self.root) for s in self.on(shelf, nested)]
 
+    def shelves_of(self, folder: str) -> list[str]:
+        return self.agent.shelves_of(self.root, folder)
+
     def own(self, sources: list[Source]) -> list[Source]:
         if self.archived:
             for source in sources:
@@ -48,15 +50,15 @@ class Store:
 
 
 class Scanner:
-    def __init__(self, chosen: settings.Settings | None = None) -> None:
+    def __init__(self, chosen: settings.Settings | None = None, dry_run: bool = False) -> None:
         self.settings = chosen or settings.load()
         for name in self.settings.roots.keys() - AGENTS.keys():
             known = ", ".join(AGENTS)
             raise Failure(f"{settings.path()} has roots for {name!r}, which is none of {known}.")
-        self.ledger = Ledger()
+        self.ledger = Ledger(dry_run)
         self.forgotten = self.ledger.forgotten()
         self.glances = Glances(self.forgotten)
-        self.moves = self.ledger.moves()
+        self.moves = Moves(self.ledger)
         self.problems: dict[str, None] = {}  # In order, each once.
         self._remembered = self.ledger.roots()
 
@@ -92,13 +94,12 @@ class Scanner:
 
     def archive_stores(self, agents: Collection[Agent] = AGENTS.values()) -> list[Store]:
         found = []
-        for vault in archive.vaults():
-            # With the agent's whole store gone, every copy is all that is left.
-            states = [] if os.path.exists(vault.root) else [archive.LINKED, archive.COPIED]
-            if states:
-                self.attempt(vault.agent, vault.folder, vault.note_outage)
-            trees = filter(os.path.isdir, map(vault.tree, (archive.EXPIRED, *states)))
-            found += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
+        for vault in vaults():
+            if vault.agent in agents:
+                trees = [vault.expired]
+                if self.attempt(vault.agent, vault.root, vault.is_out_of_reach):
+                    trees.append(vault.saved)  # Every copy is all that there is, for now.
+                found += [Store(vault.agent, tree, True) for tree in trees if os.path.isdir(tree)]
         return found
 
     def attempt(self, agent: Agent, path: str, work: Callable[..., T], *values: object) -> T | None:
@@ -123,13 +124,15 @@ class Scanner:
 
     # Sessions
 
-    def sessions(self, sources: Iterable[Source], nearby: Collection[str] = ()) -> list[Session]:
+    def sessions(
+        self, sources: Iterable[Source], nearby: Collection[str] = (), forgotten: bool = False
+    ) -> list[Session]:
         """The listable ones at a glance, oldest first, each once."""
         best: dict[tuple[str, str], Session] = {}
         for source in sources:
             agent = AGENTS[source.agent]
             session = self.attempt(agent, source.path, self.glances.session, agent, source)
-            if session and session.listable and session.key not in self.forgotten:
+            if session and session.listable and (forgotten or session.key not in self.forgotten):
                 rival = best.setdefault(session.key, self.place(session, nearby))
                 if rival is not session and session.standing > rival.standing:
                     best[session.key] = session
@@ -147,32 +150,24 @@ class Scanner:
             session.cwd = next((f for f in known if AGENTS[session.agent].ran_in(session, f)), None)
         if session.cwd:
             session.cwd = folders.on_disk(session.cwd)
-            if (now := self.moved(session.cwd)) != session.cwd:
+            if (now := self.moves.folder_of(session.key, session.cwd)) != session.cwd:
                 session.moved_from, session.cwd = session.cwd, now
         return session
 
-    def moved(self, folder: str) -> str:
-        """Where a folder went, for as long as it stays absent."""
-        olds = [old for old in self.moves if folders.within(folder, old)]
-        if olds and not os.path.isdir(folder):
-            old = max(olds, key=len)
-            if os.path.isdir(now := self.moves[old] + folder[len(old) :]):
-                return now
-        return folder
-
     def record_move(self, old: str, new: str) -> None:
-        self.ledger.record_move(old, new)
-        self.moves = self.ledger.moves()
+        """The move holds for the sessions that are in or below `old` today."""
+        below = {old, *(folder for folder in self.ledger.folders() if folders.within(folder, old))}
+        sessions = [session for folder in below for session in self.in_folder(folder)]
+        self.moves.record(old, new, [session.key for session in sessions])
+
+    def names_of(self, folder: str) -> list[str]:
+        """As the agents recorded it, under each path that it has had."""
+        return [folders.as_recorded(name) for name in (folder, *self.moves.earlier_paths(folder))]
 
     def in_folder(self, folder: str) -> list[Session]:
         """The sessions that resume in a folder, at a cost that does not grow with the rest."""
-        earlier = [o + folder[len(n) :] for o, n in self.moves.items() if folders.within(folder, n)]
-        names = [folders.as_recorded(n) for n in (folder, *earlier) if self.moved(n) == folder]
+        names = self.names_of(folder)
         sources: dict[str, Source] = {}
-        for vault in archive.vaults():
-            for name in names:
-                for shelf in vault.agent.shelves_of(vault.root, name):
-                    self.settle(vault, shelf)
         for store in self.live_stores() + self.archive_stores():
             for name in names if os.path.lexists(store.root) else ():
                 found = self.attempt(store.agent, store.root, self._near, store, name)
@@ -185,10 +180,6 @@ class Scanner:
         found = store.own(agent.in_folder(store.root, folder))
         if not agent.sorted_by_folder:
             found += self.glances.in_folder(agent, store.root, folder)
-        if agent.default_retention_days and found and not store.archived:
-            vault = archive.Vault(agent, store.root)
-            for shelf in agent.shelves_of(store.root, folder):
-                self.keep(vault, (), shelf)
         return found
 
     def identify(self, source: Source) -> Session | None:
@@ -196,11 +187,7 @@ class Scanner:
 
     def ids_in(self, store: Store) -> set[str]:
         """The ids of a store's sessions, found without touching any cache."""
-        read = (
-            self.attempt(store.agent, source.path, lambda s: Reading(s).listed_id(), source)
-            for source in self.readable(store)
-        )
-        return set(filter(None, read))
+        return set(filter(None, map(self._listed_id, self.readable(store))))
 
     def find(self, store: Store, ids: Collection[str]) -> list[Source] | None:
         """The sources with these ids. None where part of the store could not be read."""
@@ -210,31 +197,36 @@ class Scanner:
             lambda: [s for s in store.sources() if (s.id or Reading(s).identify().id) in ids],
         )
 
-    def matching(self, prefix: str, sources: Iterable[Source]) -> list[Session]:
-        def id_of(source: Source) -> str:
-            return source.id or getattr(self.identify(source), "id", "")
+    def matching(self, prefixes: Iterable[str], forgotten: bool = False) -> list[Session]:
+        """Those whose id starts with one of the prefixes."""
+        starts = tuple(prefix.lower() for prefix in prefixes if prefix)
 
-        found = self.sessions(s for s in sources if id_of(s).lower().startswith(prefix.lower()))
-        return [session for session in found if session.id == prefix] or found
+        def fits(source: Source) -> bool:
+            known = source if source.id else self.identify(source)
+            return known is not None and known.id.lower().startswith(starts)
 
-    def resolve(self, prefix: str, also: Sequence[Source] = ()) -> Session:
-        """The one session whose id starts with `prefix`."""
+        return self.sessions(filter(fits, self._all_sources()), forgotten=forgotten)
 
-        def search(stores: list[Store]) -> list[Session]:
-            listed = [source for store in stores for source in self.readable(store)]
-            return self.matching(prefix, [*listed, *also]) if prefix else []
+    def everything(self) -> list[Session]:
+        return self.sessions(self._all_sources())
 
-        found = search(self.live_stores() + self.archive_stores())
-        if not found and self.settle_all():
-            found = search(self.archive_stores())
-        if not found:
-            raise Failure(f"no session has an id that starts with {prefix!r}. `ccs` lists them.")
-        if len(found) > 1:
-            rows = [f"  {s.id}  {s.agent}  {one_line(s.title, 60)}" for s in reversed(found)]
-            more = ["  …"] * (len(rows) > _CANDIDATES_SHOWN)
-            heading = f"{prefix!r} starts {len(found)} ids. Give more of one:"
-            raise Failure("\n".join([heading, *rows[:_CANDIDATES_SHOWN], *more]))
-        return found[0]
+    def _all_sources(self) -> Iterator[Source]:
+        for store in self.live_stores() + self.archive_stores():
+            yield from self.readable(store)
+
+    def existing(self, keys: Collection[Key]) -> set[Key]:
+        """Those of these that some store lists, found without touching any cache."""
+        found = set()
+        agents = [agent for agent in AGENTS.values() if any(key[0] == agent.name for key in keys)]
+        for store in self.live_stores(agents) + self.archive_stores(agents):
+            for source in self.readable(store):
+                if not source.id or (source.agent, source.id) in keys:
+                    found.add((source.agent, self._listed_id(source)))
+        return found.intersection(keys)
+
+    def _listed_id(self, source: Source) -> str:
+        agent = AGENTS[source.agent]
+        return self.attempt(agent, source.path, lambda: Reading(source).listed_id()) or ""
 
     def family(self, session: Session) -> list[Source]:
         """A session's other sources: its sub-agents, and the files that it left on rewinding."""
@@ -259,44 +251,3 @@ class Scanner:
             pids = self.attempt(agent, own[0].root, agent.live_pids, own) or {}
             for session in own:
                 session.pid = pids.get(session.id)
-
-    # The archive
-
-    def keep(self, vault: archive.Vault, sources: Sequence[Source], shelf: str = "") -> None:
-        """Keep copies of these, and of what on the shelf has none. A fault costs only its copy."""
-        try:
-            if not (self.settings.archive and (sources or shelf) and vault.wants_copies()):
-                return
-            for source in sources:
-                self._keep(vault, source)
-            for source in vault.unkept(shelf) if shelf else ():
-                self._keep(vault, source)
-        except OSError as error:
-            self.problems[f"cannot keep copies: {errors.describe(error)}"] = None
-
-    def _keep(self, vault: archive.Vault, source: Source) -> None:
-        known = self.identify(source) if self.forgotten else None
-        try:
-            if not (known and known.owner in self.forgotten):
-                vault.keep(source)
-        except FileNotFoundError:
-            pass
-        except OSError as error:
-            if error.filename is None or not folders.within(
-                os.fsdecode(error.filename), vault.root
-            ):
-                raise  # The fault is the archive's, and the rest would meet it too.
-            self.problems[f"cannot keep a copy of {errors.describe(error)}"] = None
-
-    def settle(self, vault: archive.Vault, shelf: str) -> bool:
-        """A store that is missing or unreadable proves nothing."""
-        if not os.access(vault.root, os.R_OK | os.X_OK):
-            return False
-        try:
-            return vault.settle(shelf)
-        except OSError as error:
-            self.problems[f"cannot put a copy away: {errors.describe(error)}"] = None
-            return False
-
-    def settle_all(self) -> bool:
-        return sum(self.settle(v, shelf) for v in archive.vaults() for shelf in v.shelves()) > 0

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sessionlog.model import Event, Json, Source
 
 TITLE_LENGTH = 200
+_MASKED_FOR_TITLE = 4000
 _WINDOW = 1 << 17  # What a glance reads of a file's end,
 _WIDEST_WINDOW = 1 << 25  # at the most, when it finds no message there.
 _LANDMARK_REACH = 1 << 26
@@ -29,48 +30,33 @@ class Reading:
     """One pass over a source, which `save` lets a later process continue."""
 
     def __init__(self, source: Source, saved: Json | None = None, full: bool = False) -> None:
+        """`saved` is taken at its word: `progress` checks that the file has only grown since."""
         self.source = source
         self.agent = AGENTS[source.agent]
-        self.agent.stamp(source)
-        self.seekable = self.agent.appends and source.path.endswith(".jsonl")
-        if saved and not self._only_grew(saved):
-            saved = None
+        if not saved:
+            self.agent.stamp(source)
+        self.seekable = is_seekable(source)
         self.continued = saved is not None
         saved = saved or {"facts": {"id": source.id, "parent": source.parent or ""}}
         self._facts = Session(**saved["facts"])
         self.offset: int = saved.get("offset", 0)
         self.finished = False
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
+        # Where the records lie that gave the titles. Only a glance notes them.
+        self.title_records: dict[int, int] | None = saved.get("title_records")
         self._future = time.time() + 86_400
 
     @property
     def is_subagent(self) -> bool:
         return bool(self._facts.parent)
 
-    def _only_grew(self, saved: Json) -> bool:
-        source = self.source
-        return (
-            self.seekable
-            and (source.size > saved["size"] or source.stamp == saved["stamp"])
-            and lines.seal(source.path, saved["offset"]) == saved["seal"]
-        )
-
     def save(self) -> Json:
-        source = self.source
         return {
             "facts": vars(self._facts),
             "state": self.parser.state,
             "offset": self.offset,
-            "size": source.size,
-            "stamp": source.stamp,
-            "seal": lines.seal(source.path, self.offset) if self.seekable else 0,
+            "title_records": self.title_records,
         }
-
-    def catch_up(self, saved: Json) -> bool:
-        """Look at the source again. False when it was rewritten since `saved`."""
-        self.agent.stamp(self.source)
-        self._future = time.time() + 86_400
-        return self._only_grew(saved)
 
     def session(self) -> Session:
         """The facts so far, with those kept beside the records."""
@@ -81,8 +67,8 @@ class Reading:
         for fact in ("id", "parent", "name", "auto_title", "cwd", "branch"):
             if not isinstance(getattr(session, fact), str):
                 vars(session).pop(fact, None)
-        session.name = one_line(session.name, TITLE_LENGTH)
-        session.auto_title = one_line(session.auto_title, TITLE_LENGTH)
+        session.name = title_from(session.name)
+        session.auto_title = title_from(session.auto_title)
         session.branch = one_line(session.branch or "", TITLE_LENGTH) or None
         if not session.cwd or "\0" in session.cwd:
             session.cwd = None
@@ -116,7 +102,7 @@ class Reading:
         `expected` is how many bytes the caller will take, where that is less than all.
         """
         source, parser, seekable, path = self.source, self.parser, self.seekable, self.source.path
-        self.finished = False
+        self.finished, self._future = False, time.time() + 86_400
         if not self.offset:
             yield from self._history()
         stop = self.offset + budget if budget and self.seekable else float("inf")
@@ -162,6 +148,7 @@ class Reading:
             found = records.salvage(raw)
         parser, facts, events = self.parser, self._facts, []
         parser.position = position
+        titles = None if self.title_records is None else self._titles()
         for record in found:
             moment = -1.0
             try:
@@ -185,7 +172,14 @@ class Reading:
                     events.append(event)
             except _MALFORMED:
                 continue
+        if titles and self.title_records is not None:
+            for nth, title in enumerate(self._titles()):
+                if title != titles[nth]:
+                    self.title_records[nth] = position
         return events
+
+    def _titles(self) -> tuple[str, str, str]:
+        return self._facts.name, self._facts.auto_title, self._facts.first_prompt
 
     def _count_message(self, event: Event) -> bool:
         """False for one that is empty."""
@@ -205,7 +199,7 @@ class Reading:
         facts.prompted = max(facts.prompted, event.time)
         title = facts.first_prompt
         if not title or (title[0] == "/" and " " not in title and event.text[:1] != "/"):
-            facts.first_prompt = one_line(event.text, TITLE_LENGTH) or title
+            facts.first_prompt = title_from(event.text) or title
 
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
@@ -220,6 +214,13 @@ class Reading:
             self._drain()
         return self.session()
 
+    def owner_id(self) -> str:
+        """The id of the session that the source is, or is part of."""
+        source = self.source
+        if source.id and source.parent is not None:
+            return source.parent or source.id
+        return self.identify().owner[1]
+
     def listed_id(self) -> str:
         """The id under which it is listed, if it is. Reads up to the first prompt."""
         for _ in self._by_record(expected=0):
@@ -233,6 +234,7 @@ class Reading:
         Counts come out too low where the middle is skipped.
         """
         facts, path, size = self._facts, self.source.path, self.source.size
+        self.title_records = self.title_records or {}
         if self.seekable and not facts.prompts and size > 2 * _WINDOW:
             self.listed_id()
         if not self.seekable or not facts.prompts or size - self.offset <= 2 * _WINDOW:
@@ -259,6 +261,19 @@ class Reading:
     def _drain(self) -> None:
         for _ in self._by_record():
             pass
+
+
+def is_seekable(source: Source) -> bool:
+    return AGENTS[source.agent].appends and source.path.endswith(".jsonl")
+
+
+def title_from(text: str) -> str:
+    """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
+    if not text:
+        return ""
+    from sessionlog.files.masking import mask
+
+    return one_line(mask(text.lstrip()[:_MASKED_FOR_TITLE]), TITLE_LENGTH)
 
 
 def _require_strings(event: Event) -> None:

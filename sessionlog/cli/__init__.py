@@ -37,7 +37,7 @@ def _hook(arguments: list[str]) -> NoReturn:
     """Prints nothing and exits 0 whatever happens: an agent acts on a hook's output and status."""
     gc.disable()
     try:
-        from sessionlog.folderlog import hooks
+        from sessionlog.actions import hooks
 
         if arguments[1:2] == ["--since"]:
             hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:])

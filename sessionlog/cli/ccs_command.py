@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 
+from sessionlog.actions import upkeep
 from sessionlog.cli import output
 from sessionlog.cli.ccs_options import CcsOptions
 from sessionlog.cli.output import note
 from sessionlog.files.text import counted, iso
-from sessionlog.index import store
+from sessionlog.index import lookout, store
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import MATCHES_SHOWN
 from sessionlog.index.search import load_ranking, search
@@ -30,7 +31,7 @@ _PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list sh
 
 
 def main(words: list[str]) -> int:
-    options, scanner = CcsOptions(words), Scanner()
+    options, scanner = CcsOptions(words), upkeep.open_scanner()
     if options.reindex:
         store.delete()
     if options.expand:
@@ -44,6 +45,7 @@ def main(words: list[str]) -> int:
     except Unavailable:
         choice = _choose_from_menu(scanner, options)
     output.report(scanner)
+    output.mention_trash()
     if not choice:
         raise KeyboardInterrupt
     return output.start(scanner, *choice)
@@ -83,6 +85,7 @@ def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
     catalogue, query, chosen = Catalogue(scanner), options.query, options.filters
     if query:
         load_ranking()  # Instead of waiting idly for the lookout.
+    upkeep.everywhere(scanner, lookout.confirmed())
 
     def question() -> tuple[Results, Shown]:
         if options.scans:
@@ -108,6 +111,7 @@ def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
 def _list(scanner: Scanner, options: CcsOptions) -> int:
     results, shown = _find(scanner, options)
     output.report(scanner)
+    output.mention_trash()
     if results.approximation and shown:
         note(f"No session has all of that. These are approximate: {results.approximation}.")
     if options.json:

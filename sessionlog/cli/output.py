@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
-from sessionlog import archive
-from sessionlog.agents import AGENTS
-from sessionlog.files import folders
-from sessionlog.files.text import one_line
+from sessionlog.archive import trash
+from sessionlog.files import errors, folders
+from sessionlog.files.text import counted, one_line
 from sessionlog.model import Failure
 
 TYPE_CHECKING = False
@@ -17,8 +15,6 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Session
     from sessionlog.scanner import Scanner
-
-_DELETIONS_NAMED = 10
 
 
 def note(message: str) -> None:
@@ -44,33 +40,24 @@ def current_folder() -> str:
 
 
 def report(scanner: Scanner) -> None:
-    """Say what could not be read, and which sessions were deleted."""
-    deleted: list[Session] = []
-    for vault in archive.vaults():
-        deleted += scanner.attempt(vault.agent, vault.folder, vault.untold_deletions) or ()
-    for session in deleted[:_DELETIONS_NAMED]:
-        undo = f"`sessionlog restore {session.id}` brings it back for {archive.GRACE_DAYS} days"
-        note(f'"{one_line(session.title, 50)}" was deleted from {session.agent}; {undo}.')
-    if rest := deleted[_DELETIONS_NAMED:]:
-        note(f"So were these: {' '.join(session.id for session in rest)}")
-    for session in deleted:
-        from sessionlog.lifecycle import take_note_of_deletion
-
-        noting = take_note_of_deletion, scanner, session, _reaches_the_user()
-        scanner.attempt(AGENTS[session.agent], session.path, *noting)
-    warn(scanner)
+    """Say what could not be read or written, here or in a hook."""
+    for problem in (*errors.take_announcements(), *scanner.problems):
+        note(f"warning: {problem}")
     scanner.problems.clear()
 
 
-def warn(scanner: Scanner) -> None:
-    for problem in scanner.problems:
-        note(f"warning: {problem}")
+def mention_trash() -> None:
+    if sys.stderr.isatty() and (count := trash.count(trash.users_bookmark().unread())):
+        note(f"The trash has {counted(count, 'new session')}: see `sessionlog trash`.")
 
 
-def _reaches_the_user() -> bool:
-    """Not when stderr is thrown away, nor when it is Claude Code that runs the command."""
-    discarded = os.path.samestat(os.fstat(sys.stderr.fileno()), os.stat(os.devnull))
-    return not (discarded or os.environ.get("CLAUDECODE"))
+def confirm(question: str, yes: bool) -> None:
+    """Ask on a terminal, unless the answer was given beforehand. Anything but yes cancels."""
+    if sys.stdin.isatty() and not yes:
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            note("Nothing was changed.")
+            raise KeyboardInterrupt
 
 
 def progress_bar(steps: Generator[tuple[int, int]]) -> None:

@@ -5,25 +5,29 @@ from __future__ import annotations
 import os
 
 from sessionlog import launch
+from sessionlog.actions import resuming, upkeep
 from sessionlog.cli import output
 from sessionlog.cli.output import note
 from sessionlog.cli.resume_options import ResumeOptions
 from sessionlog.files import folders
 from sessionlog.files.text import counted
-from sessionlog.folderlog import listing, numbering
+from sessionlog.folderlog import numbering
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sessionlog.folderlog.exposure import Exposure
     from sessionlog.folderlog.listing import Listing
     from sessionlog.model import Session
 
 
 def main(words: list[str]) -> int:
-    options, folder, scanner = ResumeOptions(words), output.current_folder(), Scanner()
-    found = listing.nearest(scanner, folder, options.action == "start", options.prune)
+    options, folder = ResumeOptions(words), output.current_folder()
+    scanner = upkeep.open_scanner()
+    found = resuming.nearest(scanner, folder, options.action == "start", options.prune)
     output.report(scanner)
+    output.mention_trash()
     _explain(found, folder, options.prune)
     if options.prune and not (options.lists or options.json):
         return 0
@@ -34,6 +38,7 @@ def main(words: list[str]) -> int:
     if options.action == "list":
         numbering.remember(found.folder, [session.key for session in found.sessions])
         if not options.json:
+            _explain_missing_titles(resuming.untold_exposures(scanner, found))
             from sessionlog.terminal import rows, style
 
             output.print_lines(rows.numbered(found.sessions, style.Style(), style.columns()))
@@ -65,6 +70,14 @@ def _explain(found: Listing, folder: str, pruned: bool) -> None:
         note(
             f"session.txt has {lines} of sessions not on this machine; `resume --prune` drops them."
         )
+
+
+def _explain_missing_titles(exposures: list[Exposure]) -> None:
+    if exposures:
+        tools = " and ".join(dict.fromkeys(each.tool for each in exposures))
+        fixes = dict.fromkeys(f"{each.rule} in {folders.tilde(each.file)}" for each in exposures)
+        note(f"session.txt has no titles here, since {tools} would take the file along.")
+        note(f"They come back once you list {', and '.join(fixes)}.")
 
 
 def _print_json(scanner: Scanner, sessions: list[Session]) -> None:

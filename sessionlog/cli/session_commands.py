@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from sessionlog import archive, lifecycle
+from sessionlog.actions import lookup, upkeep
 from sessionlog.cli import output
-from sessionlog.cli.output import note
-from sessionlog.files import folders
-from sessionlog.files.text import one_line
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
 
@@ -17,26 +14,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
 
-    from sessionlog.model import Session, Source
+    from sessionlog.model import Session
 
 
-def _deleted() -> list[Source]:
-    return [copy for vault in archive.vaults() for copy in vault.copies(archive.DELETED)]
-
-
-def _session(options: Namespace, with_deleted: bool = False) -> tuple[Scanner, Session]:
-    scanner = Scanner()
-    if with_deleted:
-        scanner.settle_all()
+def _session(options: Namespace) -> tuple[Scanner, Session]:
+    scanner = upkeep.open_scanner()
     try:
-        return scanner, scanner.resolve(options.id, _deleted() if with_deleted else ())
-    except Failure:
-        for session in () if with_deleted else scanner.matching(options.id, _deleted()):
-            undo = f"`sessionlog restore {session.id}` brings it back"
-            note(f"A session with such an id was deleted; {undo}.")
-        raise
+        return scanner, lookup.listed(scanner, options.id)
     finally:
-        output.warn(scanner)
+        output.report(scanner)
 
 
 def resume(options: Namespace) -> int:
@@ -116,24 +102,4 @@ def app(options: Namespace) -> int:
     viewer = Viewer(options.port, options.no_browser)
     print(viewer.address(), flush=True)
     viewer.wait(until_closed=viewer.show_app())
-    return 0
-
-
-def restore(options: Namespace) -> int:
-    scanner, session = _session(options, with_deleted=True)
-    if not session.archived:
-        note(f"{session.agent} still has this session, at {folders.tilde(session.path)}.")
-        return 0
-    restored = lifecycle.restore(scanner, session)
-    print(f'Restored "{one_line(restored.title, 60)}" to {one_line(folders.tilde(restored.path))}')
-    return 0
-
-
-def forget(options: Namespace) -> int:
-    scanner, session = _session(options, with_deleted=True)
-    lifecycle.forget(scanner, session)
-    print(f'Forgot "{one_line(session.title, 60)}": our copy, its line and its indexed text.')
-    if not session.archived:
-        where = one_line(session.path)
-        print(f"{session.agent} still has its own, in {where}")
     return 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog import __version__
-from sessionlog.cli import arguments, session_commands, setup_commands
+from sessionlog.cli import arguments, session_commands, setup_commands, trash_commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ def parser() -> arguments.Parser:
         "uninstall", setup.uninstall, "--purge", "remove what install set up"
     ).add_argument
     add("--purge", action=flag, help="remove the archive, the ledger and the settings too")
+    add("--yes", action=flag, help="do not ask first")
     add("--dry-run", action=flag, help="only say what would change")
     command("doctor", setup.doctor, "", "check each piece, and say how to fix a fault")
     add = command(
@@ -82,8 +83,20 @@ def parser() -> arguments.Parser:
     add("--no-redact", action=flag, help="leave what looks like a credential unmasked")
     arguments.add_browser_options(command("serve", session.serve, "--port 8123", "run the server"))
     arguments.add_browser_options(command("app", session.app, "", "open every session in a window"))
-    on_session("restore", "", "put an archived session back")
-    on_session("forget", "", "remove our copy, line and indexed text for good")
+    trash = command("trash", trash_commands.show, "--empty", "list what vanished before its time")
+    either = trash.add_mutually_exclusive_group()
+    either.add_argument("--json", action=flag, help="list as JSON")
+    either.add_argument("--empty", action=flag, help="destroy all that is in the trash")
+    trash.add_argument("--yes", action=flag, help="do not ask first")
+    about = "bring back archived, trashed or forgotten sessions"
+    add = command("restore", trash_commands.restore, "5b1f 01a2", about).add_argument
+    add("ids", nargs="*", metavar="ID")
+    add("--all", action=flag, help="all that is in the trash")
+    about = "remove our copies, lines and indexed text"
+    add = command("forget", trash_commands.forget, "--project clients/acme", about).add_argument
+    add("ids", nargs="*", metavar="ID")
+    add("--project", default="", metavar="TEXT", help="all whose folder's path holds TEXT")
+    add("--yes", action=flag, help="do not ask first")
     return made
 
 

@@ -34,8 +34,16 @@ def install(options: Namespace) -> int:
 
 
 def uninstall(options: Namespace) -> int:
+    from sessionlog.archive.census import only_copies
+    from sessionlog.cli import output
+    from sessionlog.files.text import counted
     from sessionlog.setup.install import uninstall
 
+    if options.purge:
+        count = only_copies()
+        print(f"The archive holds the only copy of {counted(count, 'session')}.", flush=True)
+        if not options.dry_run:
+            output.confirm("Destroy it, with the ledger and the settings?", options.yes)
     return uninstall(options.purge, options.dry_run)
 
 

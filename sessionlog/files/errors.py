@@ -23,6 +23,20 @@ def record(message: str) -> None:
         file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(message, 500)}\n".encode())
 
 
+def announce(message: str) -> None:
+    """Record something that the user's next command is to tell them, too."""
+    record(message)
+    with atomic.open_private(folders.data("untold"), "ab") as file:
+        file.write(f"{one_line(message)}\n".encode())
+
+
+def take_announcements() -> list[str]:
+    untold = lines.read_bytes(folders.data("untold"))
+    if untold and os.access(folders.data(), os.W_OK):
+        atomic.remove(folders.data("untold"))
+    return untold.decode(errors="replace").splitlines()
+
+
 def recent(days: int) -> list[str]:
     since = time.strftime("%Y-%m-%d", time.localtime(time.time() - days * 86_400))
     logged = lines.read_bytes(path()).decode(errors="replace").split("\n")

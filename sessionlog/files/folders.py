@@ -6,6 +6,8 @@ import os
 
 from sessionlog.files.text import one_line
 
+LOG_NAME = "session.txt"
+
 _given: dict[str, str] = {}
 
 
@@ -84,6 +86,11 @@ def make_private(folder: str) -> None:
 
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def rebased(path: str, old: str, new: str) -> str:
+    """The same place under `new`, for a path under `old`. Any other stays as it is."""
+    return new + path[len(old) :] if within(path, old) else path
 
 
 def tilde(path: str) -> str:

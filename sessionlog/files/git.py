@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sessionlog.files import lines
-from sessionlog.files.folders import names
+from sessionlog.files.folders import home, names
 
 
 def top_of(folder: str) -> str | None:
@@ -81,3 +81,17 @@ def exclude(path: str) -> None:
         os.makedirs(os.path.dirname(target), exist_ok=True)
         with open(target, "ab") as file:
             file.write((b"" if content[-1:] in (b"", b"\n") else b"\n") + pattern + b"\n")
+
+
+def global_ignore_file() -> str:
+    """The user's own, which git reads in every repository."""
+    import subprocess
+
+    command = ["git", "config", "--type=path", "--null", "--get", "core.excludesFile"]
+    try:  # Outside any repository, whose own setting would come first.
+        named = subprocess.run(command, cwd=os.sep, capture_output=True, check=False).stdout
+    except FileNotFoundError:
+        named = b""
+    path = os.fsdecode(named.removesuffix(b"\0"))
+    usual = os.path.join(os.environ.get("XDG_CONFIG_HOME") or home(".config"), "git", "ignore")
+    return path if os.path.isabs(path) else usual

@@ -45,7 +45,7 @@ def chunks(path: str, start: int = 0) -> Iterator[bytes]:
         try:
             file.seek(start)
             yield from iter(lambda: file.read(CHUNK), b"")
-        except _damage(path) as error:
+        except damage(path) as error:
             raise OSError(f"{path} is damaged: {error}") from error
 
 
@@ -57,7 +57,7 @@ def read_bytes(path: str) -> bytes:
             return file.read(MAX_LINE)
     except (FileNotFoundError, NotADirectoryError):
         return b""
-    except _damage(path):
+    except damage(path):
         return b""
 
 
@@ -75,25 +75,25 @@ def read_lines(path: str, start: int = 0) -> Iterator[tuple[int, int, bytes]]:
                     end = file.tell()
                 yield start, end, line
                 start = end
-        except _damage(path) as error:
+        except damage(path) as error:
             raise OSError(f"{path} is damaged: {error}") from error
 
 
-def _damage(path: str) -> tuple[type[Exception], ...]:
+def damage(path: str) -> tuple[type[Exception], ...]:
     return (EOFError, zstd().ZstdError) if path.endswith(ZST) else ()
 
 
 def last_line_with(path: str, marker: bytes, start: int, end: int) -> int | None:
     """The offset of the last line between two line starts that holds `marker`."""
     with open(path, "rb", 0) as file:
-        found = _find_backwards(file, marker, start, end)
+        found = find_backwards(file, marker, start, end)
         if found is None:
             return None
-        newline = _find_backwards(file, b"\n", start, found)
+        newline = find_backwards(file, b"\n", start, found)
     return start if newline is None else newline + 1
 
 
-def _find_backwards(file: BinaryIO, marker: bytes, start: int, end: int) -> int | None:
+def find_backwards(file: BinaryIO, marker: bytes, start: int, end: int) -> int | None:
     while end - start >= len(marker):
         low = max(start, end - CHUNK)
         file.seek(low)
@@ -109,15 +109,18 @@ def next_line_start(path: str, offset: int) -> int:
 
 
 def ends(path: str, length: int) -> bytes:
-    """Both ends of a file's first `length` bytes. While they stay, it was only appended to."""
+    """Both ends of a file's first `length` bytes."""
     with open(path, "rb", 0) as file:
         head = file.read(min(length, 4096))
         file.seek(max(0, length - 4096))
         return head + file.read(min(length, 4096))
 
 
-def seal(path: str, length: int) -> int:
-    """A checksum of `ends` and of the file's identity."""
+def checksum(path: str, start: int, end: int, so_far: int = 0) -> int:
     from zlib import crc32
 
-    return hash((crc32(ends(path, length)), os.stat(path).st_ino))
+    with open(path, "rb", 0) as file:
+        file.seek(start)
+        for at in range(start, end, CHUNK):
+            so_far = crc32(file.read(min(CHUNK, end - at)), so_far)
+    return so_far

@@ -11,6 +11,7 @@ from sessionlog.model import Failure
 class Settings:
     def __init__(self) -> None:
         self.archive = True
+        self.trash_days: float | None = None
         self.leave_alone: list[str] = []
         self.ignore: list[str] = []
         self.roots: dict[str, list[str]] = {}
@@ -39,6 +40,13 @@ def load() -> Settings:
     return settings
 
 
+def load_or_cautious() -> Settings:
+    try:
+        return load()
+    except Failure:
+        return cautious()
+
+
 def cautious() -> Settings:
     """For when the file cannot be used: the defaults, unless it seems to turn copies off."""
     import re
@@ -55,6 +63,10 @@ def _set(settings: Settings, key: str, value: object) -> None:
         if not isinstance(value, bool):
             raise ValueError("archive must be true or false")
         settings.archive = value
+    elif key == "trash_days":
+        if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
+            raise ValueError("trash_days must be a number of days")
+        settings.trash_days = value
     elif key == "ignore":
         settings.ignore = _strings(key, value)
     elif key == "leave_alone":
@@ -64,7 +76,9 @@ def _set(settings: Settings, key: str, value: object) -> None:
             raise ValueError("roots must be a table of agents")
         settings.roots = {agent: _folders(f"roots.{agent}", value[agent]) for agent in value}
     else:
-        raise ValueError(f"{key!r} is not one of archive, ignore, leave_alone and roots")
+        raise ValueError(
+            f"{key!r} is not one of archive, ignore, leave_alone, roots and trash_days"
+        )
 
 
 def _strings(key: str, value: object) -> list[str]:

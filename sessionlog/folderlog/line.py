@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import is_id
-from sessionlog.files.masking import mask
 from sessionlog.files.text import cut, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.model import Session
+    from sessionlog.model import Key, Session
 
 _TITLE_LENGTH = 80
 _SEPARATOR = "  # "
@@ -17,6 +16,7 @@ _SEPARATOR = "  # "
 _HARMLESS = " .,:/_+-@%"
 _INERT = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in _HARMLESS)}
 _INERT |= {ord("'"): "’", ord("&"): "+", ord('"'): "", ord("`"): ""}
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
 _STARTS = [
     (f"{program} {agent.resume_option}", agent.name)
     for agent in AGENTS.values()
@@ -25,20 +25,26 @@ _STARTS = [
 
 
 def inert_title(title: str) -> str:
-    words = one_line(mask(one_line(title))).translate(_INERT).split()
+    words = one_line(title).translate(_INERT).split()
     # A word that starts with `-` would be an option, and to some agents `@` attaches a file.
     return cut(" ".join(filter(None, (word.lstrip("-@") for word in words))), _TITLE_LENGTH)
 
 
-def render(session: Session) -> str:
-    agent, title = AGENTS[session.agent], inert_title(session.title)
+def render(session: Session, titled: bool = True) -> str:
+    agent, title = AGENTS[session.agent], inert_title(session.title) if titled else ""
     command = f"{agent.program} {agent.resume_option}{session.id}"
     return command + _SEPARATOR + title if title else command
 
 
-def parse(line: str) -> tuple[str, str] | None:
+def without_title(line: str) -> str:
+    """Editors and chat programs turn some of our spaces into no-break ones."""
+    plain = line.translate(_NO_BREAK_SPACES).rstrip()
+    return plain.removesuffix(_SEPARATOR.rstrip()).partition(_SEPARATOR)[0]
+
+
+def parse(line: str) -> Key | None:
     """The agent and the id, for a line of ours."""
-    command = line.rstrip(" \t\r\n").removesuffix(_SEPARATOR.rstrip()).partition(_SEPARATOR)[0]
+    command = without_title(line)
     for start, agent in _STARTS:
         if command.startswith(start) and is_id(id := command[len(start) :]):
             return agent, id

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from sessionlog import archive
 from sessionlog.agents import AGENTS
-from sessionlog.files import errors, folders, git
+from sessionlog.archive.vault import vaults
+from sessionlog.files import errors, folders
 from sessionlog.folderlog import writer
 from sessionlog.scanner import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.ledger import Key
-    from sessionlog.model import Session
+    from sessionlog.model import Key, Session
     from sessionlog.scanner import Scanner
 
 
@@ -41,6 +40,7 @@ class Listing:
         known = self._own | self._visitors
         self.sessions = [known[key] for key in made.file.logged() if key in known]
         self.objection = made.objection
+        self.exposures = made.exposures if made.file.exists else []
 
     def _look_further(self, keys: list[Key]) -> None:
         """Account for the lines whose sessions the stores do not place in this folder."""
@@ -65,12 +65,11 @@ class Listing:
     ) -> tuple[dict[Key, Session], dict[tuple[str, str], bool]]:
         """The sessions that exist, and for each root whether its silence proves anything."""
         scanner, agents = self.scanner, [AGENTS[name] for name in {key[0] for key in keys}]
-        scanner.settle_all()
         stores = scanner.live_stores(agents) + scanner.archive_stores(agents)
         stores += [Store(AGENTS[name], root) for name, root in logged_roots]
         # A copy that could not be put away yet is still a copy.
-        for vault in archive.vaults():
-            trees = map(vault.tree, (archive.LINKED, archive.COPIED))
+        for vault in vaults():
+            trees = vault.linked, vault.saved
             stores += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
         found: dict[Key, Session] = {}
         read = {}
@@ -105,12 +104,3 @@ class Listing:
     def is_copy_for(self, session: Session) -> bool:
         """Whether the line came here in a copy of the session's folder, which still exists."""
         return session.key in self._visitors and bool(session.cwd and os.path.isdir(session.cwd))
-
-
-def nearest(scanner: Scanner, folder: str, create: bool, prune: bool) -> Listing:
-    """A folder's listing or, where that is empty, its nearest parent's within the repository."""
-    own = listing = Listing(scanner, folder, create, prune)
-    top = None if own.sessions or own.strangers else git.top_of(folder)
-    while top and not listing.sessions and listing.folder != top:
-        listing = Listing(scanner, os.path.dirname(listing.folder), create, prune)
-    return listing if listing.sessions else own

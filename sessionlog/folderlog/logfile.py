@@ -10,26 +10,27 @@ from sessionlog.folderlog import line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.ledger import Key
+    from sessionlog.model import Key
 
-NAME = "session.txt"
 _MAX_BYTES = 16_000_000
 _BOM = "\ufeff"
+_ENDINGS = ("\r\n", "\n", "\r")
 
 
 class LogFile:
     def __init__(self, folder: str) -> None:
-        self.path = os.path.join(folder, NAME)
+        self.path = os.path.join(folder, folders.LOG_NAME)
         self.exists = os.path.lexists(self.path)
         self.unusable = self._why_unusable() if self.exists else ""
         self._original = "" if self.unusable or not self.exists else self._read()
         if "\0" in self._original:
             self.unusable, self._original = "is not UTF-8 text", ""
         self._bom = _BOM if self._original.startswith(_BOM) else ""
-        texts = self._original.removeprefix(_BOM).split("\n")
-        self._ending = "\r" if texts[0].endswith("\r") else ""  # What precedes each line feed.
-        if last := texts.pop():
-            texts.append(last.removesuffix("\r") + self._ending)
+        # Each line keeps its own ending, and a new one gets the first line's.
+        texts = self._original.removeprefix(_BOM).splitlines(keepends=True)
+        self._ending = next((end for end in _ENDINGS if texts and texts[0].endswith(end)), "\n")
+        if texts and not texts[-1].endswith(_ENDINGS):
+            texts[-1] += self._ending
         self._as_read = [(line.parse(text), text) for text in texts]
         last_of = {key: nth for nth, (key, _) in enumerate(self._as_read)}
         self._lines = [e for nth, e in enumerate(self._as_read) if not e[0] or last_of[e[0]] == nth]
@@ -58,6 +59,9 @@ class LogFile:
             for key, text in self._lines
         ]
 
+    def remove_titles(self) -> None:
+        self.retitle({key: line.without_title(text) for key, text in self._lines if key})
+
     def put(self, texts: dict[Key, str], times: dict[Key, float]) -> None:
         """Place each line before the first one that is newer, or else at the end."""
         waiting = sorted(texts, key=times.__getitem__, reverse=True)
@@ -85,5 +89,5 @@ class LogFile:
         """The caller holds the writer's lock."""
         if self.exists and not os.stat(self.path).st_mode & stat.S_IWUSR:
             raise PermissionError(f"{self.path} is read-only")
-        content = self._bom + "".join(text + "\n" for _, text in self._lines)
+        content = self._bom + "".join(text for _, text in self._lines)
         atomic.write(self.path, [content.encode(errors="surrogateescape")], staging=folders.data())

@@ -11,7 +11,7 @@ from sessionlog.files import atomic, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.ledger import Key
+    from sessionlog.model import Key
 
 _FRESH_SECONDS = 3600
 

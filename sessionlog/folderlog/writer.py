@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from sessionlog import archive
-from sessionlog.files import atomic, folders, git
+from sessionlog.archive.vault import vault_of
+from sessionlog.files import atomic, errors, folders, git
 from sessionlog.folderlog import line
+from sessionlog.folderlog.exposure import exposures
 from sessionlog.folderlog.logfile import LogFile
-from sessionlog.ledger import Entry
+from sessionlog.state.ledger import Entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
-    from sessionlog.ledger import Key
-    from sessionlog.model import Session
+    from sessionlog.model import Key, Session
     from sessionlog.scanner import Scanner
 
 
@@ -31,6 +31,9 @@ class Draft:
         self.objection = self._objection()
         if self.objection:
             self.file.drop(set(self.file.logged()))
+        self.exposures = [] if self.objection else exposures(folder)
+        if self.exposures:
+            self.file.remove_titles()
         self._new_entries: dict[Key, Entry] = {}
         self._dropped: set[Key] = set()
         if self.objection or not self.file.exists:
@@ -45,7 +48,7 @@ class Draft:
             return self.file.unusable
         if git.is_tracked(self.file.path):
             return "is tracked by git"
-        if self.file.holds_only_others() and not self.scanner.ledger.has_logged_in(self.folder):
+        if self.file.holds_only_others():
             return "holds someone else's text"
         return ""
 
@@ -72,10 +75,11 @@ class Draft:
             deleted = entry and key not in present and session.prompted <= entry.prompted
             if key in headless or deleted:
                 continue
+            text = line.render(session, titled=not self.exposures)
             if key in present and (entry is None or session.updated <= entry.updated):
-                to_retitle[key] = line.render(session)
+                to_retitle[key] = text
             else:
-                to_place[key] = line.render(session)
+                to_place[key] = text
             self._note(session, entry)
         self.file.retitle(to_retitle)
         if to_place:
@@ -84,7 +88,7 @@ class Draft:
     def _note(self, session: Session, entry: Entry | None) -> None:
         root = session.root
         if session.archived:
-            root = entry.root if entry else archive.vault_of(session).root
+            root = entry.root if entry else vault_of(session).root
         facts = root, session.updated, session.prompted, session.headless
         if not entry or facts != (entry.root, entry.updated, entry.prompted, entry.headless):
             self._new_entries[session.key] = Entry(root, self.folder, *facts[1:])
@@ -142,16 +146,21 @@ def log(scanner: Scanner, session: Session, create: bool = True) -> None:
     stale = entry and entry.folder == folder and session.prompted <= entry.prompted
     write(scanner, folder, [session], create=create and not stale)
     if entry and entry.folder != folder:
-        _remove(scanner, session.key, entry.folder)
+        _remove(scanner, [session.key], entry.folder)
 
 
-def unlog(scanner: Scanner, key: Key) -> None:
-    """Take a session's line out of the folder that has it."""
-    if entry := scanner.ledger.entry(key):
-        _remove(scanner, key, entry.folder)
+def unlog(scanner: Scanner, keys: Collection[Key], also_in: Iterable[str] = ()) -> None:
+    """Take these sessions' lines out of the folders that have them."""
+    logged_in = [entry.folder for key in keys if (entry := scanner.ledger.entry(key))]
+    for folder in {*logged_in, *also_in}:
+        try:
+            _remove(scanner, keys, folder)
+        except OSError as error:  # The next `resume` there drops them.
+            scanner.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
 
 
-def _remove(scanner: Scanner, key: Key, folder: str) -> None:
+def _remove(scanner: Scanner, keys: Collection[Key], folder: str) -> None:
     if os.path.isdir(folder):
-        write(scanner, folder, [], [key])
-        scanner.ledger.remove([key], folder)
+        write(scanner, folder, [], keys)
+        with scanner.ledger:
+            scanner.ledger.remove(keys, folder)

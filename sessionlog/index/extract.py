@@ -6,6 +6,7 @@ import marshal
 import os
 
 from sessionlog import model
+from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
 from sessionlog.files import errors
 from sessionlog.index import analyse, store
@@ -58,7 +59,8 @@ def extract(source: Source, saved: bytes | None) -> Extract:
 
 
 def _fill(made: Extract, saved: model.Json | None) -> None:
-    reading = Reading(made.source, saved)
+    only_grew, seal = progress.check(made.source, saved and saved["seal"])
+    reading = Reading(made.source, saved if only_grew else None)
     made.continued = reading.continued
     # How full each field's last passage is, so that passages break as in a reading from nothing.
     fill: list[int] = saved["fill"] if saved and reading.continued else [0] * 8
@@ -88,7 +90,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     session = reading.session()
     made.facts, made.finished = vars(session), reading.finished
     if reading.seekable:
-        made.saved = marshal.dumps(reading.save() | {"fill": fill, "count": count})
+        made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
     folder = f"{session.cwd or ''}/"
     whole_paths = (
         path if os.path.isabs(path) else os.path.normpath(folder + path) for path in set(files)

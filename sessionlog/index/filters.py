@@ -81,23 +81,24 @@ def _conditions(catalogue: Catalogue, filters: Filters) -> tuple[str, list[objec
     ignored = [os.path.expanduser(part.strip()) for part in ignored if part.strip()]
     if ignored or filters.folder or filters.project:
         _define_folder_test(catalogue, filters, ignored)
-        where.append("in_wanted_folder(cwd, iif(cwd IS NULL, session, 0))")
+        where.append("in_wanted_folder(cwd, session, agent, id)")
     return " AND ".join(where), values
 
 
 def _define_folder_test(catalogue: Catalogue, filters: Filters, ignored: list[str]) -> None:
-    @cache
-    def test(recorded: str | None, number: int) -> bool:
+    def test(recorded: str | None, number: int, agent: str, id: str) -> bool:
         if recorded is None:
-            folder = getattr(catalogue.session(number), "cwd", None) or ""
-        else:
-            folder = catalogue.scanner.moved(folders.on_disk(recorded))
+            return is_wanted(getattr(catalogue.session(number), "cwd", None) or "")
+        return is_wanted(catalogue.scanner.moves.folder_of((agent, id), folders.on_disk(recorded)))
+
+    @cache
+    def is_wanted(folder: str) -> bool:
         if filters.folder:  # Asking for this folder outweighs hiding it.
             return folder == filters.folder and filters.project.lower() in folder.lower()
         hidden = any(part in folder + "/" for part in ignored)
         return not hidden and os.path.expanduser(filters.project).lower() in folder.lower()
 
-    catalogue.db.create_function("in_wanted_folder", 2, test)
+    catalogue.db.create_function("in_wanted_folder", 4, test)
 
 
 def agent_named(text: str) -> str:

@@ -6,6 +6,7 @@ done on another core while Python is still importing the rest.
 
 from __future__ import annotations
 
+import contextlib
 import marshal
 import os
 import sys
@@ -15,6 +16,7 @@ from sessionlog.files import sqlite
 from sessionlog.index import store
 
 _started: list[tuple[int, int]] = []  # The process, and the pipe that it answers on.
+_confirmed: dict[str, int] = {}
 
 
 def change_times(shelf: str, watched: bytes) -> list[int]:
@@ -61,22 +63,28 @@ def start() -> None:
     _started.append((process, answers))
 
 
-def _unchanged() -> set[tuple[str, int]]:
+def _unchanged() -> dict[str, int]:
     with sqlite.Foreign(store.path()) as db:
         query = "SELECT shelf, watched, stamp FROM shelves WHERE length(watched)"
         known = [(os.fsdecode(name), watched, stamp) for name, watched, stamp in db.execute(query)]
-    return {(shelf, stamp) for shelf, watched, stamp in known if holds(shelf, watched, stamp)}
+    return {shelf: stamp for shelf, watched, stamp in known if holds(shelf, watched, stamp)}
 
 
-def confirmed() -> set[tuple[str, int]]:
-    """The shelves, with their stamps, that `start` found unchanged. It answers only once."""
-    if not _started:
-        return set()
-    process, answers = _started.pop()
-    with open(answers, "rb") as pipe:
-        answer = pipe.read()
-    try:
-        os.waitpid(process, 0)
-        return set(marshal.loads(answer))
-    except (ChildProcessError, EOFError):  # The latter where it found no index, or was killed.
-        return set()
+def confirmed() -> dict[str, int]:
+    """The stamp of each shelf that `start` found unchanged."""
+    if _started:
+        process, answers = _started.pop()
+        with open(answers, "rb") as pipe:
+            answer = pipe.read()
+        # There is no answer where it found no index, or was killed.
+        with contextlib.suppress(ChildProcessError, EOFError):
+            os.waitpid(process, 0)
+            _confirmed.update(marshal.loads(answer))
+    return _confirmed
+
+
+def take_confirmed() -> dict[str, int]:
+    """The same, for the last time: a later refresh must look for itself."""
+    found = dict(confirmed())
+    _confirmed.clear()
+    return found

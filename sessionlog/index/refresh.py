@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog import archive
-from sessionlog.agents import AGENTS
 from sessionlog.files import folders, sqlite
 from sessionlog.index import workers
 from sessionlog.index.extract import extract
@@ -89,7 +87,6 @@ def _read_all(
     total = sum(source.size for source, _ in pending)
     due = time.monotonic() + _FIRST_COMMIT_SECONDS
     query = "SELECT saved FROM sources WHERE key = ?"
-    _keep_copies(scanner, pending)
     while pending:
         saved = [db.execute(query, (os.fsencode(s.key),)).fetchone() for s, _ in pending]
         jobs = [(s.size, (s, row and row[0])) for (s, _), row in zip(pending, saved, strict=True)]
@@ -110,16 +107,6 @@ def _read_all(
         finally:
             results.close()
         pending = unfinished
-
-
-def _keep_copies(scanner: Scanner, pending: list[tuple[Source, Shelf]]) -> None:
-    """Linking changes a file's stamp, so it comes before reading."""
-    by_store: dict[tuple[str, str], list[Source]] = {}
-    for source, shelf in pending:
-        if shelf.store.agent.default_retention_days and not (source.archived or source.parent):
-            by_store.setdefault((source.agent, source.root), []).append(source)
-    for (name, root), sources in by_store.items():
-        scanner.keep(archive.Vault(AGENTS[name], root), sources)
 
 
 def _store(writer: Writer, scanner: Scanner, made: Extract, shelf: Shelf) -> bool:

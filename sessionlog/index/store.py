@@ -25,7 +25,7 @@ ROLES = {PROMPT: "user", REPLY: "assistant", TOOL: "tool", SUBAGENT: "subagent"}
 SESSION_SHIFT, FIELD_SHIFT = 24, 21
 SEPARATOR = "\x1e"  # Between a passage's messages.
 
-_FORMAT = 1  # Raise this when the tables, the analysis or what a parser yields change.
+_FORMAT = 2  # Raise this when the tables, the analysis or what a parser yields change.
 _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
@@ -110,7 +110,7 @@ def connect() -> sqlite3.Connection:
     if not sqlite.version(db):
         with atomic.Lock(folders.cache("schema.lock")):
             if not sqlite.version(db):
-                _remove_files(keep=os.path.basename(path()))
+                remove_outdated()
                 db.executescript(_SCHEMA)
     # A search reads most pages once, and filling fresh memory with them is what takes the time.
     db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000")
@@ -126,6 +126,11 @@ def in_memory() -> sqlite3.Connection:
 def delete() -> None:
     with lock():
         _remove_files()
+
+
+def remove_outdated() -> None:
+    """The files of another format, or of another Python."""
+    _remove_files(keep=os.path.basename(path()))
 
 
 def _remove_files(keep: str = "\0") -> None:

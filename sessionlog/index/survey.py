@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog import archive
+from sessionlog.archive.vault import vaults
 from sessionlog.files import folders
 from sessionlog.index import lookout
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import sqlite3
 
     from sessionlog.agents.base import Agent
-    from sessionlog.archive import Vault
     from sessionlog.model import Source
     from sessionlog.scanner import Scanner, Store
 
@@ -64,30 +63,23 @@ class Survey:
         self._scanner = scanner
         # Shelves leave this as they are accounted for, and those that remain have vanished.
         self._unseen = {shelf: rest for shelf, *rest in db.execute("SELECT * FROM shelves")}
-        self._vaults = {(vault.agent, vault.root): vault for vault in archive.vaults()}
-        self._confirmed = lookout.confirmed()
+        self._confirmed = lookout.take_confirmed()
         self.changed: list[Shelf] = []
-        for store in scanner.live_stores():
-            self._visit(store)
-        for store in scanner.archive_stores():  # Visiting the live stores may have added to these.
+        for store in scanner.live_stores() + scanner.archive_stores():
             self._visit(store)
         self.vanished: list[bytes] = list(self._unseen)
 
     def _visit(self, store: Store) -> None:
         scanner, agent = self._scanner, store.agent
-        vault = self._vaults.get((agent, store.root))
         shelves = scanner.attempt(agent, store.root, agent.shelves, store.root)
         if shelves is None:
-            self._spare(store, bool(vault))
+            self._spare(store)
             return
-        if vault:
-            for path in vault.shelves().difference(shelves):
-                scanner.settle(vault, path)
         for path in shelves:
             known = self._unseen.pop(os.fsencode(path), (b"", 0, 0, b""))
-            scanner.attempt(agent, path, self._look, store, vault, path, *known[1:])
+            scanner.attempt(agent, path, self._look, store, path, *known[1:])
 
-    def _spare(self, store: Store, has_copies: bool) -> None:
+    def _spare(self, store: Store) -> None:
         """A store that is out of reach is not empty. Our copies stand in for one that is gone."""
         root = os.fsencode(store.root)
         held = [
@@ -96,6 +88,7 @@ class Survey:
             if its_root == root and digest
         ]
         missing = not os.path.exists(store.root)
+        has_copies = bool(held) and any(vault.root == store.root for vault in vaults())
         if held and missing and not has_copies:
             name = f"{store.agent.name}'s store {folders.tilde(store.root)}"
             advice = "`ccs --reindex` stops listing its sessions"
@@ -103,17 +96,13 @@ class Survey:
         for shelf in () if missing and has_copies else held:
             del self._unseen[shelf]
 
-    def _look(
-        self, store: Store, vault: Vault | None, path: str, digest: int, stamp: int, watched: bytes
-    ) -> None:
+    def _look(self, store: Store, path: str, digest: int, stamp: int, watched: bytes) -> None:
         if watched:
-            unchanged = (path, stamp) in self._confirmed or lookout.holds(path, watched, stamp)
+            unchanged = self._confirmed.get(path) == stamp or lookout.holds(path, watched, stamp)
         else:
             unchanged = stamp != 0 and stamp == store.agent.shelf_stamp(path)
         if unchanged:
             return
-        if vault:
-            self._scanner.settle(vault, path)
         shelf = Shelf(store, path)
         if shelf.digest != digest or shelf.stamp not in (0, stamp):
             self.changed.append(shelf)

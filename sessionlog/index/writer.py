@@ -129,9 +129,8 @@ class Writer:
         mains = [source for source in ranked if parts[source].listable]
         if not mains:
             self._delete_passages(session, 0, fields=store.PLACE + 1)
-            forget = (
-                "UPDATE sessions SET updated = NULL, cwd = NULL, title = NULL WHERE session = ?"
-            )
+            forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branch = NULL, title = NULL,
+                        facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
             return
         main = parts[mains[-1]].with_totals([parts[source] for source in ranked])

@@ -12,6 +12,7 @@ from sessionlog.files import atomic, errors, folders, records
 from sessionlog.files.text import one_line
 from sessionlog.model import Failure, Json
 from sessionlog.setup.pieces import KINDS, Piece, is_blank
+from sessionlog.state.homes import Homes
 
 
 def _manifest() -> str:
@@ -32,7 +33,11 @@ class Changes:
         self.count = 0
         self.refused = False
         # By path: its kind, what it is, and the topmost file or folder that we created for it.
-        self.installed: dict[str, Json] = records.read(_manifest())
+        self.installed: dict[str, Json] = {}
+        followed = Homes().followed  # A copy of a home must not uninstall from the original.
+        for path, entry in records.read(_manifest()).items():
+            created = entry["created"] and followed(entry["created"])
+            self.installed[followed(path)] = entry | {"created": created}
 
     def _say(self, verb: str, piece: Piece) -> None:
         self.count += 1

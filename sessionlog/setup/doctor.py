@@ -11,14 +11,15 @@ import uuid
 from collections.abc import Iterator
 from shutil import which
 
-from sessionlog import archive
+from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.claude import encoded
+from sessionlog.archive import trash, vault
 from sessionlog.files import errors, folders, lines, records, settings
 from sessionlog.files.text import compact, counted, one_line
 from sessionlog.model import Failure
 from sessionlog.scanner import Scanner
-from sessionlog.setup import plan
+from sessionlog.setup import copies, plan
 from sessionlog.setup.changes import Changes, read
 from sessionlog.setup.pieces import Piece
 
@@ -32,16 +33,17 @@ _ERROR_DAYS, _ERRORS_SHOWN = 7, 5
 def doctor() -> int:
     findings: list[Finding] = []
     try:
-        scanner = Scanner()
+        scanner = upkeep.open_scanner()
     except Failure as failure:
         findings.append((FAULT, str(failure)))
-        scanner = Scanner(settings.Settings())
+        scanner = upkeep.open_scanner(settings.cautious())
+    upkeep.completely(scanner)
     findings += [
         *_pieces(scanner),
         *_tools(),
         _trial(),
         *_stores(scanner),
-        _archive(scanner),
+        *_archive(scanner),
         *_errors(),
     ]
     for level, message in findings:
@@ -50,7 +52,7 @@ def doctor() -> int:
 
 
 def _pieces(scanner: Scanner) -> Iterator[Finding]:
-    yield from map(_check, (*plan.commands(), *plan.shell_blocks()))
+    yield from map(_check, (*plan.commands(), *plan.shell_blocks(), plan.git_ignore()))
     for agent, objection in plan.agents_to_hook(scanner, Changes(True).installed, insist=False):
         if objection:
             yield NOTE, f"{agent.name} has only its wrapper: {objection}."
@@ -133,11 +135,14 @@ def _stores(scanner: Scanner) -> Iterator[Finding]:
         yield FAULT, f"{problem}. Check its permissions, and that no other program has it locked."
 
 
-def _archive(scanner: Scanner) -> Finding:
-    own, shared = archive.size()
-    state = "" if scanner.settings.archive else " New copies are turned off."
-    sizes = f"{compact(own)}B of its own, and {compact(shared)}B shared with the originals"
-    return OK, f"archive {folders.tilde(folders.data('archive'))}: {sizes}.{state}"
+def _archive(scanner: Scanner) -> Iterator[Finding]:
+    for kept, statement in copies.statements(scanner):
+        yield OK if kept else NOTE, statement
+    yield OK, f"the archive takes {compact(vault.size())}B"
+    if count := trash.count(trash.items()):
+        yield NOTE, f"the trash holds {counted(count, 'session')}: see `sessionlog trash`."
+    else:
+        yield OK, "the trash is empty"
 
 
 def _errors() -> Iterator[Finding]:

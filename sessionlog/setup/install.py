@@ -6,13 +6,13 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 from shutil import rmtree, which
 
-from sessionlog import archive
+from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.files import folders, settings
 from sessionlog.files.text import counted
 from sessionlog.folderlog import writer
 from sessionlog.scanner import Scanner
-from sessionlog.setup import plan, shells
+from sessionlog.setup import copies, plan, shells
 from sessionlog.setup.changes import Changes
 
 _NEXT = """
@@ -30,12 +30,14 @@ def _lock(dry_run: bool) -> AbstractContextManager[None]:
 def install(
     completions: dict[str, str], *, dry_run: bool, skill: bool, any_plugin: bool, force: bool
 ) -> int:
-    scanner, changes = Scanner(), Changes(dry_run, force)
+    scanner = Scanner(dry_run=True) if dry_run else upkeep.open_scanner()
+    changes = Changes(dry_run, force)
     pieces = [
         *plan.commands(),
         *plan.completions(completions),
         *plan.shell_blocks(),
         *plan.desktop(),
+        plan.git_ignore(),
     ]
     advice = []
     for agent, objection in plan.agents_to_hook(scanner, changes.installed, any_plugin):
@@ -51,11 +53,11 @@ def install(
             changes.add(piece)
     if not (changes.count or changes.refused):
         print("  nothing: all is up to date")
+    if not dry_run:
+        upkeep.completely(scanner)
     print(f"\n{_census(scanner, dry_run)}")
-    if scanner.settings.archive:
-        expiring = " and ".join(a.name for a in AGENTS.values() if a.default_retention_days)
-        where = folders.tilde(folders.data("archive"))
-        print(f"{expiring} delete old sessions, so copies are kept in {where}.")
+    for _, statement in copies.statements(scanner):
+        print(statement)
     for line in filter(None, [*advice, *_shadowed(), *(() if dry_run else scanner.problems)]):
         print(line)
     if changes.refused:
@@ -66,13 +68,12 @@ def install(
 
 
 def _census(scanner: Scanner, dry_run: bool) -> str:
-    """Count the sessions, keeping a copy of each that could expire."""
+    """Count the sessions, and note their stores."""
     found: dict[str, set[str]] = {}
     for store in scanner.live_stores():
         agent, sources = store.agent, list(scanner.readable(store))
         if sources and not dry_run:
             scanner.remember(agent, store.root)
-            scanner.keep(archive.Vault(agent, store.root), sources)
         found.setdefault(agent.name, set()).update(scanner.ids_in(store))
     each = ", ".join(f"{name} {len(ids):,}" for name, ids in found.items() if ids)
     total = sum(map(len, found.values()))
@@ -96,8 +97,9 @@ def _shadowed() -> list[str]:
 
 def uninstall(purge: bool, dry_run: bool) -> int:
     # Settings that no longer parse must not stand in the way.
-    scanner, changes = Scanner(settings.Settings()), Changes(dry_run)
+    scanner, changes = Scanner(settings.Settings(), dry_run=True), Changes(dry_run)
     expected = [*plan.commands(), *plan.shell_blocks(), *plan.desktop(), *plan.skills(scanner)]
+    expected.append(plan.git_ignore())
     expected += [piece for agent in AGENTS.values() for piece in plan.hooks(scanner, agent)]
     pieces = {piece.path: piece for piece in (*changes.recorded(), *expected)}
     print("This would change:" if dry_run else "Removing sessionlog:")
@@ -107,8 +109,6 @@ def uninstall(purge: bool, dry_run: bool) -> int:
     changes.forget_all()
     environments = [folders.data(n) for n in folders.names(folders.data()) if n.startswith("env-")]
     doomed = [folders.cache(), *((folders.data(), folders.config()) if purge else environments)]
-    if purge and (only := sum(len(vault.copies(archive.EXPIRED)) for vault in archive.vaults())):
-        print(f"  the archive holds the only copy of {counted(only, 'expired transcript')}")
     for folder in filter(os.path.isdir, doomed):
         print(f"  {'would remove' if dry_run else 'removed'} {folders.tilde(folder)}")
         if not dry_run:

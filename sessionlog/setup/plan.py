@@ -12,10 +12,10 @@ from shutil import which
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.base import Agent
-from sessionlog.files import folders, lines
+from sessionlog.files import folders, git, lines
 from sessionlog.scanner import Scanner
 from sessionlog.setup import shells
-from sessionlog.setup.pieces import Block, Hooks, Piece
+from sessionlog.setup.pieces import BEGIN, END, Block, Hooks, Piece
 
 COMMANDS = ("resume", "ccs", "sessionlog")
 _PROGRAM = 0o700
@@ -57,6 +57,12 @@ def commands() -> Iterator[Piece]:
 def shell_blocks() -> Iterator[Piece]:
     for shell, path in shells.startup_files():
         yield Block(path, f"{shell} block", os.fsencode(shells.code(shell)))
+
+
+def git_ignore() -> Piece:
+    """A repository's own list comes too late for a folder that becomes one after its first turn."""
+    content = f"{BEGIN}\n{folders.LOG_NAME}\n{END}\n".encode()
+    return Block(git.global_ignore_file(), "session.txt line for git to ignore", content)
 
 
 def completions(scripts: dict[str, str]) -> Iterator[Piece]:

@@ -7,9 +7,10 @@ import threading
 import time
 from contextlib import nullcontext, suppress
 
+from sessionlog.actions import upkeep
 from sessionlog.files import errors, sqlite
 from sessionlog.files.text import one_line
-from sessionlog.index import filters, store, terms
+from sessionlog.index import filters, lookout, store, terms
 from sessionlog.index.catalogue import Catalogue
 from sessionlog.index.results import Results
 from sessionlog.index.search import load_ranking, search
@@ -89,6 +90,7 @@ class Feed:
     def _prepare(self) -> None:
         writer = Catalogue(Scanner(self._scanner.settings))
         try:
+            upkeep.everywhere(writer.scanner, lookout.confirmed())
             writer.answer(lambda: None, self._follow)
         except (OSError, sqlite3.Error, Failure) as error:
             writer.scanner.problems[f"cannot build the index: {errors.describe(error)}"] = None

@@ -17,7 +17,8 @@ from markupsafe import Markup
 from sessionlog import launch, model
 from sessionlog.agents import tools
 from sessionlog.files import lines
-from sessionlog.files.masking import MASK, mask, names_a_secret
+from sessionlog.files.masking import MASK, mask
+from sessionlog.files.secret_values import is_secret
 from sessionlog.files.text import clock, iso, one_line, printable
 from sessionlog.model import Event, Json, Session
 from sessionlog.scanner import Scanner
@@ -37,7 +38,6 @@ def export(scanner: Scanner, session: Session, form: str, redact: bool) -> Itera
     clean = _masked_event if redact else lambda event: event
     if redact:
         session = transcript.session
-        session.name = mask(session.title)
         session.branch = session.branch and mask(session.branch)
     views = [View(transcript, thread, clean) for thread in transcript.threads.values()]
     return {"html": _html, "md": _markdown, "json": _json}[form](transcript.session, views)
@@ -51,7 +51,7 @@ def _masked_event(event: Event) -> Event:
 
 def _masked(value: Any, key: str = "", depth: int = 0) -> Any:
     if isinstance(value, str):  # The key is often all that gives a secret away.
-        return MASK if value and names_a_secret(key) else mask(value)
+        return MASK if is_secret(key, value) else mask(value)
     if depth > _DEEPEST:
         return None
     if isinstance(value, dict):

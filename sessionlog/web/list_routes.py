@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from flask import Blueprint, abort, request
 from markupsafe import Markup
 
+from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.files.text import around, is_number
 from sessionlog.index import filters, scan
@@ -34,7 +35,7 @@ def list_page() -> str:
 
 @routes.get("/sessions")
 def sessions() -> Json:
-    catalogue, chosen = Catalogue(Scanner()), _filters()
+    catalogue, chosen = Catalogue(upkeep.open_scanner()), _filters()
     query, mode = request.args.get("q", ""), request.args.get("mode")
     start = request.args.get("from", "0")
     if not is_number(start, 9):
@@ -47,6 +48,7 @@ def sessions() -> Json:
             )
         return _rows(catalogue, search(catalogue, query, chosen), int(start))
 
+    upkeep.everywhere(catalogue.scanner)
     try:
         return catalogue.answer(question, _refresh_briefly) | {"indexing": _building.locked()}
     finally:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from flask import Blueprint, Response, abort, request
 
 from sessionlog import launch
+from sessionlog.actions import lookup, upkeep
 from sessionlog.agents.reading import is_id, raw_record, whole_text
 from sessionlog.files import records
 from sessionlog.files.text import is_number
@@ -27,14 +28,14 @@ _MOST_FINDS = 5000
 
 def _session(scanner: Scanner, id: str) -> Session:
     try:
-        return scanner.resolve(id if is_id(id) else "")
+        return lookup.listed(scanner, id if is_id(id) else "")
     except Failure as failure:
         abort(404, str(failure))
 
 
 @lru_cache(maxsize=4)
 def _transcript(id: str) -> Transcript:
-    scanner = Scanner()
+    scanner = upkeep.open_scanner()
     return Transcript(scanner, _session(scanner, id))
 
 
@@ -69,7 +70,7 @@ def _render(template: str, view: View, **values: object) -> bytes:
 def transcript_page(id: str) -> bytes:
     if id in ("favicon.ico", "robots.txt"):
         abort(404)
-    if _transcript(id).session.key in Scanner().forgotten:
+    if _transcript(id).session.key in upkeep.open_scanner().forgotten:
         _transcript.cache_clear()
     with (transcript := _transcript(id)).lock:
         transcript.advance(pages=1)
@@ -159,7 +160,7 @@ def _first_in_subagent(view: View, needle: str) -> str | None:
 
 @routes.post("/<id>/resume")
 def resume(id: str) -> Json:
-    session = _session(Scanner(), id)
+    session = _session(upkeep.open_scanner(), id)
     if not session.resumable:
         raise Failure(f"{session.agent} cannot resume this session.")
     return {"opened": desktop.resume_in_terminal(session), "command": launch.shell_command(session)}

@@ -9,6 +9,8 @@ from tempfile import TemporaryFile
 from threading import RLock
 
 from sessionlog import model
+from sessionlog.actions import lookup
+from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
 from sessionlog.files import folders
 from sessionlog.model import Event, Json, Session, Source
@@ -61,17 +63,18 @@ class Transcript:
         self._steps = None
 
     def _look_for_changes(self) -> None:
-        for reading, saved in self._readings.values():
+        for key, (reading, seal) in self._readings.items():
             try:
-                only_grew = reading.catch_up(saved)
+                only_grew, now = progress.check(reading.source, seal)
             except FileNotFoundError:
-                self.session = self._scanner.resolve(self.session.id)
+                self.session = lookup.listed(self._scanner, self.session.id)
                 self._start()
                 return
-            if reading.source.stamp != saved["stamp"]:
+            if now != seal:
                 if not only_grew:
                     self._start()
                     return
+                self._readings[key] = reading, now
                 self._steps = self._read()
 
     def _read(self) -> Iterator[None]:
@@ -91,7 +94,7 @@ class Transcript:
 
     def _read_source(self, source: Source) -> Iterator[None]:
         known = self._readings.get(source.key)
-        reading = known[0] if known else Reading(source, full=True)
+        reading, seal = known or (Reading(source, full=True), progress.check(source, None)[1])
         is_main = source is self.threads[MAIN].source
         id = MAIN if is_main else source.id or Reading(source).identify().id
         # A file left on rewinding counts towards the tokens. Its messages came as history.
@@ -103,7 +106,7 @@ class Transcript:
             if shown:
                 self._add(event.thread or id, source, event)
             yield
-        self._readings[source.key] = reading, reading.save()
+        self._readings[source.key] = reading, seal
 
     def _add(self, id: str, source: Source, event: Event) -> None:
         if event.kind == model.SPAWN:

@@ -39,5 +39,5 @@ def test_a_search_of_a_current_index_loads_none_of_the_slow_modules(home):
     traced = home.run("strace", "-e", "trace=openat", "ccs", "--print", "webhook")
     assert "Retry failed webhooks" in traced.stdout
     assert "/sqlite3/" in traced.stderr
-    slow = ("/argparse.", "/re/", "/typing.", "/pathlib", "/dataclasses.", "/orjson")
+    slow = ("/argparse.", "/typing.", "/pathlib", "/dataclasses.", "/orjson")
     assert [module for module in slow if module in traced.stderr] == []

@@ -150,7 +150,24 @@ def test_sessions_continue_in_a_renamed_folder_where_their_agent_can(home, chats
     assert len(home.listed(newer)) == 4
     assert home.found("--here", cwd=newer)[0] == chats[0].id
     home.folder("shop")
-    assert {session["cwd"] for session in home.ccs()} == {chats[0].cwd}
+    assert {session["cwd"] for session in home.ccs()} == {str(newer)}
+
+
+def test_a_move_holds_for_its_own_sessions_when_the_old_name_is_used_again(home, chats):
+    home.hook(below := Claude(home, home.folder("shop/api")).turn("in a subfolder"))
+    old = chats[0].folder.rename(home.path / "shop-old")
+    moved = home.listed(old)
+    new = home.folder("shop/api").parent
+    assert home.listed(new) == [] and home.listed(old) == logged(old) == moved
+    home.hook(fresh := Claude(home, new).turn("a fresh start"))
+    assert home.listed(new) == logged(new) == home.found("--here", cwd=new) == [fresh.id]
+    assert home.listed(old) == moved and home.listed(old / "api") == [below.id]
+    older = old.rename(home.path / "shop-older")
+    assert home.listed(new) == [fresh.id] and home.listed(older) == moved
+    shutil.rmtree(new)
+    assert home.listed(older) == moved
+    older.rename(new)
+    assert set(moved) <= set(home.found("--here", cwd=new))
 
 
 def test_a_line_pasted_in_a_renamed_folder_keeps_being_logged(home, chats):

@@ -71,7 +71,8 @@ def test_bad_input_is_silent_and_shows_in_doctor(home, words, payload):
 
 
 @pytest.mark.parametrize(
-    ("start", "ending", "end"), [("", "\n", "\n"), ("\ufeff", "\r\n", "\r\n"), ("", "\n", "")]
+    ("start", "ending", "end"),
+    [("", "\n", "\n"), ("\ufeff", "\r\n", "\r\n"), ("", "\n", ""), ("", "\r", "\r")],
 )
 def test_the_users_lines_stay_as_their_editor_saved_them(home, start, ending, end):
     old, new = Claude(home).turn("old"), Claude(home).turn("new")
@@ -88,13 +89,30 @@ def test_the_users_lines_stay_as_their_editor_saved_them(home, start, ending, en
 
 
 def test_a_deleted_line_returns_only_after_a_new_prompt(home):
-    chat = Claude(home).turn("one")
+    other, chat = Claude(home).turn("other"), Claude(home).turn("one")
+    home.hook(other)
     home.hook(chat)
-    home.write("shop/session.txt", "only a note\n")
+    home.write("shop/session.txt", lines(chat.folder)[0])
     home.hook(chat.reply("a late reply"))
-    assert home.listed(chat.folder) == [] and lines(chat.folder) == ["only a note"]
+    assert home.listed(chat.folder) == logged(chat.folder) == [other.id]
     home.hook(chat.prompt("two"))
-    assert home.listed(chat.folder) == [chat.id]
+    assert home.listed(chat.folder) == [other.id, chat.id]
+
+
+def test_a_file_that_another_program_has_saved_over_ours_is_that_programs(home):
+    home.hook(chat := Claude(home).turn("hello"))
+    path = home.write("shop/session.txt", '{"cookies": []}')
+    home.hook(chat.turn("more"))
+    assert home.listed(chat.folder) == [chat.id] and path.read_text() == '{"cookies": []}'
+
+
+@pytest.mark.parametrize("ending", ["\r", "\u2028", "\x85"])
+def test_a_note_after_an_unusual_line_end_is_no_part_of_the_title(home, ending):
+    chat = Claude(home).turn("hello")
+    line = f"claude\u00a0--resume\u00a0{chat.id}\u00a0\u00a0# old title"
+    home.write("shop/session.txt", f"{line}{ending}my note{ending}")
+    home.hook(chat)
+    assert lines(chat.folder)[:2] == [f"claude --resume {chat.id}  # hello", "my note"]
 
 
 def test_removing_the_whole_file_loses_no_session(home):
@@ -174,12 +192,6 @@ def test_a_read_only_folder_is_reported_and_still_listed(home):
     home.ok(*UNPRIVILEGED, "sessionlog", "hook", "claude", input=json.dumps(chat.payload()))
     assert "Permission denied" in home.errors()
     assert chat.id in home.ok(*UNPRIVILEGED, "resume", "show", cwd=chat.folder)
-
-
-def test_a_damaged_ledger_is_set_aside(home):
-    home.write(home.data / "ledger.db", "not a database" * 100)
-    home.hook(chat := Claude(home).turn("hello"))
-    assert logged(chat.folder) == [chat.id] and "ledger was damaged" in home.errors()
 
 
 def test_a_folder_that_becomes_a_repository_later_hides_the_file_too(home):

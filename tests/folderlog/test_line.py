@@ -54,21 +54,6 @@ def test_any_sequence_of_titles_leaves_one_line_a_session_in_time_order(home):
     check()
 
 
-@pytest.mark.parametrize(
-    "secret",
-    [
-        "sk-ant-api03-AbC123xyzAbC123xyz",
-        "ghp_" + "a1B2" * 9,
-        "AKIA" + "ABCD1234" * 2,
-        "password=hunter22",
-    ],
-)
-def test_a_credential_in_a_title_is_masked_even_where_the_title_is_cut(secret):
-    for padding in ("", "word " * 14):
-        assert secret[-10:-2] not in rendered(f"{padding}use {secret} now")
-        assert secret[9:13] not in rendered(f"{padding}use {secret} now")
-
-
 def test_a_title_is_cut_between_characters():
     family = "👩\u200d👩\u200d👧"
     assert rendered("x" * 77 + family * 3).endswith("x…")
@@ -81,6 +66,7 @@ def test_a_title_is_cut_between_characters():
         ("agent --resume=abc", ("cursor", "abc")),
         ("codex resume abc  # a title \r", ("codex", "abc")),
         ("claude --resume abc --dangerously-skip-permissions", None),
+        ("claude\u00a0--resume abc\u00a0 # a title", ("claude", "abc")),
         ("claude --resume -p", None),
         ("claude --resume abc # one space", None),
         (" claude --resume abc", None),

@@ -37,7 +37,7 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
     monkeypatch.setattr(extract, "_PASSAGE_LENGTH", 40)
     monkeypatch.setattr(extract, "_READ_AT_ONCE", 700)
     actions = st.sampled_from(
-        ["turn", "turn", "fail", "rename", "cut", "edit", "delete", "subagent"]
+        ["turn", "turn", "fail", "rename", "cut", "edit", "overwrite", "delete", "subagent"]
     )
     words = st.lists(
         st.sampled_from(["alpha", "betaGamma", "检索", "délta"]), min_size=1, max_size=6
@@ -59,6 +59,9 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
                 "rename": lambda c=chat, t=text: c.rename(t),
                 "cut": lambda c=chat, d=data: c.path.write_bytes(d[: len(d) * 3 // 4]),
                 "edit": lambda c=chat, d=data: c.path.write_bytes(d.replace(b"alpha", b"omega!")),
+                "overwrite": lambda c=chat, d=data: c.path.write_bytes(
+                    d.replace(b"alpha", b"omega")
+                ),
                 "delete": lambda c=chat: c.path.unlink(missing_ok=True),
                 "subagent": lambda t=text: chats[0].subagent(t).reply(t),
             }[action]()
@@ -105,7 +108,7 @@ def test_what_another_process_found_unchanged_hides_no_change(home):
         time.sleep(1.1)
     home.ccs()
     lookout.start()
-    assert {shelf for shelf, _ in lookout.confirmed()} == {str(c.path.parent) for c in chats}
+    assert set(lookout.take_confirmed()) == {str(c.path.parent) for c in chats}
     chats[0].turn("walrus")
     assert home.found("walrus") == [chats[0].id]
 

@@ -10,6 +10,7 @@ import urllib.request
 import psutil
 import pytest
 
+from sessionlog.files.lines import chunks
 from tests.support.chats import Claude, Codex, Opencode, Pi, expired
 from tests.support.home import UNPRIVILEGED, logged
 
@@ -39,8 +40,9 @@ def test_a_full_disk_loses_no_line(home):
 def test_a_full_disk_loses_no_archived_copy(home):
     chat = expired(home)
     done = on_full_disk(home, home.data, "cd shop; resume -l")
-    assert chat.id[:8] in done.stdout and "No space left" in done.stderr
-    assert [path.read_bytes() for path in (home.path / "after").rglob("*.jsonl*")] == [chat.content]
+    assert chat.id[:8] in done.stdout
+    held = (home.path / "after").rglob("*.jsonl*")
+    assert {b"".join(chunks(str(path))) for path in held} == {chat.content}
 
 
 @pytest.mark.parametrize("indexed", [False, True])

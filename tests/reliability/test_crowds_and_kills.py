@@ -20,7 +20,7 @@ import os, sys
 sys.path.insert(0, sys.argv.pop(1))
 from sessionlog import cli
 from sessionlog.files import folders
-import sessionlog.cli.ccs_command, sessionlog.index.refresh, sessionlog.folderlog.hooks
+import sessionlog.cli.ccs_command, sessionlog.index.refresh, sessionlog.actions.hooks
 tops = ".local/share", ".cache", ".config"
 folders.use(*(os.path.expanduser(f"~/{top}/sessionlog") for top in tops))
 left, calls = int(sys.argv.pop(1)), 0
@@ -99,13 +99,14 @@ def test_a_killed_indexer_carries_on(home, killer):
     assert len(home.found("walrus", "more")) == len(chats)
 
 
-def test_a_killed_archiver_leaves_one_whole_copy(home, killer):
+@pytest.mark.parametrize("days", [1, 40], ids=["trashed", "expired"])
+def test_a_killed_archiver_leaves_one_whole_copy(home, killer, days):
     chat = Claude(home).turn("precious").spill("side file")
     home.hook(chat)
     whole = {p.name: p.read_bytes() for p in chat.path.parent.rglob("*") if p.is_file()}
 
     def expire():
-        age(chat, 40)
+        age(chat, days)
         shutil.rmtree(chat.path.parent)
 
     def check():

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from sessionlog.files.lines import chunks
+
 CHECKOUT = Path(__file__).parents[2]
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Root ignores file permissions unless it gives up the right to.
@@ -52,9 +54,10 @@ class Home:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         start = [sys.executable, "-I", "-S", CHECKOUT / "sessionlog/cli/start.py"]
-        start += [sysconfig.get_path("purelib"), self.data, self.cache, self.config]
+        start = shlex.join(map(str, [*start, sysconfig.get_path("purelib")]))
+        ours = [f"~/{top}/sessionlog" for top in (".local/share", ".cache", ".config")]
         for name in ("resume", "ccs", "sessionlog"):
-            self.program(name, f'exec {shlex.join(map(str, start))} {name} "$@"')
+            self.program(name, f'exec {start} {" ".join(ours)} {name} "$@"')
 
     def program(self, name, script):
         (path := self.bin / name).write_text(f"#!/bin/sh\n{script}\n", errors="surrogateescape")
@@ -118,6 +121,10 @@ class Home:
         done = self.run("resume", "-l", "--json", cwd=folder, **options)
         return [session["id"] for session in json.loads(done.stdout)]
 
+    def trashed(self):
+        listed = json.loads(self.run("sessionlog", "trash", "--json").stdout)
+        return [session["id"] for session in listed]
+
     def hook(self, chat, env=None, **changes):
         payload = json.dumps(chat.payload() | changes)
         done = self.run("sessionlog", "hook", chat.agent, input=payload, env=env)
@@ -147,3 +154,14 @@ def lines(folder):
 def logged(folder):
     """The ids in a folder's session.txt."""
     return [line.partition("  #")[0].replace("=", " ").split()[-1] for line in lines(folder)]
+
+
+def held_in(home, tree):
+    """The content of each transcript in one of the archive's trees."""
+    paths = home.data.glob(f"archive/v1/*/{tree}/**/*.jsonl*")
+    return sorted(b"".join(chunks(str(path))) for path in paths)
+
+
+def files_holding(word, *folders):
+    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return [path for path in paths if word.encode() in path.read_bytes()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog import archive
+from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.parser import text_of
 from sessionlog.agents.reading import is_id
@@ -30,11 +30,11 @@ class _Run:
             raise Failure(f"there is no agent called {name!r}")
         self.agent = AGENTS[name]
         try:
-            self.scanner, self.may_create = Scanner(), True
+            self.scanner, self.may_create = upkeep.open_scanner(), True
         except Failure as error:
             # Copies are still kept. But any folder may be one that the settings leave alone.
             errors.record(str(error))
-            self.scanner, self.may_create = Scanner(settings.cautious()), False
+            self.scanner, self.may_create = upkeep.open_scanner(settings.cautious()), False
 
     def log(self, session: Session) -> None:
         self.scanner.remember(self.agent, session.root)
@@ -54,23 +54,26 @@ def after_turn(name: str, raw_payload: bytes) -> None:
     if is_id(id):
         deadline = time.monotonic() + agent.write_delay(payload)
         folder = os.path.realpath(folder) if os.path.isdir(folder) else os.sep
-        for session in _once_written(run, id, transcript, folder, deadline):
-            _follow_move(scanner, session, folder)
-            run.log(session)
+        sources, sessions = _once_written(run, id, transcript, folder, deadline)
+        try:
+            for session in sessions:
+                _follow_move(scanner, session, folder)
+                run.log(session)
+        finally:
+            upkeep.keep(scanner, sources)
     run.report()
 
 
 def _once_written(
     run: _Run, id: str, transcript: str, folder: str, deadline: float
-) -> list[Session]:
+) -> tuple[list[Source], list[Session]]:
     """The hook's session, waited for while its transcript may still lack the first prompt."""
     while True:
         awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
         sources = _locate(run.scanner, run.agent, id, transcript)
-        _keep_copies(run.scanner, run.agent, sources)
         found = [s for s in run.scanner.sessions(sources, nearby=[folder]) if s.id == id]
         if found or not awaited:
-            return found
+            return sources, found
         time.sleep(0.05)
 
 
@@ -91,12 +94,6 @@ def _locate(scanner: Scanner, agent: Agent, id: str, transcript: str) -> list[So
             return [named]
     found = (scanner.find(store, [id]) for store in stores if os.path.exists(store.root))
     return next(filter(None, found), [])
-
-
-def _keep_copies(scanner: Scanner, agent: Agent, sources: list[Source]) -> None:
-    """Of the session, and of its neighbours that were killed before any hook ran."""
-    for source in sources if agent.default_retention_days else ():
-        scanner.keep(archive.Vault(agent, source.root), [source], os.path.dirname(source.path))
 
 
 def _follow_move(scanner: Scanner, session: Session, folder: str) -> None:
@@ -121,7 +118,7 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
                 scanner.attempt(agent, source.path, agent.stamp, source)
             if source.mtime >= since - _CLOCK_SLACK:
                 touched.append(source)
-    _keep_copies(scanner, agent, touched)
+    upkeep.keep(scanner, touched)
     for session in scanner.sessions(touched, nearby=places):
         if session.id in words or (session.cwd and os.path.realpath(session.cwd) in places):
             run.log(session)

@@ -1,29 +1,59 @@
 import json
-import os
+import re
 import shutil
 import time
 
 import pytest
 
-from sessionlog.files.lines import zstd
+from sessionlog.agents import AGENTS
+from sessionlog.archive.upkeep import Upkeep
+from sessionlog.files.settings import Settings
 from tests.support.chats import Claude, Codex, Gemini, age, expired
-from tests.support.home import DROP_OVERRIDE, UNPRIVILEGED, logged
+from tests.support.home import DROP_OVERRIDE, UNPRIVILEGED, held_in, logged
 
 
-def copies(home, state="*"):
-    return [
-        path
-        for path in home.data.glob(f"archive/v1/*/{state}/**/*.jsonl*")
-        if path.suffix != ".told"
-    ]
+def links(home):
+    return list(home.data.glob("archive/v1/*/linked/**/*.jsonl"))
 
 
-def test_a_copy_costs_no_space_and_follows_a_new_inode(home):
-    home.hook(chat := Claude(home).turn("hello"))
-    assert copies(home)[0].samefile(chat.path)
+def test_a_session_gets_a_link_that_follows_a_new_inode_and_a_small_snapshot(home):
+    home.hook(chat := Claude(home).turn("hello " * 10_000))
     home.write("new", chat.path.read_bytes()).replace(chat.path)
     home.hook(chat)
-    assert [copy.samefile(chat.path) for copy in copies(home)] == [True]
+    assert [link.samefile(chat.path) for link in links(home)] == [True]
+    assert held_in(home, "saved") == [chat.path.read_bytes()] and held_in(home, "trash") == []
+    assert next(home.data.rglob("*.zst")).stat().st_size < 2000
+
+
+@pytest.mark.parametrize("kept_by", ["resume", "ccs", "another session's hook"])
+@pytest.mark.parametrize("in_background", [False, True])
+def test_the_subagents_of_a_killed_turn_get_a_copy(home, kept_by, in_background):
+    home.hook(chat := Claude(home).turn("hello"))
+    home.ccs()
+    child = chat.subagent("survey")
+    if in_background:  # It first writes after its session's last hook.
+        started = child.path.read_bytes()
+        child.path.unlink()
+        home.hook(chat)
+        child.path.write_bytes(started)
+    child.reply("marmalade")
+    if kept_by in ("resume", "ccs"):
+        home.run(kept_by, "--json", cwd=chat.folder)
+    else:
+        home.hook(Claude(home).turn("later"))
+    age(chat, 40)
+    chat.path.unlink()
+    shutil.rmtree(chat.path.with_suffix(""))
+    assert [session["state"] for session in home.ccs("marmalade")] == ["archived"]
+
+
+def test_what_a_run_has_no_time_to_save_is_linked_and_saved_by_the_next(home):
+    chats = [Claude(home).turn(f"session {n}") for n in range(4)]
+    for saved in range(1, 5):
+        Upkeep(Settings(), (), {}, budget=1).tend(
+            [(AGENTS["claude"], f"{chats[0].root}/projects")], bool
+        )
+        assert (len(links(home)), len(held_in(home, "saved"))) == (4, saved)
 
 
 @pytest.mark.parametrize("builder", [Claude, Gemini])
@@ -34,12 +64,12 @@ def test_an_expired_session_stays_everywhere_and_is_restored_by_resuming(home, b
     assert home.found("--grep", "old answer") == [chat.id]
     for command in ("preview", "export"):
         assert "an old answer" in home.ok("sessionlog", command, chat.id)
-    assert [zstd().decompress(copy.read_bytes()) for copy in copies(home)] == [chat.content]
+    assert held_in(home, "*") == [chat.content]
     home.fake_agent(chat.agent)
     assert f"--resume {chat.id}" in home.ok("resume", cwd=chat.folder)
     assert chat.path.read_bytes().startswith(chat.content)
     assert time.time() - chat.path.stat().st_mtime < 100
-    assert [copy.samefile(chat.path) for copy in copies(home)] == [True]
+    assert [link.samefile(chat.path) for link in links(home)] == [True]
     assert home.ccs()[0]["state"] == "ready"
 
 
@@ -65,31 +95,14 @@ def test_a_restore_overwrites_nothing(home):
     chat.path.write_text("something else\n")
     done = home.run("sessionlog", "restore", chat.id)
     assert done.returncode == 1 and "never overwrites" in done.stderr
-    assert chat.path.read_text() == "something else\n" and copies(home, "expired")
-
-
-def test_a_deliberate_deletion_leaves_at_once_and_its_copy_a_week_after_being_told(home):
-    chats = [Claude(home).turn(word) for word in ("regretted", "meant")]
-    for chat in chats:
-        home.hook(chat)
-    home.ccs()
-    for chat in chats:
-        chat.path.unlink()
-    done = home.run("ccs")
-    assert done.stdout == "" and f"sessionlog restore {chats[0].id}" in done.stderr
-    assert logged(chats[0].folder) == [] and "restore" not in home.run("ccs").stderr
-    home.ok("sessionlog", "restore", chats[0].id)
-    for told in home.data.glob("archive/**/*.told"):
-        os.utime(told, (time.time() - 8 * 86_400,) * 2)
-    assert home.found() == logged(chats[0].folder) == [chats[0].id]
-    assert copies(home, "deleted") == []
+    assert chat.path.read_text() == "something else\n" and held_in(home, "expired")
 
 
 def test_a_move_within_the_root_and_a_missing_store_prove_nothing(home):
     home.hook(chat := Claude(home).turn("hello"))
     chat.relocate(home.folder("other"))
-    assert "deleted" not in home.run("ccs").stderr
-    assert [copy.samefile(chat.path) for copy in copies(home)] == [True]
+    assert home.trashed() == []
+    assert [link.samefile(chat.path) for link in links(home)] == [True]
     shutil.rmtree(chat.root)
     assert [session["state"] for session in home.ccs()] == ["archived"]
     home.ok("sessionlog", "restore", chat.id)
@@ -114,16 +127,13 @@ def test_after_a_move_to_another_disk_a_links_age_is_not_trusted(home):
     assert [session["state"] for session in home.ccs()] == ["archived"]
 
 
-@pytest.mark.parametrize(("count", "seen_missing"), [(2, True), (3, False)])
-def test_a_wiped_store_is_no_deletion_even_once_it_is_back(home, count, seen_missing):
-    chats = [Claude(home).turn("hello") for _ in range(count)]
-    home.hook(chats[0])
-    shutil.rmtree(chats[0].root)
-    if seen_missing:
-        home.ccs()
+def test_a_deletion_that_is_noticed_only_after_the_time_of_expiry_is_still_one(home):
+    home.hook(chat := Claude(home).turn("hello"))
+    age(chat, 30 - 1 / 86_400)
     time.sleep(0.02)
-    home.hook(Claude(home).turn("afterwards"))
-    assert [session["state"] for session in home.ccs()] == ["ready", *["archived"] * count]
+    chat.path.unlink()
+    time.sleep(1.1)
+    assert home.trashed() == [chat.id]
 
 
 def test_a_stub_in_an_expired_transcripts_place_never_replaces_its_copy(home):
@@ -140,7 +150,7 @@ def test_a_format_that_we_cannot_read_is_archived_all_the_same(home):
     home.hook(chat := Claude(home).add({"type": "from the future"}))
     age(chat, 40)
     chat.path.unlink()
-    assert home.ccs() == [] and len(copies(home, "expired")) == 1
+    assert home.ccs() == [] and len(held_in(home, "expired")) == 1
 
 
 def test_a_shorter_file_of_the_same_name_is_no_move(home):
@@ -151,7 +161,7 @@ def test_a_shorter_file_of_the_same_name_is_no_move(home):
     age(chat, 40)
     chat.path.unlink()
     home.ccs()
-    assert [zstd().decompress(copy.read_bytes()) for copy in copies(home, "expired")] == [whole]
+    assert held_in(home, "expired") == [whole]
 
 
 def test_a_session_put_back_by_hand_starts_afresh(home):
@@ -159,14 +169,7 @@ def test_a_session_put_back_by_hand_starts_afresh(home):
     home.ccs()
     chat.path.write_bytes(chat.content)
     home.hook(chat.turn("more"))
-    assert copies(home, "expired") == []
-
-
-def test_the_week_does_not_start_while_nobody_can_have_read_the_notice(home):
-    home.hook(chat := Claude(home).turn("hello"))
-    chat.path.unlink()
-    home.run("sh", "-c", "ccs 2>/dev/null; CLAUDECODE=1 ccs --json")
-    assert logged(chat.folder) == [] and "was deleted" in home.run("ccs").stderr
+    assert held_in(home, "expired") == []
 
 
 def test_one_unreadable_file_or_folder_costs_only_its_own_copy(home):
@@ -174,8 +177,8 @@ def test_one_unreadable_file_or_folder_costs_only_its_own_copy(home):
     home.write(chats[2].path.with_suffix("") / "tool-results/a.txt", "").chmod(0)
     script = f'mount --bind {chats[0].root} {chats[0].root}; exec "$@"'
     home.ok("unshare", "-rm", "sh", "-c", script, "sh", *DROP_OVERRIDE, "sessionlog", "install")
-    assert len(copies(home)) == 5
-    next(home.data.glob("archive/v1/*/copied")).chmod(0)
+    assert len(held_in(home, "*")) == 5
+    next(home.data.glob("archive/v1/*/saved")).chmod(0)
     home.ok(*UNPRIVILEGED, "sessionlog", "hook", "claude", input=json.dumps(chats[0].payload()))
     assert logged(chats[0].folder) == [chats[0].id] and "cannot keep" in home.errors()
 
@@ -188,7 +191,7 @@ def test_where_a_link_is_impossible_a_copy_grows_with_the_original(home):
         f"""mount --bind {chat.root} {chat.root}; {hook}; echo '{more}' >> {chat.path}; {hook}"""
     )
     home.ok("unshare", "-rm", "sh", "-ec", script)
-    assert [copy.read_bytes() for copy in copies(home, "copied")] == [chat.path.read_bytes()]
+    assert held_in(home, "*") == [chat.path.read_bytes()]
 
 
 @pytest.mark.parametrize(
@@ -203,7 +206,11 @@ def test_where_a_link_is_impossible_a_copy_grows_with_the_original(home):
 def test_no_copies_are_kept_where_they_are_unwanted_or_needless(home, builder, file, content):
     home.write(file, content)
     home.hook(chat := builder(home).turn("hello"))
-    assert home.found() == logged(chat.folder) == [chat.id] and copies(home) == []
+    assert home.found() == logged(chat.folder) == [chat.id] and held_in(home, "*") == []
+    for command in ("install", "doctor") if builder is not Codex else ():
+        said = home.run("sessionlog", command).stdout
+        assert re.search(f"turn copies off|No copies are kept of {chat.agent}", said)
+        assert not re.search(f"{chat.agent}.* so copies are kept", said)
 
 
 @pytest.mark.parametrize("is_expired", [False, True])

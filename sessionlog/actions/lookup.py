@@ -1,0 +1,52 @@
+"""Finding the session that the user means by an id."""
+
+from __future__ import annotations
+
+from sessionlog.actions import trashed, upkeep
+from sessionlog.files.text import one_line
+from sessionlog.model import Failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sessionlog.model import Session
+    from sessionlog.scanner import Scanner
+
+_CANDIDATES_SHOWN = 10
+
+
+def listed(scanner: Scanner, prefix: str) -> Session:
+    """The one session of the lists whose id starts with `prefix`."""
+    upkeep.briefly(scanner)
+    found = scanner.matching([prefix])
+    if not found and (gone := trashed.matching(scanner, prefix)):
+        id = _only(prefix, gone).id
+        raise Failure(f"that session is in the trash. `sessionlog restore {id}` brings it back.")
+    return _only(prefix, found)
+
+
+def anywhere(scanner: Scanner, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:
+    """A session for each prefix, from the trash too and, if asked, from those `forgotten`."""
+    upkeep.everywhere(scanner)
+    present = scanner.matching(prefixes, forgotten)
+    chosen = {}
+    for prefix in prefixes:
+        fitting = [s for s in present if prefix and s.id.lower().startswith(prefix.lower())]
+        found = {session.key: session for session in (*trashed.matching(scanner, prefix), *fitting)}
+        session = _only(prefix, list(found.values()))
+        chosen[session.key] = session
+    return list(chosen.values())
+
+
+def _only(prefix: str, found: Sequence[Session]) -> Session:
+    found = [session for session in found if session.id == prefix] or found
+    if not found:
+        raise Failure(f"no session has an id that starts with {prefix!r}. `ccs` lists them.")
+    if len(found) == 1:
+        return found[0]
+    newest_first = sorted(found, key=lambda session: session.updated, reverse=True)
+    rows = [f"  {s.id}  {s.agent}  {one_line(s.title, 60)}" for s in newest_first]
+    if len(rows) > _CANDIDATES_SHOWN:
+        rows[_CANDIDATES_SHOWN:] = ["  …"]
+    raise Failure("\n".join([f"{prefix!r} starts {len(found)} ids. Give more of one:", *rows]))

@@ -1,0 +1,30 @@
+"""Upgrading what an earlier release stored, and following a home that has moved."""
+
+from __future__ import annotations
+
+from sessionlog.agents import AGENTS
+from sessionlog.archive import upgrading
+from sessionlog.archive import vault as vaults
+from sessionlog.files import settings
+from sessionlog.scanner import Scanner
+from sessionlog.state.homes import Homes
+from sessionlog.state.ledger import Ledger
+
+
+def run() -> None:
+    """The home is recorded last, so a run that is killed is repeated."""
+    with vaults.lock():
+        homes, outdated = Homes(), vaults.outdated()
+        if outdated and (former := upgrading.former_home(outdated, _known_roots())):
+            homes.add_former(former)
+        for vault in outdated:
+            upgrading.upgrade(vault)
+        if not homes.is_recorded:
+            upgrading.follow_home(homes.followed)
+            Ledger().follow_home(homes.followed)
+            homes.record()
+
+
+def _known_roots() -> list[str]:
+    scanner = Scanner(settings.load_or_cautious())
+    return [root for agent in AGENTS.values() for root in scanner.roots(agent)]

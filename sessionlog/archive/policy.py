@@ -1,0 +1,55 @@
+"""Which sessions get a copy, and which of those that vanish have expired."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog.agents.reading import Reading
+from sessionlog.archive.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.archive.vault import Vault
+    from sessionlog.model import Session, Source
+
+_DAY = 86_400
+
+
+def shortened_retention(vault: Vault) -> float | None:
+    """Its days, where the user has set fewer than the default, and so wants old sessions gone."""
+    days = vault.agent.retention_days(vault.root, float("inf"))
+    return days if days is not None and days < (vault.agent.default_retention_days or 0) else None
+
+
+def removed_between(vault: Vault, source: Source) -> tuple[float, float]:
+    """The earliest and the latest time at which a vanished original can have gone.
+
+    On most file systems, removing it changed our link's ctime. That counts only where the link is
+    a true one, and where neither a write nor our own linking explains the change.
+    """
+    link, saved = vault.link_of(source.path), vault.packed(source.path, vault.saved)
+    held = [path for path in (link, saved) if os.path.exists(path)]
+    earliest = max(map(os.path.getctime, held), default=0.0)
+    if held == [link, saved]:
+        stat = os.stat(link)
+        explained_until = max(stat.st_mtime, os.path.getctime(saved))
+        if stat.st_ctime > explained_until and stat.st_ino == Snapshot(saved).inode:
+            return earliest, earliest
+    return earliest, time.time()
+
+
+def expired_on_time(
+    vault: Vault, copy: Source, session: Session, removed: tuple[float, float]
+) -> bool:
+    agent, (earliest, latest) = vault.agent, removed
+    days = agent.retention_days(vault.root, earliest)
+    if days is None:  # The agent keeps a number of sessions, of whatever age.
+        return True
+    days = max(days, agent.default_retention_days or 0)
+    return latest - agent.idle_since(copy, session) >= days * _DAY
+
+
+def is_stub(source: Source) -> bool:
+    """An agent that is still open starts an expired transcript again, with no message in it."""
+    return not Reading(source).listed_id()

@@ -1,0 +1,103 @@
+"""Moving a session's copies to `expired/` or the trash. The caller holds the archive's lock."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.agents.reading import Reading
+from sessionlog.archive import policy, trash
+from sessionlog.archive.snapshot import Snapshot
+from sessionlog.files import atomic, copying, folders, lines
+from sessionlog.model import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.archive.vault import Vault
+    from sessionlog.model import Source
+
+
+def retire(vault: Vault, source: Source, may_have_expired: bool) -> None:
+    """Put away all that we hold of a session whose original has gone, or was replaced."""
+    removed = policy.removed_between(vault, source)
+    link = vault.copy_of(source, vault.linked)
+    if link:
+        save_links(vault, link)
+    if copy := vault.copy_of(source, vault.saved):
+        session = described(copy)
+        if may_have_expired and policy.expired_on_time(vault, copy, session, removed):
+            _to_expired(vault, copy)
+        else:
+            to_trash(vault, copy, session)
+    if link:
+        copying.remove(reversed(vault.files(link)), vault.linked)
+
+
+def save_links(vault: Vault, link: Source) -> None:
+    """Links have what was written after the last snapshot, and any damage that was done since."""
+    source = vault.source_of(link)
+    saved = {p: vault.packed(vault.original(p, link.root), vault.saved) for p in vault.files(link)}
+    differing = [p for p in saved if not Snapshot(saved[p]).is_start_of(p, thorough=True)]
+    if any(is_loss(source, path, Snapshot(saved[path]).length) for path in differing):
+        trash_saved(vault, source)
+    copy_shared_files(vault, link, vault.saved)
+    for path, target in saved.items():
+        if path in differing:
+            atomic.remove(target)
+        if (snapshot := Snapshot(target)).extend(path, float("inf")):
+            snapshot.flush_to_disk()
+
+
+def is_loss(source: Source, path: str, held: int) -> bool:
+    """Whether it matters that a file no longer starts with the `held` bytes that we have of it.
+
+    Agents write a JSON document anew at each change. Only a transcript that shrinks has lost any.
+    """
+    if not path.endswith(".json"):
+        return True
+    is_transcript = os.path.basename(path) == os.path.basename(source.path)
+    return is_transcript and os.path.getsize(path) < held
+
+
+def described(copy: Source) -> Session:
+    """A copy that cannot be read is put away like any other."""
+    try:
+        return Reading(copy).glance()
+    except OSError:
+        return Session(agent=copy.agent, id=copy.id)
+
+
+def trash_saved(vault: Vault, source: Source) -> None:
+    if copy := vault.copy_of(source, vault.saved):
+        to_trash(vault, copy, described(copy))
+
+
+def to_trash(vault: Vault, copy: Source, session: Session) -> None:
+    move(vault, copy, trash.new_tree(vault, session))
+    trash.finish(vault)
+
+
+def _to_expired(vault: Vault, copy: Source) -> None:
+    """Of two expired versions, the longer stays listed."""
+    earlier = vault.copy_of(vault.source_of(copy), vault.expired)
+    if earlier and not copying.starts_with(copy.path, earlier.path):
+        if copying.length(copy.path) < copying.length(earlier.path):
+            to_trash(vault, copy, described(copy))
+            return
+        to_trash(vault, earlier, described(earlier))
+    move(vault, copy, vault.expired)
+
+
+def move(vault: Vault, copy: Source, tree: str) -> None:
+    copy_shared_files(vault, copy, tree)
+    files = vault.files(copy)
+    for path in files:
+        copying.move(path, folders.rebased(path, copy.root, tree))
+    copying.remove(files, copy.root)
+
+
+def copy_shared_files(vault: Vault, source: Source, tree: str) -> None:
+    for path in vault.agent.shared_files(source):
+        target = folders.rebased(path, source.root, tree)
+        if lines.read_bytes(target) != (content := lines.read_bytes(path)):
+            folders.make_private(os.path.dirname(target))
+            atomic.write(target, [content])

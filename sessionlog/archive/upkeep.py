@@ -1,0 +1,113 @@
+"""The archive's one way in for keeping itself up to date."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog.archive import policy
+from sessionlog.archive import vault as vaults
+from sessionlog.archive.keeper import Budget, Keeper
+from sessionlog.archive.vault import Vault
+from sessionlog.files import errors, folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterable
+
+    from sessionlog.agents.base import Agent
+    from sessionlog.files.settings import Settings
+    from sessionlog.model import Key, Source
+
+EVERYDAY_BYTES = 128_000_000  # About a fifth of a second's compressing.
+_COARSEST_TICK = 1_000_000_000  # Nanoseconds.
+
+
+class Upkeep:
+    def __init__(
+        self,
+        settings: Settings,
+        forgotten: Collection[Key],
+        problems: dict[str, None],
+        budget: float = EVERYDAY_BYTES,
+    ) -> None:
+        self._settings = settings
+        self._forgotten = forgotten
+        self._problems = problems
+        self._budget = Budget(budget)
+
+    def _keeper(self, vault: Vault) -> Keeper:
+        return Keeper(vault, self._forgotten, self._problems, self._budget)
+
+    def _wants_copies(self, vault: Vault) -> bool:
+        expires = vault.agent.default_retention_days is not None
+        return self._settings.archive and expires and policy.shortened_retention(vault) is None
+
+    def keep(self, agent: Agent, source: Source, neighbours: bool) -> None:
+        vault = Vault(agent, source.root)
+        if self._wants_copies(vault):
+            keeper = self._keeper(vault)
+            try:
+                keeper.keep(source)
+                if neighbours:
+                    keeper.keep_shelf(os.path.dirname(source.path))
+            except OSError as error:
+                self._report(vault, error)
+
+    def tend(self, roots: Iterable[tuple[Agent, str]], closely: Callable[[str], bool]) -> None:
+        """Put away what has vanished, and keep what is new.
+
+        A file that changes leaves its folder's time as it is, and so is noticed only on the
+        shelves to be looked at `closely`.
+        """
+        expiring = [Vault(agent, root) for agent, root in roots if agent.default_retention_days]
+        for vault in {vault.folder: vault for vault in (*vaults.vaults(), *expiring)}.values():
+            try:
+                self._tend(vault, closely)
+            except OSError as error:
+                self._report(vault, error)
+
+    def _tend(self, vault: Vault, closely: Callable[[str], bool]) -> None:
+        keeper = self._keeper(vault)
+        if vault.is_out_of_reach():
+            keeper.save_links()
+            return
+        close = set(filter(closely, vault.shelves(vault.root)))
+        due = close | {shelf for shelf in keeper.held_shelves() if not _is_tended(vault, shelf)}
+        wants_copies = bool(due) and self._wants_copies(vault)
+        for shelf in sorted(due):
+            if os.path.islink(shelf) and not os.path.exists(shelf):
+                continue
+            try:
+                modified = _modified(shelf)
+                keeper.settle(shelf)
+                if wants_copies:
+                    keeper.keep_shelf(shelf)
+                if self._budget.left > 0:
+                    _mark_tended(vault, shelf, modified)
+            except OSError as error:
+                self._report(vault, error)
+
+    def _report(self, vault: Vault, error: OSError) -> None:
+        """What cannot be read in the store proves nothing, and whoever lists it says so."""
+        if not folders.within(str(error.filename), vault.root):
+            self._problems[f"cannot keep copies: {errors.describe(error)}"] = None
+
+
+def _modified(folder: str) -> int:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def _is_tended(vault: Vault, shelf: str) -> bool:
+    """Its folder of snapshots takes its mtime, which a file that comes or goes then changes."""
+    return 0 != _modified(shelf) == _modified(folders.rebased(shelf, vault.root, vault.saved))
+
+
+def _mark_tended(vault: Vault, shelf: str, modified: int) -> None:
+    saved = folders.rebased(shelf, vault.root, vault.saved)
+    # A change within the file system's own tick of time could leave the mtime as it is.
+    if 0 < modified < time.time_ns() - _COARSEST_TICK and _modified(saved) not in (0, modified):
+        os.utime(saved, ns=(modified, modified))

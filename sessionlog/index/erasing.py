@@ -1,0 +1,55 @@
+"""Taking sessions out of the index, down to the bytes of its file."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from sessionlog.files import sqlite
+from sessionlog.index import store
+from sessionlog.index.writer import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from sessionlog.model import Key
+
+
+def erase(keys: Collection[Key]) -> None:
+    with store.lock():
+        store.remove_outdated()
+        if not os.path.exists(store.path()):
+            return
+        try:
+            db = store.connect()
+            try:
+                _erase(db, keys)
+            finally:
+                db.close()
+        except (sqlite3.Error, ValueError, EOFError):  # Damaged, or with no room for the work.
+            sqlite.delete(store.path())
+
+
+def _erase(db: sqlite3.Connection, keys: Collection[Key]) -> None:
+    query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"
+    numbers = [number for key in keys for (number,) in db.execute(query, key)]
+    writer = Writer(db, ())
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Number 0 has the sources that were passed over, such as those of forgotten sessions.
+        for number in (0, *numbers):
+            query = "SELECT key, shelf FROM sources WHERE session = ?"
+            for key, shelf in db.execute(query, (number,)).fetchall():
+                writer.remove(key)
+                relist = "UPDATE shelves SET digest = -1, stamp = 0, watched = NULL WHERE shelf = ?"
+                db.execute(relist, (shelf,))
+        writer.flush()
+        # The rows stay, or an open picker could take another session for one of these.
+        blank = "UPDATE sessions SET agent = NULL, id = NULL WHERE session = ?"
+        db.executemany(blank, [(number,) for number in numbers])
+    if numbers:
+        # FTS5 keeps deleted words until it merges, and SQLite keeps them in free pages and its log.
+        db.execute("INSERT INTO words (words) VALUES ('optimize')")
+        db.execute("VACUUM")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,34 @@
+"""Saying truthfully which stores get copies."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from sessionlog.archive import policy
+from sessionlog.archive.vault import Vault
+from sessionlog.files import folders
+from sessionlog.scanner import Scanner
+
+
+def statements(scanner: Scanner) -> Iterator[tuple[bool, str]]:
+    """Each with whether it is of copies that are kept."""
+    if not scanner.settings.archive:
+        yield False, "Your settings turn copies off, so a session that its agent deletes is lost."
+        return
+    covered: dict[str, None] = {}
+    for store in scanner.live_stores():
+        agent, usual = store.agent, store.agent.default_retention_days
+        in_use = os.path.isdir(agent.home_of(store.root) or store.root) or not agent.wrapped
+        if not (usual and in_use):
+            continue
+        days = policy.shortened_retention(Vault(agent, store.root))
+        if days is None:
+            covered[agent.name] = None
+        else:
+            name = f"{agent.name}'s {folders.tilde(store.root)}"
+            why = f"you set its retention to {days:g} days, which is under {usual}"
+            yield False, f"No copies are kept of {name}: {why}."
+    if covered:
+        names, where = " and ".join(covered), folders.tilde(folders.data("archive"))
+        yield True, f"Old sessions of {names} expire, so copies are kept in {where}."

@@ -1,0 +1,178 @@
+"""What was logged where, which folders moved, and what was forgotten."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from sessionlog.files import folders, sqlite
+from sessionlog.state import database
+from sessionlog.state.migrations import PATH_COLUMNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    from sessionlog.model import Key
+
+
+class Entry:
+    """A session as it was when its line was last written."""
+
+    __slots__ = ("folder", "headless", "prompted", "root", "updated")
+
+    def __init__(
+        self, root: str, folder: str, updated: float, prompted: float, headless: bool
+    ) -> None:
+        self.root = root
+        self.folder = folder
+        self.updated = updated
+        self.prompted = prompted
+        self.headless = headless
+
+
+class Ledger:
+    """A `with` block makes its changes together. In a dry run, none of them reaches the file."""
+
+    def __init__(self, dry_run: bool = False) -> None:
+        self._dry_run = dry_run
+        self._db: sqlite3.Connection | None = None
+        self._holds_a_decision = False  # Lines and stores cannot give one back.
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = database.snapshot() if self._dry_run else database.connect()
+        return self._db
+
+    def _run(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self._connect().execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            if not sqlite.damaged(error):
+                raise
+        if self._db:
+            self._db.close()
+            self._db = None
+        database.recover()
+        return self._connect().execute(query, values).fetchall()
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        return self._run(query, *values) if self._db or database.exists() else []
+
+    def _decide(self, query: str, *values: object) -> None:
+        """Record what the user decided, which is backed up as soon as the block ends."""
+        self._holds_a_decision = True
+        self._run(query, *values)
+
+    def __enter__(self) -> None:
+        self._run("BEGIN IMMEDIATE")
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        db = self._connect()
+        if failure:
+            db.rollback()
+            return
+        db.commit()
+        if not self._dry_run and (self._holds_a_decision or database.backup_is_due()):
+            database.back_up(db)
+        self._holds_a_decision = False
+
+    # Lines
+
+    def _entries(self, where: str, *values: object) -> dict[Key, Entry]:
+        return {
+            (agent, id): Entry(os.fsdecode(root), os.fsdecode(folder), *rest)
+            for agent, id, root, folder, *rest in self._read(
+                f"SELECT * FROM logged {where}", *values
+            )
+        }
+
+    def entry(self, key: Key) -> Entry | None:
+        return self._entries("WHERE agent = ? AND id = ?", *key).get(key)
+
+    def entries_in(self, folder: str) -> dict[Key, Entry]:
+        return self._entries("WHERE folder = ?", os.fsencode(folder))
+
+    def put(self, key: Key, entry: Entry) -> None:
+        root, folder = os.fsencode(entry.root), os.fsencode(entry.folder)
+        values = (*key, root, folder, entry.updated, entry.prompted, entry.headless)
+        self._run("INSERT OR REPLACE INTO logged VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+        self._run("INSERT OR IGNORE INTO folders VALUES (?)", folder)
+        # A folder of that name is in use again, and its sessions are its own.
+        self._run("DELETE FROM moves WHERE old = ?", folder)
+
+    def remove(self, keys: Iterable[Key], folder: str) -> None:
+        query = "DELETE FROM logged WHERE agent = ? AND id = ? AND folder = ?"
+        for key in keys:
+            self._run(query, *key, os.fsencode(folder))
+
+    def folders(self) -> list[str]:
+        return [os.fsdecode(folder) for (folder,) in self._read("SELECT folder FROM folders")]
+
+    def was_hinted(self, folder: str) -> bool:
+        """Whether the user has heard why this folder's lines have no titles."""
+        return bool(self._read("SELECT 1 FROM hints WHERE folder = ?", os.fsencode(folder)))
+
+    def note_hint(self, folder: str) -> None:
+        self._run("INSERT OR IGNORE INTO hints VALUES (?)", os.fsencode(folder))
+
+    # Stores
+
+    def roots(self) -> list[tuple[str, str]]:
+        return [(agent, os.fsdecode(root)) for agent, root in self._read("SELECT * FROM roots")]
+
+    def remember_root(self, agent: str, root: str) -> None:
+        with self:
+            self._decide("INSERT OR IGNORE INTO roots VALUES (?, ?)", agent, os.fsencode(root))
+
+    # Moves
+
+    def moves(self) -> dict[str, str]:
+        """Where each folder went."""
+        return {
+            os.fsdecode(old): os.fsdecode(new) for old, new in self._read("SELECT * FROM moves")
+        }
+
+    def moved_sessions(self) -> dict[Key, dict[str, str]]:
+        """The moves that took each session along."""
+        found: dict[Key, dict[str, str]] = {}
+        for agent, id, old, new in self._read("SELECT * FROM moved_sessions"):
+            found.setdefault((agent, id), {})[os.fsdecode(old)] = os.fsdecode(new)
+        return found
+
+    def record_move(self, old: str, new: str, sessions: Iterable[Key]) -> None:
+        before, after = os.fsencode(old), os.fsencode(new)
+        with self:
+            for table in ("moves", "moved_sessions"):
+                self._rewrite(table, "new", lambda path: folders.rebased(path, old, new))
+            self._decide("INSERT OR REPLACE INTO moves VALUES (?, ?)", before, after)
+            for key in sessions:
+                query = "INSERT OR REPLACE INTO moved_sessions VALUES (?, ?, ?, ?)"
+                self._decide(query, *key, before, after)
+
+    def follow_home(self, followed: Callable[[str], str]) -> None:
+        if database.exists():
+            with self:
+                for table, column in PATH_COLUMNS:
+                    self._rewrite(table, column, followed)
+
+    def _rewrite(self, table: str, column: str, changed: Callable[[str], str]) -> None:
+        for (path,) in self._run(f"SELECT DISTINCT {column} FROM {table}"):
+            if (now := os.fsencode(changed(os.fsdecode(path)))) != path:
+                query = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?"
+                self._decide(query, now, path)
+
+    # Forgetting
+
+    def forgotten(self) -> set[Key]:
+        return set(self._read("SELECT * FROM forgotten"))
+
+    def forget(self, keys: Iterable[Key]) -> None:
+        with self:
+            for key in keys:
+                self._decide("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", *key)
+
+    def unforget(self, key: Key) -> None:
+        with self:
+            self._decide("DELETE FROM forgotten WHERE agent = ? AND id = ?", *key)

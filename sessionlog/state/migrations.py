@@ -1,0 +1,37 @@
+"""The ledger's tables, as numbered steps. A released step never changes; add another after it."""
+
+# Paths are blobs, because they need not be UTF-8.
+_FIRST_TABLES = (
+    """CREATE TABLE logged (
+        agent TEXT, id TEXT, root BLOB, folder BLOB, updated REAL, prompted REAL, headless INTEGER,
+        PRIMARY KEY (agent, id)) WITHOUT ROWID""",
+    "CREATE INDEX logged_by_folder ON logged (folder)",
+    "CREATE TABLE folders (folder BLOB PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE roots (agent TEXT, root BLOB, PRIMARY KEY (agent, root)) WITHOUT ROWID",
+    "CREATE TABLE moves (old BLOB PRIMARY KEY, new BLOB) WITHOUT ROWID",
+    "CREATE TABLE forgotten (agent TEXT, id TEXT, PRIMARY KEY (agent, id)) WITHOUT ROWID",
+)
+_MOVES_BY_SESSION = (
+    """CREATE TABLE moved_sessions (
+        agent TEXT, id TEXT, old BLOB, new BLOB, PRIMARY KEY (agent, id, old)) WITHOUT ROWID""",
+    # Any session that is logged where a folder went may have come with it. A row says nothing of
+    # a session that did not begin in `old`.
+    """INSERT INTO moved_sessions SELECT agent, id, old, new FROM moves JOIN logged
+        ON folder = new OR substr(folder, 1, length(new) + 1) = CAST(new || '/' AS BLOB)""",
+)
+_HINTS = ("CREATE TABLE hints (folder BLOB PRIMARY KEY) WITHOUT ROWID",)
+
+# The statements of step N take the ledger from `user_version` N - 1 to N.
+STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _HINTS)
+
+# The columns whose paths follow the user's home when that moves. An `old` folder is as the agent
+# recorded it, and so stays.
+PATH_COLUMNS = (
+    ("logged", "root"),
+    ("logged", "folder"),
+    ("folders", "folder"),
+    ("roots", "root"),
+    ("moves", "new"),
+    ("moved_sessions", "new"),
+    ("hints", "folder"),
+)
