@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sessionlog.model import Session
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 def in_project(scanner: Scanner, text: str) -> list[Session]:

@@ -9,11 +9,11 @@ from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.parser import text_of
 from sessionlog.agents.reading import is_id
-from sessionlog.files import errors, records, settings
 from sessionlog.folderlog import writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner, Store
+from sessionlog.sessions.library import Scanner, Store
+from sessionlog.system import errors, records, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from sessionlog.actions import trashed, upkeep
-from sessionlog.files.text import one_line
 from sessionlog.model import Failure
+from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sessionlog.model import Session
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 _CANDIDATES_SHOWN = 10
 

@@ -6,16 +6,16 @@ import os
 
 from sessionlog.actions import upkeep
 from sessionlog.archive import restoring, trash
-from sessionlog.files import copying
 from sessionlog.folderlog import writer
 from sessionlog.model import Failure
+from sessionlog.system import copying
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sessionlog.model import Key, Session, Source
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 class Restorer:

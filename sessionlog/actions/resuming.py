@@ -7,13 +7,13 @@ import sqlite3
 from contextlib import suppress
 
 from sessionlog.actions import upkeep
-from sessionlog.files import git
-from sessionlog.folderlog.listing import Listing
+from sessionlog.folderlog.folder_sessions import Listing
+from sessionlog.system import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.folderlog.exposure import Exposure
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 def nearest(scanner: Scanner, folder: str, create: bool, prune: bool) -> Listing:

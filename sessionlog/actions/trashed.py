@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from sessionlog.model import Key, Session, Source
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 def sessions(scanner: Scanner, items: Iterable[trash.Item], exact: bool = False) -> list[Session]:

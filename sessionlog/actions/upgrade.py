@@ -5,10 +5,10 @@ from __future__ import annotations
 from sessionlog.agents import AGENTS
 from sessionlog.archive import upgrading
 from sessionlog.archive import vault as vaults
-from sessionlog.files import settings
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 from sessionlog.state.homes import Homes
 from sessionlog.state.ledger import Ledger
+from sessionlog.system import settings
 
 
 def run() -> None:

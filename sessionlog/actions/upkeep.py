@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from sessionlog import glances
 from sessionlog.agents import AGENTS
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
-from sessionlog.files import errors, folders
 from sessionlog.folderlog import writer
-from sessionlog.scanner import Scanner
+from sessionlog.sessions import summaries
+from sessionlog.sessions.library import Scanner
 from sessionlog.state.homes import Homes
+from sessionlog.system import errors, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
-    from sessionlog.files.settings import Settings
     from sessionlog.model import Key, Source
+    from sessionlog.system.settings import Settings
 
 
 def open_scanner(chosen: Settings | None = None) -> Scanner:
@@ -97,5 +97,5 @@ def erase_cached(keys: Collection[Key]) -> None:
     """Whatever of these sessions is still in a store is read again when it is next wanted."""
     from sessionlog.index import erasing
 
-    glances.delete()
+    summaries.delete()
     erasing.erase(keys)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.files import folders, lines
+from sessionlog.system import folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ class Agent:
 
     def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
         """By session id. Without marker files, only a command line can name the session."""
-        from sessionlog.files import processes
+        from sessionlog.system import processes
 
         ids = {session.id for session in sessions}
         return {

@@ -7,8 +7,8 @@ import os
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
 from sessionlog.agents.parser import Parser, number, text_of
-from sessionlog.files import folders, lines, processes
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
+from sessionlog.system import folders, lines, processes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

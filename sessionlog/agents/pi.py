@@ -7,8 +7,8 @@ import os
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
 from sessionlog.agents.parser import Parser, seconds, text_of, with_images
-from sessionlog.files import records
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
+from sessionlog.system import records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading, is_seekable
-from sessionlog.files import lines
+from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import os
 from sessionlog.agents import parser, tools
 from sessionlog.agents.base import Agent
 from sessionlog.agents.parser import Parser, number, text_of, with_images
-from sessionlog.files import folders, processes, records
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event, Source
+from sessionlog.system import folders, processes, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import time
 from itertools import chain
 
 from sessionlog.agents import AGENTS, tools
-from sessionlog.files import lines, records
-from sessionlog.files.text import one_line
 from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, Session
+from sessionlog.system import lines, records
+from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -271,7 +271,7 @@ def title_from(text: str) -> str:
     """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
     if not text:
         return ""
-    from sessionlog.files.masking import mask
+    from sessionlog.text.masking import mask
 
     return one_line(mask(text.lstrip()[:_MASKED_FOR_TITLE]), TITLE_LENGTH)
 

@@ -7,7 +7,7 @@ import os
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
-from sessionlog.files import folders
+from sessionlog.system import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

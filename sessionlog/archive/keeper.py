@@ -14,8 +14,8 @@ from sessionlog.agents.reading import Reading
 from sessionlog.archive import policy, retiring, trash
 from sessionlog.archive.snapshot import Snapshot, is_current
 from sessionlog.archive.vault import lock
-from sessionlog.files import atomic, copying, errors, folders, lines
 from sessionlog.model import Source
+from sessionlog.system import atomic, copying, errors, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import os
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
-from sessionlog.files import atomic, copying, folders, lines
 from sessionlog.model import Failure
+from sessionlog.system import atomic, copying, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import os
 from struct import Struct
 from zlib import crc32
 
-from sessionlog.files import atomic, copying, folders, lines
+from sessionlog.system import atomic, copying, folders, lines
 
 _MARK = b"\x5e\x2a\x4d\x18\x1c\0\0\0"  # A skippable frame of 28 bytes, which hold:
 # the trailer's own offset; the original's length so far, its inode, and a checksum of its ends.

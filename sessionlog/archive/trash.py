@@ -9,7 +9,7 @@ import os
 import time
 
 from sessionlog.archive import vault as vaults
-from sessionlog.files import atomic, copying, folders, lines
+from sessionlog.system import atomic, copying, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import os
 from sessionlog.archive import retiring, trash
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.vault import Vault
-from sessionlog.files import atomic, copying, folders, lines
 from sessionlog.model import Session, Source
+from sessionlog.system import atomic, copying, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

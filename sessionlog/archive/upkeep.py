@@ -9,15 +9,15 @@ from sessionlog.archive import policy
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.keeper import Budget, Keeper
 from sessionlog.archive.vault import Vault
-from sessionlog.files import errors, folders
+from sessionlog.system import errors, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
     from sessionlog.agents.base import Agent
-    from sessionlog.files.settings import Settings
     from sessionlog.model import Key, Source
+    from sessionlog.system.settings import Settings
 
 EVERYDAY_BYTES = 128_000_000  # About a fifth of a second's compressing.
 _COARSEST_TICK = 1_000_000_000  # Nanoseconds.

@@ -6,8 +6,8 @@ import os
 from zlib import crc32
 
 from sessionlog.agents import AGENTS
-from sessionlog.files import atomic, folders, lines
 from sessionlog.model import Source
+from sessionlog.system import atomic, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -21,9 +21,9 @@ def resume() -> NoReturn:
 
 
 def ccs() -> NoReturn:
-    from sessionlog.index import lookout
+    from sessionlog.index import early_check
 
-    lookout.start()
+    early_check.start()
     _run("ccs", "ccs_command")
 
 
@@ -44,7 +44,7 @@ def _hook(arguments: list[str]) -> NoReturn:
         else:
             hooks.after_turn(" ".join(arguments), sys.stdin.buffer.read())
     except Exception as error:  # noqa: BLE001
-        from sessionlog.files import errors
+        from sessionlog.system import errors
 
         errors.record(f"hook {' '.join(arguments[:1])}: {errors.describe(error)}")
     finally:
@@ -56,8 +56,8 @@ def _run(name: str, module: str) -> NoReturn:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     import sqlite3
 
-    from sessionlog.files.errors import describe
     from sessionlog.model import Failure
+    from sessionlog.system.errors import describe
 
     try:
         main: Callable[[list[str]], int] = __import__(module, globals(), level=1).main
@@ -70,7 +70,7 @@ def _run(name: str, module: str) -> NoReturn:
     except BrokenPipeError:
         status = 0
     except (Failure, OSError, sqlite3.Error) as error:
-        from sessionlog.files.text import printable
+        from sessionlog.text.cleaning import printable
 
         print(f"{name}: {printable(describe(error))}", file=sys.stderr)
         status = 1

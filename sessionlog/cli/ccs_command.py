@@ -8,22 +8,22 @@ from sessionlog.actions import upkeep
 from sessionlog.cli import output
 from sessionlog.cli.ccs_options import CcsOptions
 from sessionlog.cli.output import note
-from sessionlog.files.text import counted, iso
-from sessionlog.index import lookout, store
-from sessionlog.index.catalogue import Catalogue
-from sessionlog.index.results import MATCHES_SHOWN
-from sessionlog.index.search import load_ranking, search
+from sessionlog.index import early_check, schema
+from sessionlog.index.index import Catalogue
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner
+from sessionlog.search.ranked import load_ranking, search
+from sessionlog.search.results import MATCHES_SHOWN
+from sessionlog.sessions.library import Scanner
 from sessionlog.terminal import rows, style
+from sessionlog.text.wording import counted, iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sessionlog.index.catalogue import Message
-    from sessionlog.index.results import Results
+    from sessionlog.index.index import Message
     from sessionlog.model import Session
+    from sessionlog.search.results import Results
 
     Shown = list[tuple[Session, list[Message]]]
 
@@ -33,7 +33,7 @@ _PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list sh
 def main(words: list[str]) -> int:
     options, scanner = CcsOptions(words), upkeep.open_scanner()
     if options.reindex:
-        store.delete()
+        schema.delete()
     if options.expand:
         options.related = _related(options.query)
     if options.lists:
@@ -52,7 +52,7 @@ def main(words: list[str]) -> int:
 
 
 def _related(query: str) -> list[str]:
-    from sessionlog.index.expand import related
+    from sessionlog.search.expand import related
 
     try:
         found = related(query)
@@ -85,17 +85,17 @@ def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
     catalogue, query, chosen = Catalogue(scanner), options.query, options.filters
     if query:
         load_ranking()  # Instead of waiting idly for the lookout.
-    upkeep.everywhere(scanner, lookout.confirmed())
+    upkeep.everywhere(scanner, early_check.confirmed())
 
     def question() -> tuple[Results, Shown]:
         if options.scans:
-            from sessionlog.index import scan
+            from sessionlog.search import grep
 
-            results = scan.scan(catalogue, query, options.regex, chosen)
+            results = grep.scan(catalogue, query, options.regex, chosen)
         else:
             results = search(catalogue, query, chosen)
         if options.related:
-            from sessionlog.index.expand import widened
+            from sessionlog.search.expand import widened
 
             results = widened(catalogue, results, options.related, chosen)
         shown: Shown = []
@@ -129,7 +129,7 @@ def _list(scanner: Scanner, options: CcsOptions) -> int:
 
 
 def _print_json(scanner: Scanner, results: Results, shown: Shown) -> None:
-    from sessionlog.launch import described
+    from sessionlog.actions.launch import described
 
     scanner.add_pids(session for session, _ in shown)
     elements = [described(session) for session, _ in shown]
@@ -153,6 +153,6 @@ def _lines(results: Results, shown: Shown, verbose: bool) -> Iterator[str]:
         else:
             yield rows.row(session, paint, columns, id)
         if verbose:
-            from sessionlog.launch import shell_command
+            from sessionlog.actions.launch import shell_command
 
             yield "  " + paint(shell_command(session), style.DIM)

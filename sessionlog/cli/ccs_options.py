@@ -6,7 +6,7 @@ import sys
 
 from sessionlog.cli import output
 from sessionlog.cli.options import Options, refuse
-from sessionlog.index import filters
+from sessionlog.search import filters
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import sys
 
 from sessionlog.archive import trash
-from sessionlog.files import errors, folders
-from sessionlog.files.text import counted, one_line
 from sessionlog.model import Failure
+from sessionlog.system import errors, folders
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterable, Sequence
 
     from sessionlog.model import Session
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 def note(message: str) -> None:
@@ -78,7 +79,7 @@ def progress_bar(steps: Generator[tuple[int, int]]) -> None:
 
 
 def start(scanner: Scanner, session: Session, fork: bool = False, extra: Sequence[str] = ()) -> int:
-    from sessionlog import launch
+    from sessionlog.actions import launch
 
     try:
         launch.start(scanner, session, fork, extra)

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import os
 
-from sessionlog import launch
-from sessionlog.actions import resuming, upkeep
+from sessionlog.actions import launch, resuming, upkeep
 from sessionlog.cli import output
 from sessionlog.cli.output import note
 from sessionlog.cli.resume_options import ResumeOptions
-from sessionlog.files import folders
-from sessionlog.files.text import counted
 from sessionlog.folderlog import numbering
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
+from sessionlog.system import folders
+from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.folderlog.exposure import Exposure
-    from sessionlog.folderlog.listing import Listing
+    from sessionlog.folderlog.folder_sessions import Listing
     from sessionlog.model import Session
 
 
@@ -81,7 +80,7 @@ def _explain_missing_titles(exposures: list[Exposure]) -> None:
 
 
 def _print_json(scanner: Scanner, sessions: list[Session]) -> None:
-    from sessionlog.index.catalogue import Catalogue
+    from sessionlog.index.index import Catalogue
 
     exact = Catalogue(scanner).complete(sessions)
     scanner.add_pids(exact)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.cli.options import Options, refuse
-from sessionlog.files.text import is_number
+from sessionlog.text.cleaning import is_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

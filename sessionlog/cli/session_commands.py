@@ -8,7 +8,7 @@ import sys
 from sessionlog.actions import lookup, upkeep
 from sessionlog.cli import output
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ def resume(options: Namespace) -> int:
 
 
 def preview(options: Namespace) -> int:
-    from sessionlog.index.catalogue import Catalogue
-    from sessionlog.index.search import hits_in
+    from sessionlog.index.index import Catalogue
+    from sessionlog.search.ranked import hits_in
     from sessionlog.terminal import preview
     from sessionlog.terminal.style import Style, columns
 
@@ -65,7 +65,7 @@ def view(options: Namespace) -> int:
 
 
 def export(options: Namespace) -> int:
-    from sessionlog.files import atomic
+    from sessionlog.system import atomic
     from sessionlog.web import export
 
     scanner, session = _session(options)

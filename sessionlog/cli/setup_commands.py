@@ -36,8 +36,8 @@ def install(options: Namespace) -> int:
 def uninstall(options: Namespace) -> int:
     from sessionlog.archive.census import only_copies
     from sessionlog.cli import output
-    from sessionlog.files.text import counted
     from sessionlog.setup.install import uninstall
+    from sessionlog.text.wording import counted
 
     if options.purge:
         count = only_copies()

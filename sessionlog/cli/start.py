@@ -12,7 +12,7 @@ if __name__ == "__main__":
     sys.path += [os.path.dirname(os.path.dirname(os.path.dirname(__file__))), libraries]
 
     from sessionlog import cli
-    from sessionlog.files import folders
+    from sessionlog.system import folders
 
     if trial := os.environ.get("SESSIONLOG_TRIAL"):  # `doctor` leaves no trace in the real ones.
         data = cache = config = os.path.join(trial, "sessionlog")

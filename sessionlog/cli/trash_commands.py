@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import sys
 
-from sessionlog import launch
 from sessionlog.actions import forget as forgetting
-from sessionlog.actions import lookup, trashed, upkeep
+from sessionlog.actions import launch, lookup, trashed, upkeep
 from sessionlog.actions.restore import Restorer
 from sessionlog.archive import trash
 from sessionlog.cli import output
 from sessionlog.cli.options import refuse
 from sessionlog.cli.output import note
-from sessionlog.files import errors, folders
-from sessionlog.files.text import counted, one_line
 from sessionlog.model import Failure
+from sessionlog.system import errors, folders
 from sessionlog.terminal import rows, style
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

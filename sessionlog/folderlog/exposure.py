@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.files import folders, git, records
 from sessionlog.folderlog import ignore_rules
 from sessionlog.folderlog.ignore_rules import read
+from sessionlog.system import folders, git, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

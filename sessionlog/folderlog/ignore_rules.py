@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from sessionlog.files import lines
+from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import is_id
-from sessionlog.files.text import cut, one_line
+from sessionlog.text.cleaning import cut, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

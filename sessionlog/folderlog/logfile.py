@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from sessionlog.files import atomic, folders
 from sessionlog.folderlog import line
+from sessionlog.system import atomic, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

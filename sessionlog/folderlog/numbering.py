@@ -7,7 +7,7 @@ import os
 import time
 from zlib import crc32
 
-from sessionlog.files import atomic, folders, lines
+from sessionlog.system import atomic, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

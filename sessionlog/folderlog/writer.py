@@ -6,18 +6,18 @@ import os
 from contextlib import suppress
 
 from sessionlog.archive.vault import vault_of
-from sessionlog.files import atomic, errors, folders, git
 from sessionlog.folderlog import line
 from sessionlog.folderlog.exposure import exposures
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.state.ledger import Entry
+from sessionlog.system import atomic, errors, folders, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
     from sessionlog.model import Key, Session
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 
 class Draft:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from sessionlog.files import sqlite
-from sessionlog.index import store
+from sessionlog.index import schema
 from sessionlog.index.writer import Writer
+from sessionlog.system import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 
 def erase(keys: Collection[Key]) -> None:
-    with store.lock():
-        store.remove_outdated()
-        if not os.path.exists(store.path()):
+    with schema.lock():
+        schema.remove_outdated()
+        if not os.path.exists(schema.path()):
             return
         try:
-            db = store.connect()
+            db = schema.connect()
             try:
                 _erase(db, keys)
             finally:
                 db.close()
         except (sqlite3.Error, ValueError, EOFError):  # Damaged, or with no room for the work.
-            sqlite.delete(store.path())
+            sqlite.delete(schema.path())
 
 
 def _erase(db: sqlite3.Connection, keys: Collection[Key]) -> None:

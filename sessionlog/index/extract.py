@@ -8,8 +8,8 @@ import os
 from sessionlog import model
 from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
-from sessionlog.files import errors
-from sessionlog.index import analyse, store
+from sessionlog.index import analyse, schema
+from sessionlog.system import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     files: list[str] = []
     for event in reading.events(_READ_AT_ONCE):
         if event.kind == model.CALL:
-            field, text = store.TOOL, event.text[:_LONGEST_TARGET]
+            field, text = schema.TOOL, event.text[:_LONGEST_TARGET]
             files += event.files
         else:
             field, text = _indexed(event, reading)
@@ -97,10 +97,12 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     )
     made.touched = "".join([f"{path}\n" for path in whole_paths])
     for passage in passages:
-        text = store.SEPARATOR.join([text.replace(store.SEPARATOR, " ") for text in passage.texts])
+        text = schema.SEPARATOR.join(
+            [text.replace(schema.SEPARATOR, " ") for text in passage.texts]
+        )
         made.length += sum(map(len, passage.texts))
         text = analyse.composed(text)
-        packed = store.pack(text, passage.times, passage.numbers)
+        packed = schema.pack(text, passage.times, passage.numbers)
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
 
 
@@ -108,12 +110,12 @@ def _indexed(event: Event, reading: Reading) -> tuple[int, str]:
     kind, text = event.kind, event.text
     if kind == model.REPLY:
         delegated = event.thread or reading.is_subagent
-        return store.SUBAGENT if delegated else store.REPLY, text[:_LONGEST_MESSAGE]
+        return schema.SUBAGENT if delegated else schema.REPLY, text[:_LONGEST_MESSAGE]
     if kind == model.PROMPT:
-        return store.PROMPT, text[:_LONGEST_MESSAGE]
+        return schema.PROMPT, text[:_LONGEST_MESSAGE]
     if kind == model.RESULT and event.failed:
         half = _LONGEST_FAILURE // 2
-        return store.TOOL, text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}"
+        return schema.TOOL, text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}"
     if kind == model.NOTIFICATION:
-        return store.SUBAGENT, text[:_LONGEST_MESSAGE]
+        return schema.SUBAGENT, text[:_LONGEST_MESSAGE]
     return 0, ""

@@ -5,21 +5,20 @@ from __future__ import annotations
 import os
 import time
 
-from sessionlog.files import folders, sqlite
-from sessionlog.index import workers
+from sessionlog.index.changes import DIGEST_MASK
 from sessionlog.index.extract import extract
-from sessionlog.index.survey import DIGEST_MASK
 from sessionlog.index.writer import Writer
+from sessionlog.system import folders, sqlite, workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Callable, Generator
 
+    from sessionlog.index.changes import Shelf, Survey
     from sessionlog.index.extract import Extract
-    from sessionlog.index.survey import Shelf, Survey
     from sessionlog.model import Source
-    from sessionlog.scanner import Scanner
+    from sessionlog.sessions.library import Scanner
 
 # The first rows are committed at once, for the picker. Larger transactions build faster.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 1.0

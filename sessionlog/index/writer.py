@@ -5,9 +5,9 @@ from __future__ import annotations
 import marshal
 import os
 
-from sessionlog.files import folders
-from sessionlog.index import analyse, store
+from sessionlog.index import analyse, schema
 from sessionlog.model import Session
+from sessionlog.system import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Writer:
     def _add_passages(self, made: Extract, session: int, source: int) -> None:
         free: dict[int, int] = {}
         for field, continues, packed, words in sorted(made.passages, key=lambda p: p[0]):
-            span = store.passage_span(session, field)
+            span = schema.passage_span(session, field)
             if continues:
                 query = f"SELECT * FROM passages WHERE {_IN_RANGE} AND source = ? ORDER BY 1 DESC"
                 number, _, earlier = self.db.execute(query, (*span, source)).fetchone()
@@ -97,9 +97,9 @@ class Writer:
 
     def _extend(self, number: int, source: int, earlier: bytes, later: bytes) -> None:
         self._delete_passage(number, earlier)
-        (text, times, numbers), more = store.unpack(earlier), store.unpack(later)
-        text += store.SEPARATOR + more[0]
-        packed = store.pack(text, times + more[1], numbers + more[2])
+        (text, times, numbers), more = schema.unpack(earlier), schema.unpack(later)
+        text += schema.SEPARATOR + more[0]
+        packed = schema.pack(text, times + more[1], numbers + more[2])
         self._insert(number, source, packed, analyse.indexed(text))
 
     def _insert(self, number: int, source: int, packed: bytes, words: bytes) -> None:
@@ -108,7 +108,7 @@ class Writer:
         self.unflushed += len(words)
 
     def _delete_passages(self, session: int, source: int, fields: int = 8) -> None:
-        span = store.passage_number(session, 0), store.passage_number(session, fields)
+        span = schema.passage_number(session, 0), schema.passage_number(session, fields)
         query = f"SELECT passage, packed FROM passages WHERE {_IN_RANGE} AND source = ?"
         for number, packed in self.db.execute(query, (*span, source)).fetchall():
             self._delete_passage(number, packed)
@@ -118,7 +118,7 @@ class Writer:
         if self._new_words.pop(number, None) is None:
             # A contentless table must be told which words it was given.
             delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
-            self.db.execute(delete, (number, analyse.indexed(store.unpack(packed)[0])))
+            self.db.execute(delete, (number, analyse.indexed(schema.unpack(packed)[0])))
 
     def _summarise(self, session: int) -> None:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
@@ -128,7 +128,7 @@ class Writer:
         ranked = sorted(parts, key=lambda source: parts[source].standing)
         mains = [source for source in ranked if parts[source].listable]
         if not mains:
-            self._delete_passages(session, 0, fields=store.PLACE + 1)
+            self._delete_passages(session, 0, fields=schema.PLACE + 1)
             forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branch = NULL, title = NULL,
                         facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
@@ -145,18 +145,18 @@ class Writer:
         # Of a first prompt that stands in for a title, only the opening is one.
         opening = main.first_prompt[:_OPENING].partition(". ")[0]
         title = main.name or main.auto_title or opening
-        self._put(store.passage_number(session, store.TITLE), title)
-        self._put(store.passage_number(session, store.PLACE), place)
+        self._put(schema.passage_number(session, schema.TITLE), title)
+        self._put(schema.passage_number(session, schema.PLACE), place)
 
     def _put(self, number: int, text: str) -> None:
         """Each deletion adds a segment to FTS5, so what has not changed is left as it is."""
         text = analyse.composed(text)
         query = "SELECT packed FROM passages WHERE passage = ?"
         for (earlier,) in self.db.execute(query, (number,)).fetchall():
-            if store.unpack(earlier)[0] == text:
+            if schema.unpack(earlier)[0] == text:
                 return
             self._delete_passage(number, earlier)
-        self._insert(number, 0, store.pack(text, [], []), analyse.indexed(text))
+        self._insert(number, 0, schema.pack(text, [], []), analyse.indexed(text))
 
 
 def _encodable(folder: str | None) -> str | None:

@@ -8,11 +8,11 @@ import os
 import shutil
 import time
 
-from sessionlog.files import atomic, errors, folders, records
-from sessionlog.files.text import one_line
 from sessionlog.model import Failure, Json
 from sessionlog.setup.pieces import KINDS, Piece, is_blank
 from sessionlog.state.homes import Homes
+from sessionlog.system import atomic, errors, folders, records
+from sessionlog.text.cleaning import one_line
 
 
 def _manifest() -> str:

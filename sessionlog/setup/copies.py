@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from sessionlog.archive import policy
 from sessionlog.archive.vault import Vault
-from sessionlog.files import folders
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
+from sessionlog.system import folders
 
 
 def statements(scanner: Scanner) -> Iterator[tuple[bool, str]]:

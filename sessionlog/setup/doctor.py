@@ -15,13 +15,14 @@ from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.claude import encoded
 from sessionlog.archive import trash, vault
-from sessionlog.files import errors, folders, lines, records, settings
-from sessionlog.files.text import compact, counted, one_line
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 from sessionlog.setup import copies, plan
 from sessionlog.setup.changes import Changes, read
 from sessionlog.setup.pieces import Piece
+from sessionlog.system import errors, folders, lines, records, settings
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.wording import compact, counted
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
 Finding = tuple[str, str]

@@ -8,12 +8,12 @@ from shutil import rmtree, which
 
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
-from sessionlog.files import folders, settings
-from sessionlog.files.text import counted
 from sessionlog.folderlog import writer
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 from sessionlog.setup import copies, plan, shells
 from sessionlog.setup.changes import Changes
+from sessionlog.system import folders, settings
+from sessionlog.text.wording import counted
 
 _NEXT = """
 Open a new terminal, then:

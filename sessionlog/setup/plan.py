@@ -12,10 +12,10 @@ from shutil import which
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.base import Agent
-from sessionlog.files import folders, git, lines
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 from sessionlog.setup import shells
 from sessionlog.setup.pieces import BEGIN, END, Block, Hooks, Piece
+from sessionlog.system import folders, git, lines
 
 COMMANDS = ("resume", "ccs", "sessionlog")
 _PROGRAM = 0o700

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from shutil import which
 
 from sessionlog.agents import AGENTS
-from sessionlog.files import folders
 from sessionlog.setup.pieces import BEGIN, END
+from sessionlog.system import folders
 
 _SCRIPTS = {
     "bash": ("posix.sh", "bash.sh"),

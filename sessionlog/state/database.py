@@ -6,10 +6,10 @@ import os
 import sqlite3
 import time
 
-from sessionlog.files import atomic, errors, folders, sqlite
-from sessionlog.files.text import clock
 from sessionlog.model import Failure
 from sessionlog.state.migrations import STEPS
+from sessionlog.system import atomic, errors, folders, sqlite
+from sessionlog.text.wording import clock
 
 _BACKUP_SECONDS = 86_400
 

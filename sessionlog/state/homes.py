@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.files import atomic, folders, lines
+from sessionlog.system import atomic, folders, lines
 
 
 def _path() -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from sessionlog.files import folders, sqlite
 from sessionlog.state import database
 from sessionlog.state.migrations import PATH_COLUMNS
+from sessionlog.system import folders, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,23 +8,24 @@ import time
 from contextlib import nullcontext, suppress
 
 from sessionlog.actions import upkeep
-from sessionlog.files import errors, sqlite
-from sessionlog.files.text import one_line
-from sessionlog.index import filters, lookout, store, terms
-from sessionlog.index.catalogue import Catalogue
-from sessionlog.index.results import Results
-from sessionlog.index.search import load_ranking, search
+from sessionlog.index import early_check, schema
+from sessionlog.index.index import Catalogue
 from sessionlog.model import Failure
-from sessionlog.scanner import Scanner
+from sessionlog.search import filters, terms
+from sessionlog.search.ranked import load_ranking, search
+from sessionlog.search.results import Results
+from sessionlog.sessions.library import Scanner
+from sessionlog.system import errors, sqlite
 from sessionlog.terminal import preview, rows
 from sessionlog.terminal import style as colours
+from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Sequence
 
-    from sessionlog.index.filters import Filters
     from sessionlog.model import Session
+    from sessionlog.search.filters import Filters
     from sessionlog.terminal.style import Style
 
 SEARCH, FUZZY, FOLDERS, SCAN = "search", "fuzzy", "folders", "scan"
@@ -90,7 +91,7 @@ class Feed:
     def _prepare(self) -> None:
         writer = Catalogue(Scanner(self._scanner.settings))
         try:
-            upkeep.everywhere(writer.scanner, lookout.confirmed())
+            upkeep.everywhere(writer.scanner, early_check.confirmed())
             writer.answer(lambda: None, self._follow)
         except (OSError, sqlite3.Error, Failure) as error:
             writer.scanner.problems[f"cannot build the index: {errors.describe(error)}"] = None
@@ -110,7 +111,7 @@ class Feed:
         self._indexer.join()
         with self._using:
             self._catalogue.close()
-            store.delete()
+            schema.delete()
         self.start(self._changed)
 
     def _follow(self, steps: Generator[tuple[int, int]]) -> None:
@@ -234,7 +235,7 @@ class Feed:
             return Results([], chosen.headless), True
         results = search(catalogue, query, chosen, thorough=False)
         if query in self._related:
-            from sessionlog.index.expand import widened
+            from sessionlog.search.expand import widened
 
             return widened(catalogue, results, self._related[query], chosen), False
         if not _is_all_indexed(query):
@@ -262,7 +263,7 @@ class Feed:
     def _thorough(
         self, catalogue: Catalogue, query: str, cancelled: Callable[[], bool], newest_first: bool
     ) -> tuple[Results, bool]:
-        from sessionlog.index.scan import scan
+        from sessionlog.search.grep import scan
 
         if self.mode != SCAN:
             return search(catalogue, query, self.filters, cancelled=cancelled), False

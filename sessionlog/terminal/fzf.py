@@ -14,7 +14,7 @@ from contextlib import suppress
 from itertools import count
 from queue import SimpleQueue
 
-from sessionlog.files import atomic, folders
+from sessionlog.system import atomic, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,11 +7,13 @@ from shlex import join
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import raw_record
-from sessionlog.files import folders, records
-from sessionlog.files.text import clock, fit, one_line, printable
 from sessionlog.model import Session
+from sessionlog.system import folders, records
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.fzf import Fzf
+from sessionlog.text.cleaning import one_line, printable
+from sessionlog.text.columns import fit
+from sessionlog.text.wording import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ import os
 import sys
 from itertools import pairwise
 
-from sessionlog import launch
-from sessionlog.files import folders
-from sessionlog.files.text import one_line
+from sessionlog.actions import launch
 from sessionlog.model import Failure
+from sessionlog.system import folders
 from sessionlog.terminal import preview
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.feed import FOLDERS, FUZZY, SCAN, SEARCH, Feed
 from sessionlog.terminal.fzf import Fzf
-from sessionlog.terminal.listing import PREVIEW_WINDOW, Listing, number_in
+from sessionlog.terminal.row_window import PREVIEW_WINDOW, Listing, number_in
+from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -181,7 +181,7 @@ class Picker:
             self._choice = self._choice or (session, forks)
             return "abort"
         if key == "ctrl-y":
-            from sessionlog.terminal.clipboard import copy
+            from sessionlog.system.clipboard import copy
 
             copy(launch.shell_command(session))
             self._notice = number, "Copied the resume command"

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from sessionlog.files import folders
-from sessionlog.files.text import clock, compact, counted, fit, one_line, printable
+from sessionlog.system import folders
 from sessionlog.terminal import style as colours
+from sessionlog.text.cleaning import one_line, printable
+from sessionlog.text.columns import fit
+from sessionlog.text.wording import clock, compact, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sessionlog.index.catalogue import Catalogue, Message
-    from sessionlog.index.results import Results
-    from sessionlog.index.terms import Marker
+    from sessionlog.index.index import Catalogue, Message
     from sessionlog.model import Session
+    from sessionlog.search.results import Results
+    from sessionlog.search.terms import Marker
     from sessionlog.terminal.style import Style
 
 _MESSAGES = 30

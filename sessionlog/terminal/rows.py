@@ -6,18 +6,19 @@ import os
 from itertools import pairwise
 
 from sessionlog.agents import AGENTS
-from sessionlog.files import folders
-from sessionlog.files.text import age, clock, compact, counted, fit, width
+from sessionlog.system import folders
 from sessionlog.terminal import style as colours
+from sessionlog.text.columns import fit, width
+from sessionlog.text.wording import age, clock, compact, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from sessionlog.index.catalogue import Message
-    from sessionlog.index.results import Results
-    from sessionlog.index.terms import Marker
+    from sessionlog.index.index import Message
     from sessionlog.model import Session
+    from sessionlog.search.results import Results
+    from sessionlog.search.terms import Marker
     from sessionlog.terminal.style import Style
 
 SHORT_ID, _LONGER_ID = 8, 13

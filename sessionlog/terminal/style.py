@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from sessionlog.files.text import around
+from sessionlog.text.cleaning import around
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.index.terms import Marker
+    from sessionlog.search.terms import Marker
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
 HIT = "30;43"

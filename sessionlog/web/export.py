@@ -14,17 +14,19 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from sessionlog import launch, model
+from sessionlog import model
+from sessionlog.actions import launch
 from sessionlog.agents import tools
-from sessionlog.files import lines
-from sessionlog.files.masking import MASK, mask
-from sessionlog.files.secret_values import is_secret
-from sessionlog.files.text import clock, iso, one_line, printable
 from sessionlog.model import Event, Json, Session
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
+from sessionlog.system import lines
+from sessionlog.text.cleaning import one_line, printable
+from sessionlog.text.masking import MASK, mask
+from sessionlog.text.secret_values import is_secret
+from sessionlog.text.wording import clock, iso
+from sessionlog.transcript.thread import Block
+from sessionlog.transcript.transcript import Transcript
 from sessionlog.web.markup import is_inert_markdown, is_safe_image
-from sessionlog.web.thread import Block
-from sessionlog.web.transcript import Transcript
 from sessionlog.web.views import STATIC, Item, View, as_json, templates
 
 FORMATS = ("html", "md", "json")

@@ -12,13 +12,13 @@ from markupsafe import Markup
 
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
-from sessionlog.files.text import around, is_number
-from sessionlog.index import filters, scan
-from sessionlog.index.catalogue import Catalogue
-from sessionlog.index.results import Results
-from sessionlog.index.search import search
+from sessionlog.index.index import Catalogue
 from sessionlog.model import Json
-from sessionlog.scanner import Scanner
+from sessionlog.search import filters, grep
+from sessionlog.search.ranked import search
+from sessionlog.search.results import Results
+from sessionlog.sessions.library import Scanner
+from sessionlog.text.cleaning import around, is_number
 from sessionlog.web.views import templates
 
 routes = Blueprint("list", __name__)
@@ -44,7 +44,7 @@ def sessions() -> Json:
     def question() -> Json:
         if query and mode in ("grep", "regex"):
             return _rows(
-                catalogue, scan.scan(catalogue, query, mode == "regex", chosen), int(start)
+                catalogue, grep.scan(catalogue, query, mode == "regex", chosen), int(start)
             )
         return _rows(catalogue, search(catalogue, query, chosen), int(start))
 

@@ -16,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
 
-from sessionlog.files.text import printable
+from sessionlog.text.cleaning import printable
 
 _LONGEST_HIGHLIGHTED, _LONGEST_LINE, _LONGEST_MARKDOWN = 40_000, 2000, 100_000
 _FORMATTER = HtmlFormatter(nowrap=True)

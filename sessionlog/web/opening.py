@@ -8,7 +8,7 @@ import threading
 from urllib.parse import urlencode
 
 from sessionlog.model import Failure
-from sessionlog.web import desktop
+from sessionlog.system import desktop
 from sessionlog.web.access import Access
 
 _FIRST_PORT, _PORTS_TRIED = 8000, 1000

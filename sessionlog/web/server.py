@@ -9,8 +9,8 @@ from flask import Flask, Response, abort, g, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from sessionlog.files import errors
 from sessionlog.model import Failure
+from sessionlog.system import errors
 from sessionlog.web import list_routes, session_routes
 from sessionlog.web.access import Access
 from sessionlog.web.views import STATIC

@@ -8,16 +8,15 @@ from functools import lru_cache
 
 from flask import Blueprint, Response, abort, request
 
-from sessionlog import launch
-from sessionlog.actions import lookup, upkeep
+from sessionlog.actions import launch, lookup, upkeep
 from sessionlog.agents.reading import is_id, raw_record, whole_text
-from sessionlog.files import records
-from sessionlog.files.text import is_number
 from sessionlog.index.analyse import fold
 from sessionlog.model import Failure, Json, Session
-from sessionlog.scanner import Scanner
-from sessionlog.web import desktop, markup
-from sessionlog.web.transcript import MAIN, Transcript
+from sessionlog.sessions.library import Scanner
+from sessionlog.system import desktop, records
+from sessionlog.text.cleaning import is_number
+from sessionlog.transcript.transcript import MAIN, Transcript
+from sessionlog.web import markup
 from sessionlog.web.views import LONGEST_SHOWN, View, templates
 
 routes = Blueprint("session", __name__)

@@ -11,14 +11,17 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sessionlog import launch, model
+from sessionlog import model
+from sessionlog.actions import launch
 from sessionlog.agents import tools
 from sessionlog.agents.reading import whole_text
-from sessionlog.files import folders, text
 from sessionlog.model import Event, Json
+from sessionlog.system import folders
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.wording import age, clock, compact, counted
+from sessionlog.transcript.thread import Block, Thread
+from sessionlog.transcript.transcript import MAIN, Transcript
 from sessionlog.web import markup
-from sessionlog.web.thread import Block, Thread
-from sessionlog.web.transcript import MAIN, Transcript
 
 LONGEST_SHOWN = 300_000  # Characters. The page links to the rest.
 _HERE = os.path.dirname(__file__)
@@ -39,11 +42,11 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters |= {
-    "age": text.age,
-    "clock": text.clock,
-    "compact": text.compact,
-    "counted": text.counted,
-    "one_line": text.one_line,
+    "age": age,
+    "clock": clock,
+    "compact": compact,
+    "counted": counted,
+    "one_line": one_line,
     "tilde": folders.tilde,
     "project": folders.project,
     "resume_command": launch.shell_command,
@@ -116,7 +119,7 @@ class View:
 
     def subject(self, event: Event) -> str:
         cwd = self.transcript.session.cwd
-        return text.one_line(event.text.replace(f"{cwd}/", "") if event.files else event.text, 240)
+        return one_line(event.text.replace(f"{cwd}/", "") if event.files else event.text, 240)
 
     def sections(self, item: Item) -> Iterator[tuple[Markup, int | None]]:
         """A call's input, then its output; each with the number of its event if it was cut."""
@@ -154,7 +157,7 @@ class View:
 
     def label(self, child: str) -> str:
         label = Event(model.SPAWN, self.transcript.label_of(child))
-        return text.one_line((self._clean(label) if self._clean else label).text, 70)
+        return one_line((self._clean(label) if self._clean else label).text, 70)
 
     @staticmethod
     def system_name(event: Event) -> str:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from sessionlog.agents.reading import Reading
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 from tests.support.home import CHECKOUT
 
 SHARED = CHECKOUT.parent / "shared"

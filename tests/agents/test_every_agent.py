@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
-from sessionlog.scanner import Store
+from sessionlog.sessions.library import Store
 from tests.support.chats import EVERY_AGENT, IN_FILES, Claude, Codex, Cursor, Gemini, Pi, Qwen
 from tests.support.home import logged
 
@@ -128,7 +128,7 @@ def retyped(value, draw):
 @pytest.mark.parametrize("builder", EVERY_AGENT)
 def test_records_that_are_cut_reordered_or_retyped_break_nothing(home, monkeypatch, builder):
     from sessionlog.index.extract import extract
-    from sessionlog.web.thread import Thread
+    from sessionlog.transcript.thread import Thread
 
     chat = builder(home).turn("hello").shell("ls", "a file", True).rename("Named").turn("more")
     agent = AGENTS[chat.agent]

@@ -6,7 +6,7 @@ import sqlite3
 import uuid
 
 from sessionlog.agents.claude import encoded
-from sessionlog.files.lines import zstd
+from sessionlog.system.lines import zstd
 from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode, Opencode1, Pi
 from tests.support.home import lines, logged
 

@@ -7,7 +7,7 @@ import pytest
 
 from sessionlog.agents import AGENTS
 from sessionlog.archive.upkeep import Upkeep
-from sessionlog.files.settings import Settings
+from sessionlog.system.settings import Settings
 from tests.support.chats import Claude, Codex, Gemini, age, expired
 from tests.support.home import DROP_OVERRIDE, UNPRIVILEGED, held_in, logged
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sessionlog.archive import snapshot
 from sessionlog.archive.snapshot import Snapshot
-from sessionlog.files.lines import zstd
+from sessionlog.system.lines import zstd
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from unittest import mock
 
-from sessionlog.index.catalogue import Catalogue
-from sessionlog.index.filters import Filters
-from sessionlog.index.search import search
-from sessionlog.scanner import Scanner
+from sessionlog.index.index import Catalogue
+from sessionlog.search.filters import Filters
+from sessionlog.search.ranked import search
+from sessionlog.sessions.library import Scanner
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sessionlog.folderlog import line, writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Session
-from sessionlog.scanner import Scanner
+from sessionlog.sessions.library import Scanner
 
 HOSTILE = ["$(touch pwned)", "`touch pwned`", ";touch pwned", ">pwned", "'", '"', "\\", "\n", "!!"]
 HOSTILE += ["*", "~", "=ls", "{a,b}", "(x)", "&", "|", " --yolo", " ", "\x1b[2J", "%self", "é"]

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import extract, lookout, store, survey
-from sessionlog.index.catalogue import Catalogue
-from sessionlog.scanner import Scanner
+from sessionlog.index import early_check, extract, schema
+from sessionlog.index.index import Catalogue
+from sessionlog.sessions.library import Scanner
 from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
 
 
@@ -27,7 +27,7 @@ def contents(catalogue):
         "SELECT session, length FROM sessions WHERE updated"
     ).fetchall():
         own = db.execute("SELECT passage FROM passages WHERE passage >> 24 = ?", (number,))
-        passages = [(store.field_of(p), catalogue.passage(p), words.pop(p, [])) for (p,) in own]
+        passages = [(schema.field_of(p), catalogue.passage(p), words.pop(p, [])) for (p,) in own]
         session = catalogue.session(number)
         held[session.id] = vars(session), length, sorted(passages)
     return held
@@ -77,20 +77,20 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
 
 @pytest.mark.parametrize("builder", EVERY_AGENT)
 def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeypatch, builder):
-    monkeypatch.setattr(survey, "_COARSEST_TICK", 10_000_000)
+    monkeypatch.setattr(changes, "_COARSEST_TICK", 10_000_000)
     chat, catalogue = builder(home).turn("first"), Catalogue(Scanner())
-    changes = [
+    edits = [
         lambda: chat.turn("walrus"),
         lambda: chat.rename("walrus"),
         lambda: builder(home).turn("x"),
     ]
     if builder is Claude:
         child = chat.subagent("survey")
-        changes += [
+        edits += [
             lambda: child.reply("more"),
             lambda: shutil.copy(child.path, child.path.with_name("agent-b.jsonl")),
         ]
-    for change in changes:
+    for change in edits:
         for _ in range(3):
             time.sleep(0.02)
             before = contents(catalogue)
@@ -107,8 +107,8 @@ def test_what_another_process_found_unchanged_hides_no_change(home):
         home.ccs()
         time.sleep(1.1)
     home.ccs()
-    lookout.start()
-    assert set(lookout.take_confirmed()) == {str(c.path.parent) for c in chats}
+    early_check.start()
+    assert set(early_check.take_confirmed()) == {str(c.path.parent) for c in chats}
     chats[0].turn("walrus")
     assert home.found("walrus") == [chats[0].id]
 

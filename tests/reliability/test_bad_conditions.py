@@ -10,7 +10,7 @@ import urllib.request
 import psutil
 import pytest
 
-from sessionlog.files.lines import chunks
+from sessionlog.system.lines import chunks
 from tests.support.chats import Claude, Codex, Opencode, Pi, expired
 from tests.support.home import UNPRIVILEGED, logged
 

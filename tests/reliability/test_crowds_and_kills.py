@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from sessionlog.files.lines import zstd
+from sessionlog.system.lines import zstd
 from tests.support.chats import Claude, Pi, age
 from tests.support.home import CHECKOUT, lines, logged
 
@@ -19,7 +19,7 @@ DIES = """
 import os, sys
 sys.path.insert(0, sys.argv.pop(1))
 from sessionlog import cli
-from sessionlog.files import folders
+from sessionlog.system import folders
 import sessionlog.cli.ccs_command, sessionlog.index.refresh, sessionlog.actions.hooks
 tops = ".local/share", ".cache", ".config"
 folders.use(*(os.path.expanduser(f"~/{top}/sessionlog") for top in tops))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from sessionlog.files.lines import chunks
+from sessionlog.system.lines import chunks
 
 CHECKOUT = Path(__file__).parents[2]
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"

@@ -7,9 +7,9 @@ from contextlib import closing
 import iterfzf
 import pytest
 
-from sessionlog.files import folders
-from sessionlog.files.text import width
-from sessionlog.index import store
+from sessionlog.index import schema
+from sessionlog.system import folders
+from sessionlog.text.columns import width
 from tests.support.chats import Claude, Codex, Gemini, Pi
 from tests.support.home import wait_for
 
@@ -174,7 +174,7 @@ def test_where_fzf_cannot_run_a_menu_takes_its_place(terminal, chats):
 def test_it_shows_rows_while_another_run_holds_the_index(home, picker, chats):
     home.ccs()
     chats[0].turn("newer")
-    with store.lock():
+    with schema.lock():
         screen = picker(indexed=False)
         screen.expect("(?s)indexing.*Retry failed")
         time.sleep(0.1)
@@ -298,7 +298,7 @@ def test_the_cursor_stays_on_its_session_when_the_index_moves_it(home, picker, c
     home.ccs()
     chats[0].at = time.time()
     chats[0].turn("newer")
-    with store.lock():
+    with schema.lock():
         screen = picker(indexed=False)
         screen.press("Down")
         screen.expect(chats[1].id)

@@ -1,0 +1,135 @@
+"""Codex CLI: rollouts in `sessions/YYYY/MM/DD/` and `archived_sessions/`, titles beside them."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from functools import lru_cache
+
+from sessionlog.agents.base import Agent
+from sessionlog.model import Source
+from sessionlog.system import folders, lines, records, sqlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.agents.parser import Parser
+    from sessionlog.model import Json, Session
+
+_ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
+_SHELF_TOPS = ("sessions", "archived_sessions")
+
+
+def _names(root: str) -> dict[bytes, bytes]:
+    """The last line of `session_index.jsonl` for each id, left undecoded."""
+    path = f"{root}{os.sep}session_index.jsonl"
+    if not os.access(path, os.F_OK):
+        return {}
+    stat = os.stat(path)
+    return _read_names(path, stat.st_size, stat.st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _read_names(path: str, *_changes_with: int) -> dict[bytes, bytes]:
+    import re
+
+    named = re.findall(rb'(?m)^(.*?"id": ?"([^"]*)".*\})', lines.read_bytes(path))
+    return {id: line for line, id in named}
+
+
+def _header(path: str) -> Json:
+    payload = records.parse(next(lines.read_lines(path), (0, 0, b""))[2]).get("payload")
+    return payload if isinstance(payload, dict) else {}
+
+
+class Codex(Agent):
+    name = "codex"
+    program = "codex"
+    resume_option = "resume "
+    variable = "CODEX_HOME"
+    default_home = ".codex"
+    hook_file = "hooks.json"
+    sorted_by_folder = False
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.codex.parser import CodexParser
+
+        return CodexParser
+
+    def shelves(self, root: str) -> list[str]:
+        archived = os.path.join(root, "archived_sessions")
+        level = [os.path.join(root, "sessions")]
+        if not os.path.isdir(archived):
+            os.stat(level[0])
+        for _ in ("year", "month", "day"):
+            level = [f"{top}{os.sep}{name}" for top in level for name in folders.names(top)]
+        return [*level, archived]
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        if name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst")):
+            return Source("codex", root, f"{shelf}{os.sep}{name}", name[_ID], None)
+        return None
+
+    def in_folder(self, root: str, folder: str) -> list[Source]:
+        """Codex's own catalogue knows the sessions that were resumed here from elsewhere."""
+        home = os.environ.get("CODEX_SQLITE_HOME") or root
+        states = [n for n in folders.names(home) if n[:6] == "state_" and n.endswith(".sqlite")]
+        if not states:
+            return []
+        newest = max(states, key=lambda name: (len(name), name))
+        try:
+            with sqlite.Foreign(os.path.join(home, newest)) as db:
+                query = "SELECT rollout_path FROM threads WHERE archived = 0 AND cwd = ?"
+                paths = [lines.stored(path) for (path,) in db.execute(query, (folder,))]
+        except sqlite3.Error:  # The rollouts are the truth, and are searched too.
+            return []
+        found = (self.source(root, *os.path.split(p)) for p in paths if folders.within(p, root))
+        return list(filter(None, found))
+
+    def beside(self, source: Source) -> list[str]:
+        return [os.path.join(source.root, "session_index.jsonl")]
+
+    def stamp(self, source: Source) -> None:
+        super().stamp(source)
+        if naming := _names(source.root).get(source.id.encode()):
+            source.stamp = hash((source.stamp, int.from_bytes(naming)))
+
+    def history(self, source: Source) -> list[tuple[str, int, bool]]:
+        """A fork or a rewind holds no copy of what went before, only a pointer to it."""
+        earlier: list[tuple[str, int, bool]] = []
+        header, rollouts = _header(source.path), None
+        while isinstance(base := header.get("history_base"), dict):
+            rollouts = rollouts or {
+                lines.plain_name(other.path)[-42:-6]: other
+                for shelf in self.shelves(source.root)
+                for other in self.sources(source.root, shelf)
+            }
+            before = rollouts.pop(str(base.get("thread_id")), None)
+            if before is None or not isinstance(end := base.get("end_byte_offset"), int):
+                break
+            earlier.insert(0, (before.path, end, before.id == source.id))
+            header = _header(before.path) if rollouts else {}
+        return earlier
+
+    def annotate(self, source: Source, session: Session) -> None:
+        if naming := _names(source.root).get(source.id.encode()):
+            session.name = records.parse(naming).get("thread_name", "")
+
+    def origin(self, source: Source) -> tuple[str, str]:
+        header = _header(source.path)
+        return str(header.get("agent_nickname") or header.get("agent_path") or ""), ""
+
+    def root_of(self, transcript: str) -> str:
+        folder = os.path.dirname(transcript)
+        while (name := os.path.basename(folder)) and name not in _SHELF_TOPS:
+            folder = os.path.dirname(folder)
+        return os.path.dirname(folder)
+
+    def hook_advice(self) -> str:
+        return 'Codex will show "Hooks need review" once: trust them, or it skips them silently.'
+
+    def fork_command(self, session: Session) -> list[str] | None:
+        return ["codex", "fork", session.id]
+
+    def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
+        return ["codex", "fork" if fork else "resume", session.id, "-C", folder]

@@ -1,0 +1,243 @@
+"""opencode: 2.x and 1.x tables in `opencode*.db`, and before those, JSON files in `storage/`.
+
+Each generation is presented as records `{"table": ..., "row": ..., "data": ...}`: the session
+first, then each message followed by its parts.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from zlib import crc32
+
+from sessionlog.agents.base import Agent
+from sessionlog.model import Source
+from sessionlog.system import folders, lines, records, sqlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sessionlog.agents.parser import Parser
+    from sessionlog.model import Json, Session
+
+_MESSAGES = {"session_v2": "session_message", "session": "message"}
+_COLUMNS = ("id", "parent_id", "directory", "title", "time_created", "revert", "permission")
+# A session's own `time_updated` can trail its messages, and a message's its parts.
+_CHANGES = """
+    SELECT id, parent_id, time_updated, title, directory, revert,
+        (SELECT count(*) FROM {messages} WHERE session_id = s.id),
+        (SELECT {latest} FROM {messages} m WHERE session_id = s.id
+         ORDER BY time_created DESC, id DESC LIMIT 1)
+    FROM {table} s WHERE {where}
+"""
+_LATEST = {
+    "session_v2": "time_updated",
+    "session": "max(time_updated, ifnull((SELECT max(time_updated) FROM part"
+    " WHERE message_id = m.id), 0))",
+}
+# The upgrade to 2.x copies every 1.x row once. One that is older than a copied row, and has no
+# copy itself, was deleted in 2.x.
+_NOT_UPGRADED = """id NOT IN (SELECT id FROM session_v2) AND time_created >
+    (SELECT ifnull(max(time_created), 0) FROM session WHERE id IN (SELECT id FROM session_v2))"""
+
+
+def _tables(db: sqlite3.Connection) -> list[str]:
+    """The session tables, the current one first."""
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    if present and not present.intersection(_MESSAGES):
+        raise sqlite3.OperationalError("its layout is not one that this version knows")
+    return [table for table in _MESSAGES if table in present]
+
+
+def _query(root: str, path: str, where: str = "1", *values: str) -> list[Source]:
+    found = []
+    with sqlite.Foreign(path) as db:
+        for nth, table in enumerate(_tables(db)):
+            query = _CHANGES.format(
+                table=table,
+                messages=_MESSAGES[table],
+                latest=_LATEST[table],
+                where=f"{where} AND {_NOT_UPGRADED}" if nth else where,
+            )
+            for row in db.execute(query, values):
+                source = Source("opencode", root, path, row[0], row[1] or "")
+                source.stamp = crc32(repr(row).encode()) + 1
+                source.mtime = max(row[2], row[-1] or 0) / 1000
+                source.size = row[-2] * 10_000  # Only a guess at the work of reading it.
+                found.append(source)
+    return found
+
+
+def _databases(root: str) -> list[str]:
+    if os.path.isfile(root):
+        return [root]
+    names = [n for n in os.listdir(root) if n.startswith("opencode") and n.endswith(".db")]
+    return [os.path.join(root, name) for name in sorted(names)]
+
+
+def _record(table: str, row: Json, data: bytes = b"{}") -> bytes:
+    return b'{"table":"%s","row":%s,"data":%s}' % (table.encode(), records.encode(row), data)
+
+
+def _database_records(source: Source) -> Iterator[bytes]:
+    with sqlite.Foreign(source.path) as db:
+        for nth, table in enumerate(_tables(db)):
+            query = f"SELECT {', '.join(_COLUMNS)} FROM {table} WHERE id = ?"
+            if values := db.execute(query, (source.id,)).fetchone():
+                row = dict(zip(_COLUMNS, values, strict=True))
+                row["parent_id"] = _top_parent(db, table, row["parent_id"])
+                yield _record("session", {**row, "table": table, "superseded": nth > 0})
+                yield from (_messages_v2 if table == "session_v2" else _messages)(db, source.id)
+                return
+
+
+def _top_parent(db: sqlite3.Connection, table: str, parent: str | None) -> str | None:
+    for _ in range(20):
+        above = db.execute(f"SELECT parent_id FROM {table} WHERE id = ?", (parent,)).fetchone()
+        if not above or not above[0]:
+            break
+        parent = above[0]
+    return parent
+
+
+def _messages_v2(db: sqlite3.Connection, session: str) -> Iterator[bytes]:
+    query = """SELECT id, type, time_created, CAST(data AS BLOB) FROM session_message
+               WHERE session_id = ? ORDER BY seq"""
+    for id, kind, created, data in db.execute(query, (session,)):
+        yield _record("session_message", {"id": id, "type": kind, "time_created": created}, data)
+
+
+def _messages(db: sqlite3.Connection, session: str) -> Iterator[bytes]:
+    messages = """SELECT id, time_created, CAST(data AS BLOB) FROM message
+                  WHERE session_id = ? ORDER BY time_created, id"""
+    parts = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
+    for id, created, data in db.execute(messages, (session,)):
+        yield _record("message", {"id": id, "time_created": created}, data)
+        for part, part_data in db.execute(parts, (id,)):
+            yield _record("part", {"id": part, "time_created": created}, part_data)
+
+
+def _storage(source: Source, *names: str) -> str:
+    """From `storage/session/<project>/<id>.json`."""
+    return os.path.normpath(os.path.join(source.path, "..", "..", "..", *names))
+
+
+def _file_records(source: Source) -> Iterator[bytes]:
+    info = records.read(source.path)
+    row = {**info, "parent_id": info.get("parentID"), "in_files": True}
+    yield _record("session", row)
+    folder = _storage(source, "message", source.id)
+    for name in sorted(folders.names(folder)):
+        id = name.removesuffix(".json")
+        yield _record("message", {"id": id}, lines.read_bytes(os.path.join(folder, name)))
+        parts = _storage(source, "part", id)
+        for part in sorted(folders.names(parts)):
+            yield _record("part", {}, lines.read_bytes(os.path.join(parts, part)))
+
+
+class Opencode(Agent):
+    name = "opencode"
+    program = "opencode"
+    resume_option = "--session "
+    fork_options = ("--fork",)
+    variable = "XDG_DATA_HOME"
+    default_home = os.path.join(".local", "share")
+    store = "opencode"
+    shares_hook_file = False
+    appends = False
+
+    @property
+    def parser(self) -> type[Parser]:
+        from sessionlog.agents.opencode.parser import OpencodeParser
+
+        return OpencodeParser
+
+    def roots(self) -> list[str]:
+        roots = super().roots()
+        named = os.environ.get("OPENCODE_DB")
+        return [*roots, os.path.join(roots[-1], named)] if named else roots
+
+    def home_of(self, root: str) -> str | None:
+        return root
+
+    def shelves(self, root: str) -> list[str]:
+        return _databases(root) + self._project_folders(root)
+
+    def _project_folders(self, root: str) -> list[str]:
+        projects = os.path.join(root, "project")  # 0.x had one storage a project.
+        tops = [root, *(os.path.join(projects, name) for name in folders.names(projects))]
+        lists = [os.path.join(top, "storage", "session") for top in tops]
+        return [os.path.join(folder, name) for folder in lists for name in folders.names(folder)]
+
+    def sources(self, root: str, shelf: str) -> list[Source]:
+        return _query(root, shelf) if os.path.isfile(shelf) else super().sources(root, shelf)
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        path = os.path.join(shelf, name)
+        return Source("opencode", root, path, name[:-5], None) if name.endswith(".json") else None
+
+    def in_folder(self, root: str, folder: str) -> list[Source]:
+        if databases := _databases(root):
+            where = "directory = ? AND parent_id IS NULL"
+            return [source for path in databases for source in _query(root, path, where, folder)]
+        sources = [s for shelf in self.shelves(root) for s in self.sources(root, shelf)]
+        return [s for s in sources if records.read(s.path).get("directory") == folder]
+
+    def beside(self, source: Source) -> list[str]:
+        return [source.root, _storage(source, "message", source.id)]
+
+    def shelf_stamp(self, shelf: str) -> int | None:
+        return sqlite.stamp(shelf) if os.path.isfile(shelf) else None
+
+    def stamp(self, source: Source) -> None:
+        if source.path.endswith(".json"):
+            super().stamp(source)
+            messages = len(folders.names(_storage(source, "message", source.id)))
+            source.stamp = hash((source.stamp, messages, len(_databases(source.root))))
+            return
+        found = _query(source.root, source.path, "id = ?", source.id)
+        if not found:
+            raise FileNotFoundError(f"{source.id} is not in {source.path}")
+        source.stamp, source.mtime, source.size = found[0].stamp, found[0].mtime, found[0].size
+
+    def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
+        read = _file_records if source.path.endswith(".json") else _database_records
+        return ((n, n + 1, raw) for n, raw in enumerate(read(source)) if n >= start)
+
+    def annotate(self, source: Source, session: Session) -> None:
+        session.size = 0
+        if source.path.endswith(".json") and _databases(source.root):
+            session.resumable = False  # Once there is a database, opencode ignores the files.
+
+    def hook_path(self, root: str) -> str | None:
+        config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
+        return os.path.join(config, "opencode", "plugins", "sessionlog.js")
+
+    def hook_objection(self) -> str:
+        import subprocess
+        from tempfile import TemporaryDirectory
+
+        try:
+            with TemporaryDirectory() as home:  # Even this makes opencode create its folders.
+                scratch = {f"XDG_{k}_HOME": home for k in ("DATA", "CONFIG", "CACHE", "STATE")}
+                said = subprocess.check_output(
+                    ["opencode", "--version"],
+                    env=os.environ | scratch,
+                    stdin=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    timeout=20,
+                )
+            if int(said.split()[-1].lstrip(b"v").partition(b".")[0]) >= 2:
+                return ""
+        except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+            pass
+        return "before 2.x, any plugin can stall an offline start"
+
+    def environment(self, session: Session) -> dict[str, str | None]:
+        usual = session.path.endswith((".json", f"{os.sep}opencode{os.sep}opencode.db"))
+        variables = {"OPENCODE_DB": None if usual else session.path}
+        if usual:
+            default = session.root == self.default_root()
+            variables[self.variable] = None if default else os.path.dirname(session.root)
+        return variables

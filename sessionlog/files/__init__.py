@@ -1,1 +1,0 @@
-"""Mechanics that every other package shares. Nothing here knows an agent."""

@@ -1,0 +1,106 @@
+"""The sessions that `resume` offers in a folder, with its `session.txt` brought up to date."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from sessionlog.agents import AGENTS
+from sessionlog.archive.vault import vaults
+from sessionlog.folderlog import writer
+from sessionlog.sessions.library import Store
+from sessionlog.system import errors, folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.model import Key, Session
+    from sessionlog.sessions.library import Scanner
+
+
+class Listing:
+    def __init__(self, scanner: Scanner, folder: str, create: bool, prune: bool) -> None:
+        self.scanner = scanner
+        self.folder = folder
+        self.strangers: list[Key] = []  # Lines that neither the ledger nor any store knows.
+        self.moved_from: list[str] = []
+        self._gone: list[Key] = []
+        self._own = {s.key: s for s in scanner.in_folder(folder) if s.resumable}
+        self._visitors: dict[Key, Session] = {}  # Lines here, of sessions that resume elsewhere.
+        made = writer.Draft(scanner, folder)
+        if unmatched := [key for key in made.file.logged() if key not in self._own]:
+            self._look_further(unmatched)
+            made = writer.Draft(scanner, folder)
+        sessions, drop = list(self._own.values()), self._gone + (self.strangers if prune else [])
+        made.update(sessions, drop)
+        if made.is_due(create):
+            try:
+                made = writer.write(scanner, folder, sessions, drop, create)
+            except (OSError, sqlite3.Error) as error:
+                scanner.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
+        known = self._own | self._visitors
+        self.sessions = [known[key] for key in made.file.logged() if key in known]
+        self.objection = made.objection
+        self.exposures = made.exposures if made.file.exists else []
+
+    def _look_further(self, keys: list[Key]) -> None:
+        """Account for the lines whose sessions the stores do not place in this folder."""
+        scanner = self.scanner
+        entries = {key: scanner.ledger.entry(key) for key in keys}
+        found, read = self._search(keys, {(k[0], e.root) for k, e in entries.items() if e})
+        for key, entry in entries.items():
+            if session := found.get(key):
+                self._claim(session, logged_here=bool(entry and entry.folder == self.folder))
+            elif key in scanner.forgotten or (entry and read.get((key[0], entry.root))):
+                self._gone.append(key)
+            elif entry:
+                where = folders.tilde(entry.root)
+                scanner.problems[f"{key[0]}'s store {where} is out of reach; its lines stay"] = None
+            elif False not in (ok for (agent, _), ok in read.items() if agent == key[0]):
+                self.strangers.append(key)
+        if self.moved_from:
+            self._own |= {s.key: s for s in scanner.in_folder(self.folder) if s.resumable}
+
+    def _search(
+        self, keys: list[Key], logged_roots: set[tuple[str, str]]
+    ) -> tuple[dict[Key, Session], dict[tuple[str, str], bool]]:
+        """The sessions that exist, and for each root whether its silence proves anything."""
+        scanner, agents = self.scanner, [AGENTS[name] for name in {key[0] for key in keys}]
+        stores = scanner.live_stores(agents) + scanner.archive_stores(agents)
+        stores += [Store(AGENTS[name], root) for name, root in logged_roots]
+        # A copy that could not be put away yet is still a copy.
+        for vault in vaults():
+            trees = vault.linked, vault.saved
+            stores += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
+        found: dict[Key, Session] = {}
+        read = {}
+        for (name, root), store in {(s.agent.name, s.root): s for s in stores}.items():
+            if not os.path.lexists(root):
+                continue
+            problems = len(scanner.problems)
+            sources = scanner.find(store, {id for agent, id in keys if agent == name})
+            for session in scanner.sessions(sources or ()):
+                rival = found.setdefault(session.key, session)
+                found[session.key] = max(rival, session, key=lambda s: s.standing)
+            # A file that is there but shows no prompt may be in a format that we do not know.
+            unexplained = any(s.id and (name, s.id) not in found for s in sources or ())
+            healthy = sources is not None and len(scanner.problems) == problems
+            read[name, root] = healthy and not unexplained
+        return {key: s for key, s in found.items() if s.resumable}, read
+
+    def _claim(self, session: Session, logged_here: bool) -> None:
+        cwd = session.cwd
+        if cwd and os.path.realpath(cwd) == self.folder:
+            self._own[session.key] = session
+        elif cwd and not os.path.isdir(cwd) and not logged_here:
+            if cwd not in self.moved_from:
+                self.moved_from.append(cwd)
+                self.scanner.record_move(cwd, self.folder)
+            self._own[session.key] = self.scanner.place(session)
+        elif cwd and os.path.isdir(cwd) and logged_here:
+            writer.log(self.scanner, session)
+        else:
+            self._visitors[session.key] = session
+
+    def is_copy_for(self, session: Session) -> bool:
+        """Whether the line came here in a copy of the session's folder, which still exists."""
+        return session.key in self._visitors and bool(session.cwd and os.path.isdir(session.cwd))

@@ -1,0 +1,139 @@
+"""The index's database: its tables, and getting a usable one whatever state the disk is in.
+
+Text is kept in *passages*: a few thousand characters of messages of one field of one session.
+A passage's number packs all three, so a list of FTS5 hits says by itself which sessions matched,
+how often and in which field, and ranking reads nothing else.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+import sys
+from functools import cache
+
+from sessionlog import __version__
+from sessionlog.system import atomic, folders, lines, sqlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+TITLE, PLACE, PROMPT, REPLY, TOOL, SUBAGENT = range(6)
+ROLES = {PROMPT: "user", REPLY: "assistant", TOOL: "tool", SUBAGENT: "subagent"}
+SESSION_SHIFT, FIELD_SHIFT = 24, 21
+SEPARATOR = "\x1e"  # Between a passage's messages.
+
+_FORMAT = 2  # Raise this when the tables, the analysis or what a parser yields change.
+_SCHEMA = """
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS shelves (
+    shelf BLOB PRIMARY KEY, root BLOB, digest INTEGER, stamp INTEGER, watched BLOB);
+CREATE TABLE IF NOT EXISTS sources (
+    source INTEGER PRIMARY KEY, key BLOB UNIQUE, shelf BLOB, session INTEGER, stamp INTEGER,
+    length INTEGER, facts BLOB, saved BLOB);
+CREATE INDEX IF NOT EXISTS sources_by_shelf ON sources (shelf, stamp);
+CREATE INDEX IF NOT EXISTS sources_by_session ON sources (session, key);
+-- `updated` is null until the session has a source that makes it listable.
+CREATE TABLE IF NOT EXISTS sessions (
+    session INTEGER PRIMARY KEY, agent TEXT, id TEXT, updated REAL, headless INTEGER,
+    length INTEGER, cwd TEXT, branch TEXT, title TEXT, source INTEGER, facts BLOB,
+    UNIQUE (id, agent));
+CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (updated, headless, length);
+CREATE INDEX IF NOT EXISTS sessions_by_cwd ON sessions (cwd, updated);
+CREATE TABLE IF NOT EXISTS passages (passage INTEGER PRIMARY KEY, source INTEGER, packed BLOB);
+CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT);
+CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+    text, content = '', detail = none, columnsize = 0, tokenize = ascii);
+CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
+INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);
+INSERT INTO words (words, rank) VALUES ('automerge', 16);
+INSERT INTO words (words, rank) VALUES ('crisismerge', 32);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+
+
+def passage_number(session: int, field: int) -> int:
+    """The first of a field's passages."""
+    return (session << SESSION_SHIFT) + (field << FIELD_SHIFT)
+
+
+def passage_span(session: int, field: int) -> tuple[int, int]:
+    """A field's first passage, and the first beyond it."""
+    return passage_number(session, field), passage_number(session, field + 1)
+
+
+def field_of(passage: int) -> int:
+    return (passage >> FIELD_SHIFT) & 7
+
+
+def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
+    """A passage as stored: its text, and each message's time and number within its source."""
+    compressor = _compressor()
+    return bytes(compressor.compress(marshal.dumps((text, times, numbers)), compressor.FLUSH_FRAME))
+
+
+@cache
+def _compressor() -> Any:
+    # In so short a text, looking harder for repeats takes half as long again and saves a seventh.
+    option = lines.zstd().CompressionParameter
+    options = {option.compression_level: 1, option.hash_log: 8, option.min_match: 7}
+    return lines.zstd().ZstdCompressor(options=options)
+
+
+def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
+    try:
+        text, times, numbers = marshal.loads(lines.zstd().ZstdDecompressor().decompress(packed))
+    except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a passage is damaged") from error
+    return text, times, numbers
+
+
+def path() -> str:
+    # Python's version decides both the marshal format and the Unicode tables.
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return folders.cache(f"index-{__version__}-{_FORMAT}-py{python}.db")
+
+
+def lock() -> atomic.Lock:
+    """Held by the one writer. Readers never wait."""
+    return atomic.Lock(folders.cache("writer.lock"))
+
+
+def connect() -> sqlite3.Connection:
+    db = sqlite.open_own(path())
+    if not sqlite.version(db):
+        with atomic.Lock(folders.cache("schema.lock")):
+            if not sqlite.version(db):
+                remove_outdated()
+                db.executescript(_SCHEMA)
+    # A search reads most pages once, and filling fresh memory with them is what takes the time.
+    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000")
+    return db
+
+
+def in_memory() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db.executescript(_SCHEMA)
+    return db
+
+
+def delete() -> None:
+    with lock():
+        _remove_files()
+
+
+def remove_outdated() -> None:
+    """The files of another format, or of another Python."""
+    _remove_files(keep=os.path.basename(path()))
+
+
+def _remove_files(keep: str = "\0") -> None:
+    for name in folders.names(folders.cache()):
+        if name.startswith("index-") and not name.startswith(keep):
+            atomic.remove(folders.cache(name))

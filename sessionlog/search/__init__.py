@@ -1,0 +1,1 @@
+"""Finding sessions. `run` is the one way in."""

@@ -1,0 +1,115 @@
+"""Widening a query with related terms from a model, when the user asks for it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+from hashlib import sha256
+from itertools import chain
+
+from sessionlog.model import Failure
+from sessionlog.search import ranking, terms
+from sessionlog.system import atomic, errors, folders, lines
+from sessionlog.text.cleaning import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.index.index import Catalogue
+    from sessionlog.search.filters import Filters
+    from sessionlog.search.results import Results
+
+_CLAUDE = (
+    *("claude", "-p", "--model", "haiku", "--no-session-persistence"),
+    *("--tools", "", "--strict-mcp-config", "--setting-sources", "user"),
+    *("--settings", '{"disableAllHooks": true}'),
+)
+# Neither the user's CLAUDE.md nor their memory files go along with the query.
+_QUERY_ONLY = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
+_PROMPT = (
+    "Someone is searching their past programming conversations. Give up to eight other words or "
+    "short phrases that such a conversation would use. Answer with only those, separated by "
+    "commas.\n\nTheir search: {}\n"
+)
+_SECONDS = 30
+_MOST_TERMS, _LONGEST_TERM = 12, 40
+_FUSION_DAMPING = 60  # The usual constant of reciprocal rank fusion.
+
+
+def related(query: str) -> list[str]:
+    custom = os.environ.get("CCS_EXPAND_CMD")
+    name = sha256(os.fsencode(f"{custom}\0{query.lower()}")).hexdigest()
+    path = folders.cache("expansions", name)
+    if cached := lines.read_bytes(path):
+        return cached.decode().split(",")
+    answer = _ask(custom, _PROMPT.format(query)).replace("\n", ",").split(",")
+    found = [one_line(term).strip("\"'`*-. ") for term in answer]
+    found = [term for term in found if 0 < len(term) <= _LONGEST_TERM][:_MOST_TERMS]
+    if not found:
+        raise Failure("the model gave no terms")
+    with contextlib.suppress(OSError):
+        folders.make_private(os.path.dirname(path))
+        atomic.write(path, [",".join(found).encode()])
+    return found
+
+
+def _ask(custom: str | None, prompt: str) -> str:
+    from tempfile import TemporaryDirectory
+
+    pipe = subprocess.PIPE
+    try:
+        # In an empty folder there is no project for the agent to describe to the model.
+        with (
+            TemporaryDirectory() as empty,
+            subprocess.Popen(
+                custom or _CLAUDE,
+                shell=bool(custom),
+                cwd=None if custom else empty,
+                env=os.environ | _QUERY_ONLY,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+            ) as process,
+        ):
+            try:
+                output, complaint = process.communicate(os.fsencode(prompt), _SECONDS)
+            except (subprocess.TimeoutExpired, KeyboardInterrupt):
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
+    except subprocess.TimeoutExpired:
+        raise Failure(f"no answer came in {_SECONDS} seconds") from None
+    except OSError as error:
+        raise Failure(errors.describe(error)) from None
+    if process.returncode:
+        said = one_line((complaint or output).decode(errors="replace"), 200)
+        raise Failure(f"{custom or 'claude'} exited with {process.returncode} {said}".strip())
+    return output.decode(errors="replace")
+
+
+def widened(catalogue: Catalogue, plain: Results, extra: list[str], chosen: Filters) -> Results:
+    """The plain ranking fused with one by any of the related terms."""
+    postings: list[ranking.Postings] = []
+    sessions: set[int] = set()
+    for phrase in extra:
+        if own := [ranking.postings_of(catalogue, t, chosen.fields) for t in terms.parse(phrase)]:
+            postings += own
+            sessions |= ranking.common(own)
+    if not sessions:
+        return plain
+    wide = ranking.rank(catalogue, postings, sessions, chosen)
+    scores: dict[int, float] = {}
+    # The user's own words count double, unless they had to be relaxed.
+    for weight, results in ((1 if plain.approximation else 2, plain), (1, wide)):
+        for place, number in enumerate(results.numbers):
+            scores[number] = scores.get(number, 0) + weight / (_FUSION_DAMPING + place)
+    related_hits, own_terms = wide.hits, getattr(plain.marker, "terms", ())
+    wide.numbers = sorted(scores, key=scores.__getitem__, reverse=True)
+    wide.hits = lambda number: chain(plain.hits(number), related_hits(number))
+    wide.marker = terms.Words([*own_terms, *(each.term for each in postings)])
+    wide.match_count += plain.match_count
+    wide.count_is_exact &= plain.count_is_exact
+    wide.headless_hidden = max(wide.headless_hidden, plain.headless_hidden)
+    wide.approximation = plain.approximation
+    return wide

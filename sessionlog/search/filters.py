@@ -1,0 +1,129 @@
+"""Which sessions a listing or a search is about."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import cache
+
+from sessionlog.agents import AGENTS
+from sessionlog.index import schema
+from sessionlog.system import folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+    from typing import Any
+
+    from sessionlog.index.index import Catalogue
+
+    Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in characters.
+
+_UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
+_FEW = 600
+
+
+class Filters:
+    agents: Sequence[str] = ()
+    folder: str | None = None
+    project = ""
+    branch = ""
+    file = ""
+    since: float | None = None
+    until: float | None = None
+    speakers: Collection[str] = ()  # "user", "assistant" or both; none means everything.
+    headless = False
+
+    def __init__(self, **chosen: Any) -> None:
+        self.__dict__ = chosen
+
+    @property
+    def fields(self) -> set[int]:
+        return {field for field, role in schema.ROLES.items() if role in self.speakers}
+
+
+def rows(catalogue: Catalogue, filters: Filters, among: Collection[int] | None = None) -> list[Row]:
+    """The sessions that pass, headless ones included, newest first."""
+    where, values = _conditions(catalogue, filters)
+    query = f"SELECT session, updated, headless, length FROM sessions WHERE {where}"
+
+    def select(more: str = "") -> list[Row]:
+        return catalogue.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
+
+    if among is not None and len(among) < _FEW:
+        return select(f"AND session IN ({','.join(map(str, among))})")
+    found = catalogue.remembered((query, *values, filters.folder, filters.project), select)
+    return found if among is None else [row for row in found if row[0] in among]
+
+
+def _conditions(catalogue: Catalogue, filters: Filters) -> tuple[str, list[object]]:
+    where = ["updated >= ?"]
+    values: list[object] = [filters.since or 0]
+    if filters.until is not None:
+        where.append("updated < ?")
+        values.append(filters.until)
+    if filters.agents:
+        where.append(f"agent IN ({','.join('?' * len(filters.agents))})")
+        values += filters.agents
+    if filters.branch:
+        where.append("instr(lower(branch), lower(?))")
+        values.append(folders.as_recorded(filters.branch))
+    if filters.file:
+        path = folders.as_recorded(os.path.expanduser(filters.file)).rstrip("/")
+        whole = os.path.abspath(path)
+        needles = [f"\n{whole}\n", f"\n{whole}/"]
+        if not path.startswith(("/", "./", "../")):  # The end of a path, in any project.
+            needles += [f"/{path}\n", f"/{path}/"]
+        tests = " OR ".join(["instr(paths, ?)"] * len(needles))
+        where.append(f"session IN (SELECT session FROM touched WHERE {tests})")
+        values += needles
+    ignored = [*catalogue.scanner.settings.ignore, *os.environ.get("CCS_IGNORE", "").split(",")]
+    ignored = [os.path.expanduser(part.strip()) for part in ignored if part.strip()]
+    if ignored or filters.folder or filters.project:
+        _define_folder_test(catalogue, filters, ignored)
+        where.append("in_wanted_folder(cwd, session, agent, id)")
+    return " AND ".join(where), values
+
+
+def _define_folder_test(catalogue: Catalogue, filters: Filters, ignored: list[str]) -> None:
+    def test(recorded: str | None, number: int, agent: str, id: str) -> bool:
+        if recorded is None:
+            return is_wanted(getattr(catalogue.session(number), "cwd", None) or "")
+        return is_wanted(catalogue.scanner.moves.folder_of((agent, id), folders.on_disk(recorded)))
+
+    @cache
+    def is_wanted(folder: str) -> bool:
+        if filters.folder:  # Asking for this folder outweighs hiding it.
+            return folder == filters.folder and filters.project.lower() in folder.lower()
+        hidden = any(part in folder + "/" for part in ignored)
+        return not hidden and os.path.expanduser(filters.project).lower() in folder.lower()
+
+    catalogue.db.create_function("in_wanted_folder", 4, test)
+
+
+def agent_named(text: str) -> str:
+    for agent in AGENTS.values():
+        if text.strip().lower() in (agent.name, agent.program):
+            return agent.name
+    raise ValueError(f"{text!r} is none of {', '.join(AGENTS)}")
+
+
+def moment(text: str, end_of_day: bool = False) -> float:
+    """From a date, a time, `today`, `yesterday`, or an age such as `3d`."""
+    import re
+    from datetime import date, datetime, timedelta
+
+    text = text.strip().lower()
+    if age := re.fullmatch(r"(\d{1,6}) ?(mo|[mhdwy])[a-z]*(?: ago)?", text):
+        return time.time() - int(age[1]) * _UNITS[age[2]]
+    try:
+        if text in ("today", "yesterday"):
+            day = date.today() - timedelta(text == "yesterday")
+        elif parts := re.fullmatch(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)", text):
+            day = date(int(parts[1]), int(parts[3]), int(parts[4]))
+        else:
+            return datetime.fromisoformat(text.upper()).timestamp()
+        return datetime.combine(day + timedelta(end_of_day), datetime.min.time()).timestamp()
+    except (ValueError, OverflowError):
+        ways = "a date with the year first (2026-03-31), an age (3d, 2w), today or yesterday"
+        raise ValueError(f"{text!r} is not {ways}") from None

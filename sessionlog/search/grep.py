@@ -1,0 +1,175 @@
+"""Looking through the transcripts themselves, for what the index does not hold."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from sessionlog import model
+from sessionlog.agents import AGENTS
+from sessionlog.agents.reading import Reading, whole_text
+from sessionlog.index.index import Message
+from sessionlog.model import Failure, Session
+from sessionlog.search import filters, patterns, ranking, ripgrep
+from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
+from sessionlog.search.terms import Words
+from sessionlog.system import errors, lines, workers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterator, Sequence
+
+    from sessionlog.index.index import Catalogue
+    from sessionlog.model import Source
+    from sessionlog.search.filters import Filters, Row
+    from sessionlog.search.ranking import Postings
+    from sessionlog.search.terms import Marker
+
+    Cancelled = Callable[[], bool] | None
+    Finds = tuple[int, list[Message]]
+
+_ROLES = {
+    model.PROMPT: "user",
+    model.REPLY: "assistant",
+    model.THINKING: "thinking",
+    model.CALL: "tool",
+    model.RESULT: "tool",
+    model.NOTIFICATION: "subagent",
+}
+
+
+def scan(
+    catalogue: Catalogue,
+    query: str,
+    regex: bool,
+    chosen: Filters,
+    cancelled: Cancelled = None,
+    among: Collection[int] | None = None,
+) -> Results:
+    """Sessions in which anything said, written or printed matches, newest first."""
+    pattern = patterns.Regex(query) if regex else patterns.Literal(query)
+    rows = filters.rows(catalogue, chosen, among)
+    finds = _finds(catalogue, rows, pattern, pattern.cues, chosen.speakers, cancelled)
+    found = {row[0]: in_session for row, in_session in finds}
+    results = Results([row for row in rows if row[0] in found], chosen.headless)
+    results.marker = pattern
+    results.hits = lambda number: iter(found[number][1] if number in found else ())
+    results.match_count = sum(found[number][0] for number in results.numbers)
+    return results
+
+
+def look_through_tools(
+    catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters, cancelled: Cancelled
+) -> Results:
+    """Sessions that have all the words, once whole tool inputs and outputs count too."""
+    rows = filters.rows(catalogue, chosen)
+    found: dict[int, list[Message]] = {}
+    count = 0
+    for each in sorted(postings, key=lambda each: len(each.frequency)):
+        lacking = [row for row in rows if row[0] not in each.frequency]
+        cues = list(filter(None, [patterns.cue_of(each.term.typed)]))
+        finds = dict(_finds(catalogue, lacking, Words([each.term]), cues, (), cancelled))
+        rows = [row for row in rows if row[0] in each.frequency or row in finds]
+        for row, (matches, messages) in finds.items():
+            found.setdefault(row[0], []).extend(messages)
+            count += matches
+    results = ranking.rank(catalogue, postings, {row[0] for row in rows}, chosen)
+    indexed_hits = results.hits
+    results.hits = lambda number: iter([*found.get(number, ()), *indexed_hits(number)])
+    results.match_count = max(results.match_count, len(results.numbers))
+    if len(postings) == 1:
+        results.match_count = count
+    results.count_is_exact = len(postings) == 1 and not results.headless_hidden
+    return results
+
+
+def _finds(
+    catalogue: Catalogue,
+    rows: Sequence[Row],
+    marker: Marker,
+    cues: Sequence[str],
+    speakers: Collection[str],
+    cancelled: Cancelled,
+) -> Iterator[tuple[Row, Finds]]:
+    spellings = [spelling for cue in cues for spelling in patterns.spellings(cue)]
+    candidates = _candidates(catalogue, rows, spellings, cancelled)
+    raw = [spelling.encode() for spelling in spellings]
+    jobs = [(s.size, (s, marker, raw, speakers)) for _, sources in candidates for s in sources]
+    # A search that the next keystroke may cancel is not worth starting processes for.
+    outcomes = workers.each(_scan_source, jobs, parallel=cancelled is None)
+    try:
+        for row, sources in candidates:
+            count = 0
+            messages: list[Message] = []
+            for source in sources:
+                if cancelled and cancelled():
+                    return
+                matches, hits, problem = next(outcomes)
+                count, messages = count + matches, messages + hits
+                if problem:
+                    catalogue.scanner.report(source.agent, source.path, problem)
+            if count:
+                yield row, (count, messages)
+    finally:
+        outcomes.close()
+
+
+def _candidates(
+    catalogue: Catalogue, rows: Sequence[Row], spellings: Sequence[str], cancelled: Cancelled
+) -> list[tuple[Row, list[Source]]]:
+    """Each session's sources, less those in which ripgrep finds no cue."""
+    db, wanted = catalogue.db, {row[0] for row in rows}
+    listed = db.execute("SELECT session, source, key FROM sources INDEXED BY sources_by_session")
+    keys = [(n, s, os.fsdecode(key).rpartition("#")) for n, s, key in listed if n in wanted]
+    paths = [(number, source, path, id) for number, source, (path, _, id) in keys]
+    plain = {path for _, _, path, _ in paths if path.endswith(".jsonl")}
+    hit = ripgrep.files_with(spellings, plain, cancelled) if spellings and plain else None
+    # A side file lies in a folder named after its session.
+    beside = {name for path in (hit or set()) - plain for name in path.split(os.sep)}
+    owners = {n for n, _, _, id in paths if id in beside}
+    by_session: dict[int, list[Source]] = {}
+    for number, source, path, _ in paths:
+        if hit is None or path in hit or path not in plain or number in owners:
+            (facts,) = db.execute(
+                "SELECT facts FROM sources WHERE source = ?", (source,)
+            ).fetchone()
+            by_session.setdefault(number, []).append(Session(**marshal.loads(facts)).source())
+    return [(row, by_session[row[0]]) for row in rows if row[0] in by_session]
+
+
+def _scan_source(
+    source: Source, marker: Marker, cues: Sequence[bytes], speakers: Collection[str]
+) -> tuple[int, list[Message], str]:
+    """The number of matches, the first few, and what went wrong."""
+    count = 0
+    hits: list[Message] = []
+    try:
+        for message in _messages(source, cues):
+            if (not speakers or message.role in speakers) and (spans := marker.spans(message.text)):
+                count += len(spans)
+                if len(hits) < MATCHES_SHOWN:
+                    hits.append(snippet(message, spans[0][0]))
+    except FileNotFoundError:
+        pass
+    except Failure:
+        raise
+    except Exception as error:  # noqa: BLE001
+        return count, hits, errors.describe(error)
+    return count, hits, ""
+
+
+def _messages(source: Source, cues: Sequence[bytes]) -> Iterator[Message]:
+    def has_cue(raw: bytes) -> bool:
+        lowered = raw.lower()
+        return any(cue in lowered for cue in cues)
+
+    reading = Reading(source, full=True)
+    narrow = bool(cues) and reading.agent.appends
+    if narrow:
+        sides = [p for p in AGENTS[source.agent].side_files(source) if ".txt" in p[-8:]]
+        narrow = not any(has_cue(lines.read_bytes(path)) for path in sides)
+    for event in reading.events(wanted=has_cue if narrow else None):
+        # History that another file holds is found there.
+        if (role := _ROLES.get(event.kind)) and event.path == source.path:
+            delegated = role == "assistant" and (reading.is_subagent or event.thread)
+            yield Message("subagent" if delegated else role, event.time, whole_text(source, event))

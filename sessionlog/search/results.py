@@ -1,0 +1,59 @@
+"""What a listing or a search found."""
+
+from __future__ import annotations
+
+from sessionlog.index.index import Message
+from sessionlog.text.cleaning import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from sessionlog.search.filters import Row
+    from sessionlog.search.terms import Marker
+
+MATCHES_SHOWN = 3
+_BEFORE, _LENGTH = 40, 200
+
+
+class Results:
+    """Sessions by their numbers in the index, best first."""
+
+    def __init__(self, rows: Sequence[Row], with_headless: bool) -> None:
+        self.numbers = [row[0] for row in rows if with_headless or not row[2]]
+        self.headless_hidden = len(rows) - len(self.numbers)
+        self.marker: Marker | None = None
+        self.approximation = ""  # How the query was relaxed.
+        self.match_count = 0
+        self.count_is_exact = True
+        self.hits: Callable[[int], Iterator[Message]] = lambda _: iter(())
+
+    def __bool__(self) -> bool:
+        return bool(self.numbers or self.headless_hidden)
+
+    def matches(self, number: int, most: int = MATCHES_SHOWN) -> list[Message]:
+        """A few hits of one session, each cut down to a line."""
+        found: dict[str, Message] = {}
+        for hit in self.hits(number):
+            found.setdefault(hit.text, hit)
+            if len(found) == most:
+                break
+        return list(found.values())
+
+    def link_to_hit(self, number: int) -> dict[str, str]:
+        """The parameters that open a session's page on its best hit."""
+        for hit in self.hits(number):
+            for start, end in self.marker.spans(hit.text) if self.marker else ():
+                return {"find": hit.text[start:end], "at": f"{hit.time:.3f}"}
+        return {}
+
+
+def snippet(message: Message, at: int) -> Message:
+    """One line of a message, around a hit at offset `at`."""
+    text, start = message.text, 0
+    if at > _BEFORE:
+        space = text.find(" ", at - _BEFORE, at)
+        start = space + 1 if space >= 0 else at - _BEFORE
+    end = max(start + _LENGTH, at + _BEFORE)
+    line = "…" * (start > 0) + one_line(text[start:end]) + "…" * (end < len(text))
+    return Message(message.role, message.time, line, message.number)

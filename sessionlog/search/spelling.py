@@ -1,0 +1,59 @@
+"""Guessing which indexed words a mistyped one was meant to be."""
+
+from __future__ import annotations
+
+from sessionlog.index import analyse
+from sessionlog.search.terms import Term
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+_SHORTEST, _LONGEST = 3, 30
+_TWO_SLIPS_FROM = 7  # Letters.
+_MOST_GUESSES = 4
+
+
+def corrected(db: sqlite3.Connection, term: Term) -> Term | None:
+    word = term.text
+    if term.quoted or term.literal or not _SHORTEST <= len(word) <= _LONGEST:
+        return None
+    if not all(map(analyse.is_letter, word)):
+        return None
+    counts = {}
+    for guess in _one_slip_from(word):
+        for (count,) in db.execute("SELECT doc FROM vocabulary WHERE term = ?", (guess,)):
+            counts[guess] = count
+    guesses = sorted(counts, key=counts.__getitem__, reverse=True)
+    if word.endswith("s") and len(word) > _SHORTEST + 1:  # "certs" for "certificates"
+        stem = word[:-1]
+        longer = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
+        guesses += [
+            w for (w,) in db.execute(longer, (stem, f"{stem}{{", _MOST_GUESSES)) if w != word
+        ]
+    if len(guesses) > _MOST_GUESSES or (not guesses and len(word) >= _TWO_SLIPS_FROM):
+        titled = _title_words(db)
+        guesses = sorted(guesses, key=lambda guess: guess not in titled) or _near(word, titled)
+    return Term(term.typed, spellings=guesses[:_MOST_GUESSES]) if guesses else None
+
+
+def _one_slip_from(word: str) -> list[str]:
+    letters = {*"abcdefghijklmnopqrstuvwxyz", *word}
+    guesses = set()
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        guesses |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        guesses.update(head + letter + rest for letter in letters for rest in (tail, tail[1:]))
+    return sorted(guess for guess in guesses - {word} if len(guess) >= _SHORTEST)
+
+
+def _title_words(db: sqlite3.Connection) -> set[str]:
+    query = "SELECT title FROM sessions WHERE title IS NOT NULL"
+    return set(analyse.words(" ".join(text for (text,) in db.execute(query))))
+
+
+def _near(word: str, known: set[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    alike = [other for other in known if other != word and abs(len(other) - len(word)) <= 2]
+    return get_close_matches(word, alike, cutoff=0.78)

@@ -1,0 +1,154 @@
+"""A cache of quick looks at sources, which keeps the hook and `resume` from reading them again.
+
+It is only ever a shortcut: when it cannot be read or written, the sources are read instead.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+
+from sessionlog import __version__
+from sessionlog.agents import progress
+from sessionlog.agents.reading import Reading
+from sessionlog.model import Session, Source
+from sessionlog.system import atomic, folders, sqlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Any
+
+    from sessionlog.agents.base import Agent
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS glances (key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
+CREATE TABLE IF NOT EXISTS places (
+    shelf BLOB, path BLOB, id TEXT, cwd TEXT, PRIMARY KEY (shelf, path)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS places_by_cwd ON places (cwd);
+CREATE TABLE IF NOT EXISTS shelves (shelf BLOB PRIMARY KEY, mtime INTEGER) WITHOUT ROWID;
+"""
+
+
+def _path() -> str:
+    return folders.cache(f"glances-{__version__}.db")
+
+
+def delete() -> None:
+    for name in folders.names(folders.cache()):
+        if name.startswith("glances-"):
+            atomic.remove(folders.cache(name))
+
+
+class Glances:
+    def __init__(self, forgotten: Container[tuple[str, str]]) -> None:
+        self._forgotten = forgotten
+        self._db: sqlite3.Connection | None = None
+        self._pending: list[tuple[str, tuple[object, ...]]] = []
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._db is None:
+            db = sqlite.open_own(_path())
+            db.executescript(f"PRAGMA busy_timeout = 200; PRAGMA synchronous = OFF; {_SCHEMA}")
+            self._db = db
+        return self._db
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self._connect().execute(query, values).fetchall()
+        except (OSError, sqlite3.Error) as error:
+            self._abandon(error)
+            return []
+
+    def _abandon(self, error: Exception) -> None:
+        if isinstance(error, sqlite3.Error) and sqlite.damaged(error):
+            sqlite.delete(_path())
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+
+    def flush(self) -> None:
+        pending, self._pending = self._pending, []
+        if not pending:
+            return
+        try:
+            with self._connect() as db:
+                db.execute("BEGIN IMMEDIATE")
+                for statement, values in pending:
+                    db.execute(statement, values)
+        except (OSError, sqlite3.Error) as error:
+            self._abandon(error)
+
+    def session(self, agent: Agent, source: Source) -> Session:
+        if not source.stamp:
+            agent.stamp(source)
+        key = os.fsencode(source.key)
+        saved = None
+        for stamp, facts, packed in self._read(
+            "SELECT stamp, session, saved FROM glances WHERE key = ?", key
+        ):
+            try:
+                if stamp == source.stamp:
+                    return Session(**marshal.loads(facts))
+                saved = marshal.loads(packed)
+            except (ValueError, EOFError, TypeError):
+                break
+        session, saved = progress.glance(source, saved)
+        if session.owner in self._forgotten:
+            return session
+        row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(saved)
+        self._pending.append(("INSERT OR REPLACE INTO glances VALUES (?, ?, ?, ?)", row))
+        if not agent.sorted_by_folder:
+            self._place(source, session)
+        return session
+
+    def _place(self, source: Source, session: Session) -> None:
+        shelf, path = os.fsencode(os.path.dirname(source.path)), os.fsencode(source.path)
+        row = shelf, path, source.id, None if session.parent else session.cwd
+        self._pending.append(("INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?)", row))
+
+    def in_folder(self, agent: Agent, root: str, folder: str) -> list[Source]:
+        """For a store that is not sorted by folder. Only shelves that changed are listed again."""
+        query, top = "SELECT * FROM shelves WHERE shelf > ? AND shelf < ?", os.fsencode(root)
+        settled = dict(self._read(query, top[:-1], top + b"\xff"))
+        unchanged, found = set(), []
+        for shelf in agent.shelves(root):
+            try:
+                mtime = os.stat(shelf).st_mtime_ns
+            except FileNotFoundError:
+                continue
+            if settled.get(name := os.fsencode(shelf)) == mtime:
+                unchanged.add(name)
+            else:
+                found += self._relist(agent, root, shelf, mtime, folder)
+        return found + [
+            Source(agent.name, root, os.fsdecode(path), id)
+            for shelf, path, id in self._read(
+                "SELECT shelf, path, id FROM places WHERE cwd = ?", folder
+            )
+            if shelf in unchanged
+        ]
+
+    def _relist(self, agent: Agent, root: str, shelf: str, mtime: int, folder: str) -> list[Source]:
+        name = os.fsencode(shelf)
+        known = dict(self._read("SELECT path, cwd FROM places WHERE shelf = ?", name))
+        found, settled = [], True
+        for source in agent.sources(root, shelf):
+            path = os.fsencode(source.path)
+            if path not in known:
+                try:
+                    session = Reading(source).identify()
+                except OSError:
+                    session = Session()
+                if not session.cwd:  # Its first line is still to be written, or cannot be read.
+                    settled = False
+                    continue
+                self._place(source, session)
+                known[path] = None if session.parent else session.cwd
+            if known.pop(path) == folder:
+                found.append(source)
+        for path in known:
+            self._pending.append(("DELETE FROM places WHERE shelf = ? AND path = ?", (name, path)))
+        if settled:
+            self._pending.append(("INSERT OR REPLACE INTO shelves VALUES (?, ?)", (name, mtime)))
+        return found

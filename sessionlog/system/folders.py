@@ -1,0 +1,139 @@
+"""Where our own files live."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.text.cleaning import one_line
+
+LOG_NAME = "session.txt"
+
+_given: dict[str, str] = {}
+
+
+def use(data: str, cache: str, config: str) -> None:
+    """Take the folders from a launcher, which saves importing platformdirs on every run."""
+    _given.update(data=data, cache=cache, config=config)
+
+
+def _folder(kind: str) -> str:
+    if _given:
+        return _given[kind]
+    import platformdirs
+
+    return str(getattr(platformdirs, f"user_{kind}_dir")("sessionlog", appauthor=False))
+
+
+def data(*names: str) -> str:
+    return os.path.join(_folder("data"), *names)
+
+
+def cache(*names: str) -> str:
+    return os.path.join(_folder("cache"), *names)
+
+
+def config(*names: str) -> str:
+    return os.path.join(_folder("config"), *names)
+
+
+def home(*names: str) -> str:
+    return os.path.join(os.path.expanduser("~"), *names)
+
+
+def current() -> str | None:
+    """None once it has been deleted."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
+def shipped(*names: str) -> str:
+    """A file of `hooks/`, which lies inside an installed package and beside a checked-out one."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    inside = os.path.join(package, "hooks")
+    hooks = inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "hooks")
+    return os.path.join(hooks, *names)
+
+
+def own_command(name: str) -> list[str]:
+    """Runs one of our commands as this very process was run, whatever the PATH holds."""
+    import sys
+
+    start = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "start.py")
+    return [sys.executable, "-I", "-S", start, libraries(), data(), cache(), config(), name]
+
+
+def libraries() -> str:
+    """Where the libraries that we use are installed."""
+    from importlib.machinery import PathFinder
+
+    spec = PathFinder.find_spec("iterfzf")
+    return os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
+
+
+def fzf() -> str:
+    """iterfzf's `BUNDLED_EXECUTABLE`, without the import that would double the start-up time."""
+    return os.path.join(libraries(), "iterfzf", "fzf")
+
+
+def make_private(folder: str) -> None:
+    """Like `os.makedirs`, whose mode reaches only the last folder."""
+    if not os.path.isdir(folder):
+        make_private(os.path.dirname(folder))
+        os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def rebased(path: str, old: str, new: str) -> str:
+    """The same place under `new`, for a path under `old`. Any other stays as it is."""
+    return new + path[len(old) :] if within(path, old) else path
+
+
+def tilde(path: str) -> str:
+    folder = home().rstrip(os.sep)
+    return "~" + path[len(folder) :] if folder and within(path, folder) else path
+
+
+def project(folder: str | None) -> str:
+    """A folder's short name. A worktree's is often a number, so it gets its repository's."""
+    if not folder:
+        return "?"
+    for marker in ("/.claude/worktrees/", "/.worktrees/"):
+        repository, found, worktree = folder.partition(marker)
+        if found:
+            return one_line(f"{os.path.basename(repository)}/{os.path.basename(worktree)}")
+    return one_line(os.path.basename(tilde(folder)) or os.sep)
+
+
+def as_recorded(folder: str) -> str:
+    """A folder's name as agents write it: bytes that are not UTF-8 become U+FFFD."""
+    return os.fsencode(folder).decode(errors="replace")
+
+
+def on_disk(recorded: str) -> str:
+    """Undo `as_recorded` where exactly one existing folder fits."""
+    if "\ufffd" not in recorded or os.path.isdir(recorded):
+        return recorded
+    parent, name = os.path.split(recorded)
+    parent = on_disk(parent)
+    try:
+        fits = [entry for entry in os.listdir(parent) if as_recorded(entry) == name]
+    except OSError:
+        return recorded
+    return os.path.join(parent, fits[0]) if len(fits) == 1 else recorded
+
+
+def names(folder: str) -> list[str]:
+    """A folder's entries. One that is absent has none; one that is unreadable is an error."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def files_under(folder: str) -> list[str]:
+    return [os.path.join(top, name) for top, _, files in os.walk(folder) for name in files]

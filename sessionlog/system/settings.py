@@ -1,0 +1,94 @@
+"""The optional settings file."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.model import Failure
+from sessionlog.system import folders, lines
+
+
+class Settings:
+    def __init__(self) -> None:
+        self.archive = True
+        self.trash_days: float | None = None
+        self.leave_alone: list[str] = []
+        self.ignore: list[str] = []
+        self.roots: dict[str, list[str]] = {}
+
+    def leaves_alone(self, folder: str) -> bool:
+        return any(folders.within(folder, os.path.realpath(top)) for top in self.leave_alone)
+
+
+def path() -> str:
+    return folders.config("config.toml")
+
+
+def load() -> Settings:
+    settings = Settings()
+    if not os.path.exists(path()):
+        return settings
+    import tomllib
+
+    try:
+        with open(path(), encoding="utf-8-sig") as file:
+            table = tomllib.loads(file.read())
+        for key, value in table.items():
+            _set(settings, key, value)
+    except (OSError, ValueError, RecursionError) as error:
+        raise Failure(f"cannot use {path()}: {error}. Correct or remove that file.") from error
+    return settings
+
+
+def load_or_cautious() -> Settings:
+    try:
+        return load()
+    except Failure:
+        return cautious()
+
+
+def cautious() -> Settings:
+    """For when the file cannot be used: the defaults, unless it seems to turn copies off."""
+    import re
+
+    settings = Settings()
+    settings.archive = not re.search(
+        rb"(?im)^\W*archive\W*(false|no|off|0)", lines.read_bytes(path())
+    )
+    return settings
+
+
+def _set(settings: Settings, key: str, value: object) -> None:
+    if key == "archive":
+        if not isinstance(value, bool):
+            raise ValueError("archive must be true or false")
+        settings.archive = value
+    elif key == "trash_days":
+        if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
+            raise ValueError("trash_days must be a number of days")
+        settings.trash_days = value
+    elif key == "ignore":
+        settings.ignore = _strings(key, value)
+    elif key == "leave_alone":
+        settings.leave_alone = _folders(key, value)
+    elif key == "roots":
+        if not isinstance(value, dict):
+            raise ValueError("roots must be a table of agents")
+        settings.roots = {agent: _folders(f"roots.{agent}", value[agent]) for agent in value}
+    else:
+        raise ValueError(
+            f"{key!r} is not one of archive, ignore, leave_alone, roots and trash_days"
+        )
+
+
+def _strings(key: str, value: object) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+        raise ValueError(f"{key} must be a list of strings")
+    return [os.path.expanduser(item) for item in value]
+
+
+def _folders(key: str, value: object) -> list[str]:
+    paths = _strings(key, value)
+    if not all(map(os.path.isabs, paths)):
+        raise ValueError(f"the folders in {key} must start with / or ~")
+    return [os.path.normpath(item) for item in paths]

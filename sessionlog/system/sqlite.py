@@ -1,0 +1,73 @@
+"""Opening SQLite databases: other programs' read-only, and our own."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from sessionlog.system import atomic, folders
+
+BUSY_SECONDS = 2.0  # How long another program's database is waited for,
+PATIENCE_SECONDS = 30  # and how long one of ours.
+
+
+class Foreign:
+    """Another program's database, read-only, for a `with` block that sees one snapshot."""
+
+    def __init__(self, path: str) -> None:
+        os.stat(path)  # Says why a file is out of reach, which SQLite does not.
+        # Reading a WAL database needs its -shm file. Where that cannot be made and there is no
+        # WAL to miss, the main file is all there is.
+        frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(path + "-wal")
+        escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        uri = f"file:{escaped}?{'immutable=1' if frozen else 'mode=ro'}"
+        self._db = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
+        self._db.text_factory = lambda data: data.decode(errors="replace")
+
+    def __enter__(self) -> sqlite3.Connection:
+        self._db.execute("BEGIN")
+        return self._db
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+
+def stamp(path: str) -> int:
+    """Changes when the database does. Opening one can create an empty WAL, which is no change."""
+    main = os.stat(path)
+    marks = [main.st_size, main.st_mtime_ns, main.st_ctime_ns, main.st_ino]
+    try:
+        wal = os.stat(path + "-wal")
+    except FileNotFoundError:
+        return hash(tuple(marks))
+    return hash(tuple([*marks, wal.st_size, wal.st_mtime_ns] if wal.st_size else marks))
+
+
+def open_own(path: str) -> sqlite3.Connection:
+    """Connect without implicit transactions, creating the file owner-only."""
+    if not os.path.exists(path):
+        folders.make_private(os.path.dirname(path))
+        os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
+    return sqlite3.connect(
+        path, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def damaged(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def stuck(error: sqlite3.Error) -> bool:
+    """Whether the fault is the disk's or another process's, and not the database's."""
+    causes = ("FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "BUSY")
+    return getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(causes)
+
+
+def delete(path: str) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        atomic.remove(path + suffix)

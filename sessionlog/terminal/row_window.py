@@ -1,0 +1,161 @@
+"""Keeping the picker's list on the screen in step with the search.
+
+Only a screenful of rows is sent at first, and more as the cursor nears their end, so a keystroke
+costs the same however many sessions match.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog.terminal.feed import FUZZY, Found
+from sessionlog.text.cleaning import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from sessionlog.terminal.feed import Feed
+    from sessionlog.terminal.fzf import Fzf
+
+PREVIEW_WINDOW = "down,50%,wrap,border-top,noinfo,~4"
+_GROWTH = 8
+_FZF_DELAY = 0.015  # Seconds.
+_LONGEST_STATUS = 70
+
+
+class Listing:
+    """A row's key is the count of searches so far, a dot, and its session's number.
+
+    Rows that only stand in have the count 0.
+    """
+
+    def __init__(self, fzf: Fzf, feed: Feed, preview: Callable[[int], str]) -> None:
+        self._fzf = fzf
+        self._feed = feed
+        self._preview = preview
+        self.found = Found()
+        self._searches = 0
+        self._sent = 0  # Rows.
+        self._loads = self._loads_begun = 0
+        self._hurried = False  # The latest load is a new search's.
+        self._cursor = 1  # Positions count from one.
+        self._destination = 0  # Where the cursor is to go once the rows are loaded.
+
+    def search(self, query: str) -> None:
+        self._searches += 1
+        self._sent, self._cursor, self._destination = 0, 1, 0
+        self.refresh(query)
+
+    def refresh(self, query: str) -> None:
+        """Search again. A cursor that the user moved stays on its session."""
+        before, self.found = self.found, self._feed.find(query)
+        numbers, actions = self.found.numbers, []
+        # The preview opens on the hits where there are any, and else where the user stopped.
+        if before.has_hits != self.found.has_hits:
+            follow = "nofollow" if self.found.has_hits else "follow"
+            actions.append(f"change-preview-window({PREVIEW_WINDOW},{follow})")
+        if numbers and not self._sent:  # fzf would ask for the preview only after drawing the rows.
+            actions += ["first", f"preview({self._fzf.printing(self._preview(numbers[0]))})"]
+        if 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
+            held = before.numbers[self._cursor - 1]
+            if held in numbers and (position := numbers.index(held) + 1) != self._cursor:
+                self._cursor = self._destination = position
+        count = max(self._sent, _screenful(), self._destination)
+        self._send(len(numbers) if self._fuzzy else count, actions)
+
+    def chosen(self, key: str) -> int:
+        """A key press can outrun the rows, and must not take one that was about to go."""
+        numbers = self.found.numbers
+        if 0 < self._destination <= len(numbers):
+            return numbers[self._destination - 1]
+        if self._fuzzy or key.startswith(f"{self._searches}."):
+            return number_in(key)
+        return numbers[0] if numbers and self.found.settled else 0
+
+    # What fzf tells of
+
+    def typed(self, query: str) -> None:
+        if not self._fuzzy:
+            self.search(query)
+        elif self._loads_begun < self._loads:  # A busy fzf drops a reload for a newer query.
+            self._send(self._sent)
+
+    def loading(self, load: int, printer: int) -> None:
+        """Left to itself, fzf looks at new rows only after 15 ms. A search makes it look now."""
+        self._loads_begun = load
+        if load == self._loads and self._hurried and _is_reaped(printer):
+            self._fzf.tell("search()")
+
+    def matched(self, count: int) -> None:
+        if self._fuzzy:
+            self._fzf.tell(self._label(count))
+
+    def moved_to(self, key: str, position: int) -> None:
+        if key.startswith(f"{self._searches}.") and not self._destination:
+            self._cursor = position
+            if position + _screenful() // 2 > self._sent < len(self.found.numbers):
+                self._send(self._sent * _GROWTH)
+
+    def jumped(self, to_end: bool) -> None:
+        self._destination = 0
+        if to_end and self._sent < len(self.found.numbers):
+            self._cursor = self._destination = len(self.found.numbers)
+            self._send(self._destination)
+
+    def loaded(self) -> None:
+        if self._loads_begun < self._loads:
+            return
+        if self._fuzzy:  # A key that comes as a load ends can leave the old rows' matches up.
+            self._fzf.tell("transform-search(printf %s {q})")
+        else:
+            move = f"+pos({self._destination})" if self._destination else ""
+            self._fzf.tell(f"unbind(load){move}")
+            self._destination = 0
+
+    @property
+    def _fuzzy(self) -> bool:
+        """Whether fzf does the matching, for which it needs every row."""
+        return self._feed.mode == FUZZY
+
+    def _send(self, count: int, actions: Sequence[str] = ()) -> None:
+        numbers = self.found.numbers
+        rows = zip(numbers, self._feed.rows(numbers[:count]), strict=False)
+        search = self._searches if self.found.fits else 0
+        lines = "".join([f"{search}.{number}\t{row}\n" for number, row in rows if row])
+        self._loads += 1
+        # Only a reload that waits for all the rows keeps the cursor among them.
+        self._hurried = not (self._sent or self._fuzzy)
+        reload = "reload" if self._hurried else "reload-sync"
+        self._sent = min(count, len(numbers))
+        announcing = self._fzf.send("loading", str(self._loads), "$$")
+        printing = f"{announcing}; {self._fzf.printing(lines)}"
+        label = [] if self._fuzzy else [self._label(len(numbers))]
+        watch = ["rebind(load)"] if self._destination else []
+        self._fzf.tell("+".join([*actions, *watch, f"{reload}({printing})", *label]))
+
+    def _label(self, count: int) -> str:
+        """This must be the last action: all after its colon is text, whatever that holds."""
+        return f"change-input-label: {count} {one_line(self.found.status, _LONGEST_STATUS)} "
+
+
+def number_in(key: str) -> int:
+    return int(key.partition(".")[2] or 0)
+
+
+def _screenful() -> int:
+    """Of the whole terminal, and so more than twice what the list shows."""
+    return os.get_terminal_size().lines or 50
+
+
+def _is_reaped(process: int) -> bool:
+    """fzf reaps a command once it has read all of its output. This waits a moment for that."""
+    deadline = time.monotonic() + _FZF_DELAY
+    while time.monotonic() < deadline:
+        try:
+            os.kill(process, 0)
+        except OSError:
+            return True
+        time.sleep(0.0001)
+    return False

@@ -1,0 +1,1 @@
+"""One session as turns and calls, and as Markdown and JSON."""
