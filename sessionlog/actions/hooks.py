@@ -12,7 +12,7 @@ from sessionlog.agents.reading import is_id
 from sessionlog.folderlog import writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
-from sessionlog.sessions.library import Scanner, Store
+from sessionlog.sessions.library import Library, Store
 from sessionlog.system import errors, records, settings
 
 TYPE_CHECKING = False
@@ -30,24 +30,24 @@ class _Run:
             raise Failure(f"there is no agent called {name!r}")
         self.agent = AGENTS[name]
         try:
-            self.scanner, self.may_create = upkeep.open_scanner(), True
+            self.library, self.may_create = upkeep.open_library(), True
         except Failure as error:
             # Copies are still kept. But any folder may be one that the settings leave alone.
             errors.record(str(error))
-            self.scanner, self.may_create = upkeep.open_scanner(settings.cautious()), False
+            self.library, self.may_create = upkeep.open_library(settings.cautious()), False
 
     def log(self, session: Session) -> None:
-        self.scanner.remember(self.agent, session.root)
-        writer.log(self.scanner, session, self.may_create)
+        self.library.remember(self.agent, session.root)
+        writer.log(self.library, session, self.may_create)
 
     def report(self) -> None:
-        for problem in self.scanner.problems:
+        for problem in self.library.problems:
             errors.record(problem)
 
 
 def after_turn(name: str, raw_payload: bytes) -> None:
     run = _Run(name)
-    scanner, agent = run.scanner, run.agent
+    library, agent = run.library, run.agent
     if not (payload := records.parse(raw_payload)):
         raise Failure("its input is not a JSON object")
     id, transcript, folder = map(text_of, agent.hook_subject(payload))
@@ -57,10 +57,10 @@ def after_turn(name: str, raw_payload: bytes) -> None:
         sources, sessions = _once_written(run, id, transcript, folder, deadline)
         try:
             for session in sessions:
-                _follow_move(scanner, session, folder)
+                _follow_move(library, session, folder)
                 run.log(session)
         finally:
-            upkeep.keep(scanner, sources)
+            upkeep.keep(library, sources)
     run.report()
 
 
@@ -70,8 +70,8 @@ def _once_written(
     """The hook's session, waited for while its transcript may still lack the first prompt."""
     while True:
         awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
-        sources = _locate(run.scanner, run.agent, id, transcript)
-        found = [s for s in run.scanner.sessions(sources, nearby=[folder]) if s.id == id]
+        sources = _locate(run.library, run.agent, id, transcript)
+        found = [s for s in run.library.sessions(sources, nearby=[folder]) if s.id == id]
         if found or not awaited:
             return sources, found
         time.sleep(0.05)
@@ -83,43 +83,43 @@ def _is_barely_begun(transcript: str) -> bool:
     return os.path.getsize(transcript) < _HEADER_SIZE
 
 
-def _locate(scanner: Scanner, agent: Agent, id: str, transcript: str) -> list[Source]:
+def _locate(library: Library, agent: Agent, id: str, transcript: str) -> list[Source]:
     """The path in the payload gives the root, though the file may have moved within it."""
-    stores = scanner.live_stores([agent])
+    stores = library.live_stores([agent])
     if os.path.isabs(transcript) and os.path.isdir(root := agent.root_of(transcript)):
         known = (s for s in stores if os.path.exists(s.root) and os.path.samefile(s.root, root))
         stores = [store := next(known, Store(agent, root))]
         path = store.root + transcript[len(root) :]
         if os.path.exists(path) and (named := agent.source(store.root, *os.path.split(path))):
             return [named]
-    found = (scanner.find(store, [id]) for store in stores if os.path.exists(store.root))
+    found = (library.find(store, [id]) for store in stores if os.path.exists(store.root))
     return next(filter(None, found), [])
 
 
-def _follow_move(scanner: Scanner, session: Session, folder: str) -> None:
+def _follow_move(library: Library, session: Session, folder: str) -> None:
     """Notice that the session's line was pasted in a renamed folder."""
     if session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
-        scanner.record_move(session.cwd, folder)
-        scanner.place(session)
+        library.record_move(session.cwd, folder)
+        library.place(session)
 
 
 def after_exit(name: str, since: float, arguments: list[str]) -> None:
     """Log what a wrapped run touched: here, in a folder it was pointed at, or by its id."""
     run = _Run(name)
-    scanner, agent = run.scanner, run.agent
+    library, agent = run.library, run.agent
     words = {word.rpartition("=")[2] for word in arguments}
     places = {
         os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)
     }
     touched = []
-    for store in scanner.live_stores([agent]):
-        for source in scanner.readable(store):
+    for store in library.live_stores([agent]):
+        for source in library.readable(store):
             if not source.stamp:
-                scanner.attempt(agent, source.path, agent.stamp, source)
+                library.attempt(agent, source.path, agent.stamp, source)
             if source.mtime >= since - _CLOCK_SLACK:
                 touched.append(source)
-    upkeep.keep(scanner, touched)
-    for session in scanner.sessions(touched, nearby=places):
+    upkeep.keep(library, touched)
+    for session in library.sessions(touched, nearby=places):
         if session.id in words or (session.cwd and os.path.realpath(session.cwd) in places):
             run.log(session)
     run.report()

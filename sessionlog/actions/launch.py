@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
     from sessionlog.model import Json, Session
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 # Names the file in which the shell's `ccs` function learns which folder to stay in.
 CD_FILE = "SESSIONLOG_CD_FILE"
@@ -89,15 +89,15 @@ def described(session: Session) -> Json:
 
 
 def start(
-    scanner: Scanner, session: Session, fork: bool = False, extra: Sequence[str] = ()
+    library: Library, session: Session, fork: bool = False, extra: Sequence[str] = ()
 ) -> NoReturn:
     agent, title = AGENTS[session.agent], one_line(session.title, 100)
-    session = _still_there(scanner, session)
+    session = _still_there(library, session)
     if not session.cwd:
         raise Failure(f"its folder is unknown. Run `resume` there, or {_reading(session)}.")
     if not os.path.isdir(session.cwd):
         session.moved_from, session.cwd = session.cwd, _another_folder(session, session.cwd)
-        scanner.record_move(session.moved_from, session.cwd)  # So that further turns are logged.
+        library.record_move(session.moved_from, session.cwd)  # So that further turns are logged.
     folder = session.cwd
     if session.moved_from and not agent.moved_command(session, folder, fork):
         old = folders.tilde(session.moved_from)
@@ -106,13 +106,13 @@ def start(
             f"{agent.program} cannot {what} a session outside the folder where it began, {old}.\n"
             f"Move the folder back, or {_reading(session)}."
         )
-    fork = fork or _fork_if_open(scanner, session)
+    fork = fork or _fork_if_open(library, session)
     runner = _runner(folder, agent.program)
     if session.archived:
         from sessionlog.actions import restore
 
         moved_from = session.moved_from
-        session = restore.from_archive(scanner, session)
+        session = restore.from_archive(library, session)
         session.moved_from, session.cwd = moved_from, folder
         _say("Restored from the archive.")
     words = [*runner, *command(session, fork), *extra]
@@ -128,9 +128,9 @@ def can_fork_in(session: Session, folder: str) -> bool:
     return AGENTS[session.agent].moved_command(session, folder, True) is not None
 
 
-def fork_here(scanner: Scanner, session: Session, folder: str, extra: Sequence[str]) -> NoReturn:
+def fork_here(library: Library, session: Session, folder: str, extra: Sequence[str]) -> NoReturn:
     session.moved_from, session.cwd = session.moved_from or session.cwd, folder
-    start(scanner, session, True, extra)
+    start(library, session, True, extra)
 
 
 def check_resumable(session: Session) -> None:
@@ -140,7 +140,7 @@ def check_resumable(session: Session) -> None:
         )
 
 
-def _still_there(scanner: Scanner, session: Session) -> Session:
+def _still_there(library: Library, session: Session) -> Session:
     """Some agents answer an unknown id with a new, empty session."""
     check_resumable(session)
     try:
@@ -148,7 +148,7 @@ def _still_there(scanner: Scanner, session: Session) -> Session:
     except FileNotFoundError:
         from sessionlog.actions import lookup
 
-        return lookup.listed(scanner, session.id)
+        return lookup.listed(library, session.id)
     return session
 
 
@@ -175,8 +175,8 @@ def _another_folder(session: Session, gone: str) -> str:
     return places[answer]
 
 
-def _fork_if_open(scanner: Scanner, session: Session) -> bool:
-    scanner.add_pids([session])
+def _fork_if_open(library: Library, session: Session) -> bool:
+    library.add_pids([session])
     if not session.pid:
         return False
     choices = {"f": "fork it"} if AGENTS[session.agent].fork_command(session) else {}

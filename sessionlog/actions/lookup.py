@@ -11,29 +11,29 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sessionlog.model import Session
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 _CANDIDATES_SHOWN = 10
 
 
-def listed(scanner: Scanner, prefix: str) -> Session:
+def listed(library: Library, prefix: str) -> Session:
     """The one session of the lists whose id starts with `prefix`."""
-    upkeep.briefly(scanner)
-    found = scanner.matching([prefix])
-    if not found and (gone := trashed.matching(scanner, prefix)):
+    upkeep.briefly(library)
+    found = library.matching([prefix])
+    if not found and (gone := trashed.matching(library, prefix)):
         id = _only(prefix, gone).id
         raise Failure(f"that session is in the trash. `sessionlog restore {id}` brings it back.")
     return _only(prefix, found)
 
 
-def anywhere(scanner: Scanner, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:
+def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:
     """A session for each prefix, from the trash too and, if asked, from those `forgotten`."""
-    upkeep.everywhere(scanner)
-    present = scanner.matching(prefixes, forgotten)
+    upkeep.everywhere(library)
+    present = library.matching(prefixes, forgotten)
     chosen = {}
     for prefix in prefixes:
         fitting = [s for s in present if prefix and s.id.lower().startswith(prefix.lower())]
-        found = {session.key: session for session in (*trashed.matching(scanner, prefix), *fitting)}
+        found = {session.key: session for session in (*trashed.matching(library, prefix), *fitting)}
         session = _only(prefix, list(found.values()))
         chosen[session.key] = session
     return list(chosen.values())

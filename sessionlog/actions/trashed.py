@@ -10,32 +10,32 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from sessionlog.model import Key, Session, Source
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 
-def sessions(scanner: Scanner, items: Iterable[trash.Item], exact: bool = False) -> list[Session]:
+def sessions(library: Library, items: Iterable[trash.Item], exact: bool = False) -> list[Session]:
     """Newest first, each once. Unless `exact`, counts can be too low."""
     best: dict[Key, Session] = {}
     for item in items:
         agent = item.vault.agent
-        for copy in scanner.attempt(agent, item.tree, item.copies) or ():
-            session = scanner.attempt(agent, copy.path, _read, scanner, copy, exact)
+        for copy in library.attempt(agent, item.tree, item.copies) or ():
+            session = library.attempt(agent, copy.path, _read, library, copy, exact)
             if session and session.listable:
                 session.trashed = True
-                rival = best.setdefault(session.key, scanner.place(session))
+                rival = best.setdefault(session.key, library.place(session))
                 best[session.key] = max(rival, session, key=lambda each: each.standing)
     return sorted(best.values(), key=lambda session: session.updated, reverse=True)
 
 
-def _read(scanner: Scanner, copy: Source, exact: bool) -> Session:
+def _read(library: Library, copy: Source, exact: bool) -> Session:
     session = Reading(copy).glance()  # Of a compressed file, that reads all.
     if not exact:
         return session
-    children = [Reading(child).glance() for child in scanner.family(session)]
+    children = [Reading(child).glance() for child in library.family(session)]
     return session.with_totals([*children, session])
 
 
-def matching(scanner: Scanner, prefix: str) -> list[Session]:
+def matching(library: Library, prefix: str) -> list[Session]:
     start = prefix.lower()
     items = [item for item in trash.items() if start and item.key[1].lower().startswith(start)]
-    return sessions(scanner, items)
+    return sessions(library, items)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sessionlog.agents import AGENTS
 from sessionlog.archive import upgrading
 from sessionlog.archive import vault as vaults
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
 from sessionlog.state.ledger import Ledger
 from sessionlog.system import settings
@@ -26,5 +26,5 @@ def run() -> None:
 
 
 def _known_roots() -> list[str]:
-    scanner = Scanner(settings.load_or_cautious())
-    return [root for agent in AGENTS.values() for root in scanner.roots(agent)]
+    library = Library(settings.load_or_cautious())
+    return [root for agent in AGENTS.values() for root in library.roots(agent)]

@@ -11,7 +11,7 @@ from sessionlog.archive import vault as vaults
 from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
 from sessionlog.folderlog import writer
 from sessionlog.sessions import summaries
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
 from sessionlog.system import errors, folders
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sessionlog.system.settings import Settings
 
 
-def open_scanner(chosen: Settings | None = None) -> Scanner:
+def open_library(chosen: Settings | None = None) -> Library:
     """With our own files upgraded, and following the home if that has moved."""
     problem = ""
     if vaults.outdated() or not Homes().is_recorded:
@@ -33,63 +33,63 @@ def open_scanner(chosen: Settings | None = None) -> Scanner:
             upgrade.run()
         except (OSError, sqlite3.Error) as error:
             problem = f"cannot upgrade {folders.tilde(folders.data())}: {errors.describe(error)}"
-    scanner = Scanner(chosen)
+    library = Library(chosen)
     if problem:
-        scanner.problems[problem] = None
-    return scanner
+        library.problems[problem] = None
+    return library
 
 
-def keep(scanner: Scanner, sources: Iterable[Source], neighbours: bool = True) -> None:
+def keep(library: Library, sources: Iterable[Source], neighbours: bool = True) -> None:
     """All that a hook has time for: these sessions, and their `neighbours` that have changed."""
-    upkeep = Upkeep(scanner.settings, scanner.forgotten, scanner.problems)
+    upkeep = Upkeep(library.settings, library.forgotten, library.problems)
     for source in sources:
         upkeep.keep(AGENTS[source.agent], source, neighbours)
 
 
-def briefly(scanner: Scanner) -> None:
+def briefly(library: Library) -> None:
     """For a command about one session: only notice what has come or gone."""
-    _run(scanner, lambda _: False)
+    _run(library, lambda _: False)
 
 
-def for_folder(scanner: Scanner, folder: str) -> None:
+def for_folder(library: Library, folder: str) -> None:
     shelves = {
         shelf
-        for store in scanner.live_stores()
+        for store in library.live_stores()
         if store.agent.default_retention_days and os.path.isdir(store.root)
-        for name in scanner.names_of(folder)
-        for shelf in scanner.attempt(store.agent, store.root, store.shelves_of, name) or ()
+        for name in library.names_of(folder)
+        for shelf in library.attempt(store.agent, store.root, store.shelves_of, name) or ()
     }
-    _run(scanner, shelves.__contains__)
+    _run(library, shelves.__contains__)
 
 
-def everywhere(scanner: Scanner, unchanged: Collection[str] = ()) -> None:
+def everywhere(library: Library, unchanged: Collection[str] = ()) -> None:
     """`unchanged` are shelves in which no file has changed since they were last looked at."""
-    _run(scanner, lambda shelf: shelf not in unchanged)
+    _run(library, lambda shelf: shelf not in unchanged)
 
 
-def completely(scanner: Scanner) -> None:
+def completely(library: Library) -> None:
     """However long the copies take."""
-    _run(scanner, lambda _: True, float("inf"))
+    _run(library, lambda _: True, float("inf"))
 
 
-def _run(scanner: Scanner, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
-    roots = [(store.agent, store.root) for store in scanner.live_stores()]
-    Upkeep(scanner.settings, scanner.forgotten, scanner.problems, budget).tend(roots, closely)
+def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
+    roots = [(store.agent, store.root) for store in library.live_stores()]
+    Upkeep(library.settings, library.forgotten, library.problems, budget).tend(roots, closely)
     try:
-        _take_out_trashed(scanner)
-        if scanner.settings.trash_days is not None:
-            trash.destroy(trash.older_than(scanner.settings.trash_days))
+        _take_out_trashed(library)
+        if library.settings.trash_days is not None:
+            trash.destroy(trash.older_than(library.settings.trash_days))
     except (OSError, sqlite3.Error) as error:
-        scanner.problems[f"cannot clear away a trashed session: {errors.describe(error)}"] = None
+        library.problems[f"cannot clear away a trashed session: {errors.describe(error)}"] = None
 
 
-def _take_out_trashed(scanner: Scanner) -> None:
+def _take_out_trashed(library: Library) -> None:
     """What has come into the trash, by a hook's doing too, leaves `session.txt` and the caches."""
     bookmark = trash.Bookmark(folders.cache("trashed"))
     if arrivals := bookmark.unread():
         keys = {item.key for item in arrivals}
         erase_cached(keys)
-        writer.unlog(scanner, keys - scanner.existing(keys))
+        writer.unlog(library, keys - library.existing(keys))
         bookmark.move_past(arrivals)
 
 

@@ -9,11 +9,11 @@ from sessionlog.cli import output
 from sessionlog.cli.ccs_options import CcsOptions
 from sessionlog.cli.output import note
 from sessionlog.index import early_check, schema
-from sessionlog.index.index import Catalogue
+from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search.ranked import load_ranking, search
 from sessionlog.search.results import MATCHES_SHOWN
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.terminal import rows, style
 from sessionlog.text.wording import counted, iso
 
@@ -31,24 +31,24 @@ _PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list sh
 
 
 def main(words: list[str]) -> int:
-    options, scanner = CcsOptions(words), upkeep.open_scanner()
+    options, library = CcsOptions(words), upkeep.open_library()
     if options.reindex:
         schema.delete()
     if options.expand:
         options.related = _related(options.query)
     if options.lists:
-        return _list(scanner, options)
+        return _list(library, options)
     from sessionlog.terminal.fzf import Unavailable
 
     try:
-        choice = _pick(scanner, options)
+        choice = _pick(library, options)
     except Unavailable:
-        choice = _choose_from_menu(scanner, options)
-    output.report(scanner)
+        choice = _choose_from_menu(library, options)
+    output.report(library)
     output.mention_trash()
     if not choice:
         raise KeyboardInterrupt
-    return output.start(scanner, *choice)
+    return output.start(library, *choice)
 
 
 def _related(query: str) -> list[str]:
@@ -63,59 +63,59 @@ def _related(query: str) -> list[str]:
     return found
 
 
-def _pick(scanner: Scanner, options: CcsOptions) -> tuple[Session, bool] | None:
+def _pick(library: Library, options: CcsOptions) -> tuple[Session, bool] | None:
     from sessionlog.terminal.feed import SCAN, SEARCH, Feed
     from sessionlog.terminal.picker import Picker
 
     mode = SCAN if options.scans else SEARCH
     related = {options.query: options.related} if options.related else {}
-    return Picker(Feed(scanner, options.filters, mode, options.regex, related), options.query).run()
+    return Picker(Feed(library, options.filters, mode, options.regex, related), options.query).run()
 
 
-def _choose_from_menu(scanner: Scanner, options: CcsOptions) -> tuple[Session, bool] | None:
+def _choose_from_menu(library: Library, options: CcsOptions) -> tuple[Session, bool] | None:
     from sessionlog.terminal import menu
 
-    if not (shown := _find(scanner, options)[1]):
+    if not (shown := _find(library, options)[1]):
         raise Failure("no sessions match.")
     session = menu.choose([session for session, _ in shown])
     return (session, False) if session else None
 
 
-def _find(scanner: Scanner, options: CcsOptions) -> tuple[Results, Shown]:
-    catalogue, query, chosen = Catalogue(scanner), options.query, options.filters
+def _find(library: Library, options: CcsOptions) -> tuple[Results, Shown]:
+    index, query, chosen = Index(library), options.query, options.filters
     if query:
-        load_ranking()  # Instead of waiting idly for the lookout.
-    upkeep.everywhere(scanner, early_check.confirmed())
+        load_ranking()  # Instead of waiting idly for the early check.
+    upkeep.everywhere(library, early_check.confirmed())
 
     def question() -> tuple[Results, Shown]:
         if options.scans:
             from sessionlog.search import grep
 
-            results = grep.scan(catalogue, query, options.regex, chosen)
+            results = grep.scan(index, query, options.regex, chosen)
         else:
-            results = search(catalogue, query, chosen)
+            results = search(index, query, chosen)
         if options.related:
             from sessionlog.search.expand import widened
 
-            results = widened(catalogue, results, options.related, chosen)
+            results = widened(index, results, options.related, chosen)
         shown: Shown = []
         for number in results.numbers[: options.n or None]:
-            if session := catalogue.session(number):
+            if session := index.session(number):
                 in_full = options.json or len(shown) < _PRINTED_IN_FULL
                 shown.append((session, results.matches(number, MATCHES_SHOWN if in_full else 1)))
         return results, shown
 
-    return catalogue.answer(question, output.progress_bar)
+    return index.answer(question, output.progress_bar)
 
 
-def _list(scanner: Scanner, options: CcsOptions) -> int:
-    results, shown = _find(scanner, options)
-    output.report(scanner)
+def _list(library: Library, options: CcsOptions) -> int:
+    results, shown = _find(library, options)
+    output.report(library)
     output.mention_trash()
     if results.approximation and shown:
         note(f"No session has all of that. These are approximate: {results.approximation}.")
     if options.json:
-        _print_json(scanner, results, shown)
+        _print_json(library, results, shown)
     elif shown:
         output.print_lines(_lines(results, shown, options.verbose))
         sys.stdout.flush()
@@ -128,10 +128,10 @@ def _list(scanner: Scanner, options: CcsOptions) -> int:
     return 0 if shown else 1
 
 
-def _print_json(scanner: Scanner, results: Results, shown: Shown) -> None:
+def _print_json(library: Library, results: Results, shown: Shown) -> None:
     from sessionlog.actions.launch import described
 
-    scanner.add_pids(session for session, _ in shown)
+    library.add_pids(session for session, _ in shown)
     elements = [described(session) for session, _ in shown]
     for element, (_, matches) in zip(elements, shown, strict=True) if results.marker else ():
         element["matches"] = [

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterable, Sequence
 
     from sessionlog.model import Session
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 
 def note(message: str) -> None:
@@ -40,11 +40,11 @@ def current_folder() -> str:
     raise Failure("the current folder no longer exists. Change to another.")
 
 
-def report(scanner: Scanner) -> None:
+def report(library: Library) -> None:
     """Say what could not be read or written, here or in a hook."""
-    for problem in (*errors.take_announcements(), *scanner.problems):
+    for problem in (*errors.take_announcements(), *library.problems):
         note(f"warning: {problem}")
-    scanner.problems.clear()
+    library.problems.clear()
 
 
 def mention_trash() -> None:
@@ -78,11 +78,11 @@ def progress_bar(steps: Generator[tuple[int, int]]) -> None:
             bar.close()
 
 
-def start(scanner: Scanner, session: Session, fork: bool = False, extra: Sequence[str] = ()) -> int:
+def start(library: Library, session: Session, fork: bool = False, extra: Sequence[str] = ()) -> int:
     from sessionlog.actions import launch
 
     try:
-        launch.start(scanner, session, fork, extra)
+        launch.start(library, session, fork, extra)
     except launch.WantsToRead:
         return view(session)
 

@@ -10,34 +10,34 @@ from sessionlog.cli.output import note
 from sessionlog.cli.resume_options import ResumeOptions
 from sessionlog.folderlog import numbering
 from sessionlog.model import Failure
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import folders
 from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.folderlog.exposure import Exposure
-    from sessionlog.folderlog.folder_sessions import Listing
+    from sessionlog.folderlog.folder_sessions import FolderSessions
     from sessionlog.model import Session
 
 
 def main(words: list[str]) -> int:
     options, folder = ResumeOptions(words), output.current_folder()
-    scanner = upkeep.open_scanner()
-    found = resuming.nearest(scanner, folder, options.action == "start", options.prune)
-    output.report(scanner)
+    library = upkeep.open_library()
+    found = resuming.nearest(library, folder, options.action == "start", options.prune)
+    output.report(library)
     output.mention_trash()
     _explain(found, folder, options.prune)
     if options.prune and not (options.lists or options.json):
         return 0
     if options.json:
-        _print_json(scanner, found.sessions)
+        _print_json(library, found.sessions)
     if not found.sessions:
         raise Failure(f"no sessions in {folders.tilde(folder)}. `ccs` searches every folder.")
     if options.action == "list":
         numbering.remember(found.folder, [session.key for session in found.sessions])
         if not options.json:
-            _explain_missing_titles(resuming.untold_exposures(scanner, found))
+            _explain_missing_titles(resuming.untold_exposures(library, found))
             from sessionlog.terminal import rows, style
 
             output.print_lines(rows.numbered(found.sessions, style.Style(), style.columns()))
@@ -49,11 +49,11 @@ def main(words: list[str]) -> int:
         print(_shown(session, folder, options))
         return 0
     if found.is_copy_for(session) and _wants_fork_here(session, found.folder, options.fork):
-        launch.fork_here(scanner, session, found.folder, options.after_dashes)
-    return output.start(scanner, session, options.fork, options.after_dashes)
+        launch.fork_here(library, session, found.folder, options.after_dashes)
+    return output.start(library, session, options.fork, options.after_dashes)
 
 
-def _explain(found: Listing, folder: str, pruned: bool) -> None:
+def _explain(found: FolderSessions, folder: str, pruned: bool) -> None:
     if found.folder != folder:
         note(f"No sessions in this folder; using those of {folders.tilde(found.folder)}.")
     for old in found.moved_from:
@@ -79,15 +79,15 @@ def _explain_missing_titles(exposures: list[Exposure]) -> None:
         note(f"They come back once you list {', and '.join(fixes)}.")
 
 
-def _print_json(scanner: Scanner, sessions: list[Session]) -> None:
-    from sessionlog.index.index import Catalogue
+def _print_json(library: Library, sessions: list[Session]) -> None:
+    from sessionlog.index.index import Index
 
-    exact = Catalogue(scanner).complete(sessions)
-    scanner.add_pids(exact)
+    exact = Index(library).complete(sessions)
+    library.add_pids(exact)
     output.print_json([launch.described(session) for session in exact])
 
 
-def _chosen(found: Listing, number: int | None) -> Session:
+def _chosen(found: FolderSessions, number: int | None) -> Session:
     if number is None:
         return ([s for s in found.sessions if not s.headless] or found.sessions)[-1]
     by_key = {session.key: session for session in found.sessions}

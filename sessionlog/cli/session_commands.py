@@ -8,7 +8,7 @@ import sys
 from sessionlog.actions import lookup, upkeep
 from sessionlog.cli import output
 from sessionlog.model import Failure
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from sessionlog.model import Session
 
 
-def _session(options: Namespace) -> tuple[Scanner, Session]:
-    scanner = upkeep.open_scanner()
+def _session(options: Namespace) -> tuple[Library, Session]:
+    library = upkeep.open_library()
     try:
-        return scanner, lookup.listed(scanner, options.id)
+        return library, lookup.listed(library, options.id)
     finally:
-        output.report(scanner)
+        output.report(library)
 
 
 def resume(options: Namespace) -> int:
@@ -30,19 +30,19 @@ def resume(options: Namespace) -> int:
 
 
 def preview(options: Namespace) -> int:
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
     from sessionlog.search.ranked import hits_in
     from sessionlog.terminal import preview
     from sessionlog.terminal.style import Style, columns
 
-    scanner, session = _session(options)
-    catalogue, style = Catalogue(scanner), Style()
-    (session,) = catalogue.complete([session])
-    scanner.add_pids([session])
-    number = catalogue.number_of(session)
-    results = hits_in(catalogue, number, options.query, options.regex) if options.query else None
+    library, session = _session(options)
+    index, style = Index(library), Style()
+    (session,) = index.complete([session])
+    library.add_pids([session])
+    number = index.number_of(session)
+    results = hits_in(index, number, options.query, options.regex) if options.query else None
     output.print_lines(preview.heading(session, style, columns()))
-    output.print_lines(preview.body(catalogue, number, results, style, columns()))
+    output.print_lines(preview.body(index, number, results, style, columns()))
     return 0
 
 
@@ -68,11 +68,11 @@ def export(options: Namespace) -> int:
     from sessionlog.system import atomic
     from sessionlog.web import export
 
-    scanner, session = _session(options)
+    library, session = _session(options)
     target = options.output if options.output != "-" else None
     suffix = os.path.splitext(target or "")[1].lower().removeprefix(".")
     form = options.format or (suffix if suffix in export.FORMATS else "html")
-    pieces = export.export(scanner, session, form, redact=not options.no_redact)
+    pieces = export.export(library, session, form, redact=not options.no_redact)
     chunks = (piece.encode(errors="replace") for piece in pieces)
     if not target:
         sys.stdout.buffer.writelines(chunks)

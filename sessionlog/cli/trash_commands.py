@@ -41,11 +41,11 @@ def _confirm(sessions: Sequence[Session], question: str, yes: bool) -> None:
 
 
 def show(options: Namespace) -> int:
-    scanner = upkeep.open_scanner()
-    upkeep.completely(scanner)
+    library = upkeep.open_library()
+    upkeep.completely(library)
     items = trash.items()
-    sessions = trashed.sessions(scanner, items, exact=options.json)
-    output.report(scanner)
+    sessions = trashed.sessions(library, items, exact=options.json)
+    output.report(library)
     if options.json:
         output.print_json([launch.described(session) for session in sessions])
     if not (sessions or (items and options.empty)):
@@ -71,13 +71,13 @@ def show(options: Namespace) -> int:
 def restore(options: Namespace) -> int:
     if bool(options.ids) == options.all:
         refuse("sessionlog restore", "give either ids or --all")
-    scanner = upkeep.open_scanner()
+    library = upkeep.open_library()
     if options.all:
-        upkeep.completely(scanner)
-        sessions = trashed.sessions(scanner, trash.items())[::-1]
+        upkeep.completely(library)
+        sessions = trashed.sessions(library, trash.items())[::-1]
     else:
-        sessions = lookup.anywhere(scanner, options.ids, forgotten=True)
-    restorer, status = Restorer(scanner), 0
+        sessions = lookup.anywhere(library, options.ids, forgotten=True)
+    restorer, status = Restorer(library), 0
     for session in sessions:
         if not restorer.is_needed(session):
             note(f"{session.agent} still has {session.id}, at {folders.tilde(session.path)}.")
@@ -88,7 +88,7 @@ def restore(options: Namespace) -> int:
         except (Failure, OSError) as error:
             note(f"sessionlog: cannot restore {session.id}: {errors.describe(error)}")
             status = 1
-    output.report(scanner)
+    output.report(library)
     if not sessions:
         raise Failure("the trash is empty.")
     return status
@@ -97,21 +97,21 @@ def restore(options: Namespace) -> int:
 def forget(options: Namespace) -> int:
     if bool(options.ids) == bool(options.project.strip()):
         refuse("sessionlog forget", "give either ids or --project TEXT")
-    scanner = upkeep.open_scanner()
+    library = upkeep.open_library()
     if options.ids:
-        sessions = lookup.anywhere(scanner, options.ids)
-    elif not (sessions := forgetting.in_project(scanner, options.project)):
+        sessions = lookup.anywhere(library, options.ids)
+    elif not (sessions := forgetting.in_project(library, options.project)):
         raise Failure(f"no session has a folder whose path holds {options.project!r}.")
     question = f"Forget {counted(len(sessions), 'session')}?"
     if only_ours := sum(session.archived for session in sessions):
         question += f" That destroys the only copy of {only_ours:,}."
     _confirm(sessions, question, options.yes)
-    forgetting.forget(scanner, sessions)
+    forgetting.forget(library, sessions)
     for session in sessions:
         print(f'Forgot "{one_line(session.title, 60)}": our copy, its line and its indexed text.')
         if not session.archived:
             print(f"  {session.agent} still has its own, in {one_line(session.path)}")
     if only_ours < len(sessions):
         note("While the agent has its own, `sessionlog restore ID` undoes this.")
-    output.report(scanner)
+    output.report(library)
     return 0

@@ -14,29 +14,29 @@ from sessionlog.system import errors, folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.model import Key, Session
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 
-class Listing:
-    def __init__(self, scanner: Scanner, folder: str, create: bool, prune: bool) -> None:
-        self.scanner = scanner
+class FolderSessions:
+    def __init__(self, library: Library, folder: str, create: bool, prune: bool) -> None:
+        self.library = library
         self.folder = folder
         self.strangers: list[Key] = []  # Lines that neither the ledger nor any store knows.
         self.moved_from: list[str] = []
         self._gone: list[Key] = []
-        self._own = {s.key: s for s in scanner.in_folder(folder) if s.resumable}
+        self._own = {s.key: s for s in library.in_folder(folder) if s.resumable}
         self._visitors: dict[Key, Session] = {}  # Lines here, of sessions that resume elsewhere.
-        made = writer.Draft(scanner, folder)
+        made = writer.Draft(library, folder)
         if unmatched := [key for key in made.file.logged() if key not in self._own]:
             self._look_further(unmatched)
-            made = writer.Draft(scanner, folder)
+            made = writer.Draft(library, folder)
         sessions, drop = list(self._own.values()), self._gone + (self.strangers if prune else [])
         made.update(sessions, drop)
         if made.is_due(create):
             try:
-                made = writer.write(scanner, folder, sessions, drop, create)
+                made = writer.write(library, folder, sessions, drop, create)
             except (OSError, sqlite3.Error) as error:
-                scanner.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
+                library.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
         known = self._own | self._visitors
         self.sessions = [known[key] for key in made.file.logged() if key in known]
         self.objection = made.objection
@@ -44,28 +44,28 @@ class Listing:
 
     def _look_further(self, keys: list[Key]) -> None:
         """Account for the lines whose sessions the stores do not place in this folder."""
-        scanner = self.scanner
-        entries = {key: scanner.ledger.entry(key) for key in keys}
+        library = self.library
+        entries = {key: library.ledger.entry(key) for key in keys}
         found, read = self._search(keys, {(k[0], e.root) for k, e in entries.items() if e})
         for key, entry in entries.items():
             if session := found.get(key):
                 self._claim(session, logged_here=bool(entry and entry.folder == self.folder))
-            elif key in scanner.forgotten or (entry and read.get((key[0], entry.root))):
+            elif key in library.forgotten or (entry and read.get((key[0], entry.root))):
                 self._gone.append(key)
             elif entry:
                 where = folders.tilde(entry.root)
-                scanner.problems[f"{key[0]}'s store {where} is out of reach; its lines stay"] = None
+                library.problems[f"{key[0]}'s store {where} is out of reach; its lines stay"] = None
             elif False not in (ok for (agent, _), ok in read.items() if agent == key[0]):
                 self.strangers.append(key)
         if self.moved_from:
-            self._own |= {s.key: s for s in scanner.in_folder(self.folder) if s.resumable}
+            self._own |= {s.key: s for s in library.in_folder(self.folder) if s.resumable}
 
     def _search(
         self, keys: list[Key], logged_roots: set[tuple[str, str]]
     ) -> tuple[dict[Key, Session], dict[tuple[str, str], bool]]:
         """The sessions that exist, and for each root whether its silence proves anything."""
-        scanner, agents = self.scanner, [AGENTS[name] for name in {key[0] for key in keys}]
-        stores = scanner.live_stores(agents) + scanner.archive_stores(agents)
+        library, agents = self.library, [AGENTS[name] for name in {key[0] for key in keys}]
+        stores = library.live_stores(agents) + library.archive_stores(agents)
         stores += [Store(AGENTS[name], root) for name, root in logged_roots]
         # A copy that could not be put away yet is still a copy.
         for vault in vaults():
@@ -76,14 +76,14 @@ class Listing:
         for (name, root), store in {(s.agent.name, s.root): s for s in stores}.items():
             if not os.path.lexists(root):
                 continue
-            problems = len(scanner.problems)
-            sources = scanner.find(store, {id for agent, id in keys if agent == name})
-            for session in scanner.sessions(sources or ()):
+            problems = len(library.problems)
+            sources = library.find(store, {id for agent, id in keys if agent == name})
+            for session in library.sessions(sources or ()):
                 rival = found.setdefault(session.key, session)
                 found[session.key] = max(rival, session, key=lambda s: s.standing)
             # A file that is there but shows no prompt may be in a format that we do not know.
             unexplained = any(s.id and (name, s.id) not in found for s in sources or ())
-            healthy = sources is not None and len(scanner.problems) == problems
+            healthy = sources is not None and len(library.problems) == problems
             read[name, root] = healthy and not unexplained
         return {key: s for key, s in found.items() if s.resumable}, read
 
@@ -94,10 +94,10 @@ class Listing:
         elif cwd and not os.path.isdir(cwd) and not logged_here:
             if cwd not in self.moved_from:
                 self.moved_from.append(cwd)
-                self.scanner.record_move(cwd, self.folder)
-            self._own[session.key] = self.scanner.place(session)
+                self.library.record_move(cwd, self.folder)
+            self._own[session.key] = self.library.place(session)
         elif cwd and os.path.isdir(cwd) and logged_here:
-            writer.log(self.scanner, session)
+            writer.log(self.library, session)
         else:
             self._visitors[session.key] = session
 

@@ -17,17 +17,17 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
     from sessionlog.model import Key, Session
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 
 class Draft:
     """A folder's file and ledger entries, as they are to be once some sessions are logged."""
 
-    def __init__(self, scanner: Scanner, folder: str) -> None:
-        self.scanner = scanner
+    def __init__(self, library: Library, folder: str) -> None:
+        self.library = library
         self.folder = folder
         self.file = LogFile(folder)
-        self.entries = scanner.ledger.entries_in(folder)
+        self.entries = library.ledger.entries_in(folder)
         self.objection = self._objection()
         if self.objection:
             self.file.drop(set(self.file.logged()))
@@ -42,7 +42,7 @@ class Draft:
 
     def _objection(self) -> str:
         """Why the file is not ours to write."""
-        if self.scanner.settings.leaves_alone(self.folder):
+        if self.library.settings.leaves_alone(self.folder):
             return "is in a folder that the settings leave alone"
         if self.file.unusable:
             return self.file.unusable
@@ -100,7 +100,7 @@ class Draft:
 
     def commit(self) -> None:
         """The file goes first: a line that the ledger lacks is adopted, never taken as deleted."""
-        ledger = self.scanner.ledger
+        ledger = self.library.ledger
         if not self.file.exists:
             with ledger:
                 ledger.remove(self._dropped, self.folder)
@@ -117,14 +117,14 @@ def lock() -> atomic.Lock:
 
 
 def write(
-    scanner: Scanner,
+    library: Library,
     folder: str,
     sessions: Sequence[Session],
     drop: Collection[Key] = (),
     create: bool = False,
 ) -> Draft:
     with lock():
-        made = Draft(scanner, folder)
+        made = Draft(library, folder)
         made.update(sessions, drop)
         due = made.is_due(create)
         if not made.objection and (due or made.entries):
@@ -136,31 +136,31 @@ def write(
     return made
 
 
-def log(scanner: Scanner, session: Session, create: bool = True) -> None:
+def log(library: Library, session: Session, create: bool = True) -> None:
     """Give a session its line in its own folder, and take the line out of any other."""
     if not (session.resumable and session.cwd and os.path.isdir(session.cwd)):
         return
     folder = os.path.realpath(session.cwd)
-    entry = scanner.ledger.entry(session.key)
+    entry = library.ledger.entry(session.key)
     # A file that the user removed returns, like a line, only after a new prompt.
     stale = entry and entry.folder == folder and session.prompted <= entry.prompted
-    write(scanner, folder, [session], create=create and not stale)
+    write(library, folder, [session], create=create and not stale)
     if entry and entry.folder != folder:
-        _remove(scanner, [session.key], entry.folder)
+        _remove(library, [session.key], entry.folder)
 
 
-def unlog(scanner: Scanner, keys: Collection[Key], also_in: Iterable[str] = ()) -> None:
+def unlog(library: Library, keys: Collection[Key], also_in: Iterable[str] = ()) -> None:
     """Take these sessions' lines out of the folders that have them."""
-    logged_in = [entry.folder for key in keys if (entry := scanner.ledger.entry(key))]
+    logged_in = [entry.folder for key in keys if (entry := library.ledger.entry(key))]
     for folder in {*logged_in, *also_in}:
         try:
-            _remove(scanner, keys, folder)
+            _remove(library, keys, folder)
         except OSError as error:  # The next `resume` there drops them.
-            scanner.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
+            library.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
 
 
-def _remove(scanner: Scanner, keys: Collection[Key], folder: str) -> None:
+def _remove(library: Library, keys: Collection[Key], folder: str) -> None:
     if os.path.isdir(folder):
-        write(scanner, folder, [], keys)
-        with scanner.ledger:
-            scanner.ledger.remove(keys, folder)
+        write(library, folder, [], keys)
+        with library.ledger:
+            library.ledger.remove(keys, folder)

@@ -1,1 +1,1 @@
-"""The catalogue of sessions and their full text: a cache that can be deleted at any time."""
+"""The index of sessions and their full text: a cache that can be deleted at any time."""

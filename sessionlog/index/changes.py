@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.base import Agent
     from sessionlog.model import Source
-    from sessionlog.sessions.library import Scanner, Store
+    from sessionlog.sessions.library import Library, Store
 
 DIGEST_MASK = (1 << 40) - 1  # A shelf's digest is the sum of this much of each source's stamp.
 _COARSEST_TICK = 1_000_000_000  # Nanoseconds.
@@ -58,26 +58,26 @@ def _is_there(agent: Agent, source: Source) -> bool:
     return True
 
 
-class Survey:
-    def __init__(self, db: sqlite3.Connection, scanner: Scanner) -> None:
-        self._scanner = scanner
+class Changes:
+    def __init__(self, db: sqlite3.Connection, library: Library) -> None:
+        self._library = library
         # Shelves leave this as they are accounted for, and those that remain have vanished.
         self._unseen = {shelf: rest for shelf, *rest in db.execute("SELECT * FROM shelves")}
         self._confirmed = early_check.take_confirmed()
         self.changed: list[Shelf] = []
-        for store in scanner.live_stores() + scanner.archive_stores():
+        for store in library.live_stores() + library.archive_stores():
             self._visit(store)
         self.vanished: list[bytes] = list(self._unseen)
 
     def _visit(self, store: Store) -> None:
-        scanner, agent = self._scanner, store.agent
-        shelves = scanner.attempt(agent, store.root, agent.shelves, store.root)
+        library, agent = self._library, store.agent
+        shelves = library.attempt(agent, store.root, agent.shelves, store.root)
         if shelves is None:
             self._spare(store)
             return
         for path in shelves:
             known = self._unseen.pop(os.fsencode(path), (b"", 0, 0, b""))
-            scanner.attempt(agent, path, self._look, store, path, *known[1:])
+            library.attempt(agent, path, self._look, store, path, *known[1:])
 
     def _spare(self, store: Store) -> None:
         """A store that is out of reach is not empty. Our copies stand in for one that is gone."""
@@ -92,7 +92,7 @@ class Survey:
         if held and missing and not has_copies:
             name = f"{store.agent.name}'s store {folders.tilde(store.root)}"
             advice = "`ccs --reindex` stops listing its sessions"
-            self._scanner.problems[f"{name} is missing; {advice}"] = None
+            self._library.problems[f"{name} is missing; {advice}"] = None
         for shelf in () if missing and has_copies else held:
             del self._unseen[shelf]
 

@@ -50,7 +50,7 @@ def start() -> None:
     answers, answering = os.pipe()
     try:
         process = os.fork()
-    except OSError:  # The survey looks for itself.
+    except OSError:  # `Changes` looks for itself.
         return
     if not process:
         try:
@@ -58,7 +58,7 @@ def start() -> None:
             with open(answering, "wb") as pipe:
                 marshal.dump(_unchanged(), pipe)
         finally:
-            os._exit(0)  # The survey meets any fault again, and reports it.
+            os._exit(0)  # `Changes` meets any fault again, and reports it.
     os.close(answering)
     _started.append((process, answers))
 

@@ -70,7 +70,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     files: list[str] = []
     for event in reading.events(_READ_AT_ONCE):
         if event.kind == model.CALL:
-            field, text = schema.TOOL, event.text[:_LONGEST_TARGET]
+            field, text = schema.TOOL_FIELD, event.text[:_LONGEST_TARGET]
             files += event.files
         else:
             field, text = _indexed(event, reading)
@@ -110,12 +110,14 @@ def _indexed(event: Event, reading: Reading) -> tuple[int, str]:
     kind, text = event.kind, event.text
     if kind == model.REPLY:
         delegated = event.thread or reading.is_subagent
-        return schema.SUBAGENT if delegated else schema.REPLY, text[:_LONGEST_MESSAGE]
+        return schema.SUBAGENT_FIELD if delegated else schema.REPLY_FIELD, text[:_LONGEST_MESSAGE]
     if kind == model.PROMPT:
-        return schema.PROMPT, text[:_LONGEST_MESSAGE]
+        return schema.PROMPT_FIELD, text[:_LONGEST_MESSAGE]
     if kind == model.RESULT and event.failed:
         half = _LONGEST_FAILURE // 2
-        return schema.TOOL, text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}"
+        return schema.TOOL_FIELD, text if len(
+            text
+        ) <= 2 * half else f"{text[:half]} … {text[-half:]}"
     if kind == model.NOTIFICATION:
-        return schema.SUBAGENT, text[:_LONGEST_MESSAGE]
+        return schema.SUBAGENT_FIELD, text[:_LONGEST_MESSAGE]
     return 0, ""

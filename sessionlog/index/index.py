@@ -6,7 +6,7 @@ import marshal
 import sqlite3
 
 from sessionlog.index import schema
-from sessionlog.index.changes import Survey
+from sessionlog.index.changes import Changes
 from sessionlog.model import Session
 from sessionlog.system import errors, sqlite
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from sessionlog.model import Source
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
     T = TypeVar("T")
     Progress = Callable[[Generator[tuple[int, int]]], object]
@@ -36,9 +36,9 @@ class Message:
         self.number = number  # Its order within its source.
 
 
-class Catalogue:
-    def __init__(self, scanner: Scanner) -> None:
-        self.scanner = scanner
+class Index:
+    def __init__(self, library: Library) -> None:
+        self.library = library
         self._db: sqlite3.Connection | None = None
         self.in_memory = False
         self._memory: dict[Hashable, Any] = {}
@@ -85,7 +85,7 @@ class Catalogue:
         self.close()
         if isinstance(error, OSError) or (isinstance(error, sqlite3.Error) and sqlite.stuck(error)):
             cause = errors.describe(error)
-            self.scanner.problems[f"cannot write the index ({cause}), so all was read anew"] = None
+            self.library.problems[f"cannot write the index ({cause}), so all was read anew"] = None
             self.in_memory = True
             return
         try:
@@ -95,13 +95,13 @@ class Catalogue:
 
     def refresh(self, wanted: Callable[[Source], bool] | None = None) -> Generator[tuple[int, int]]:
         """Yields bytes done and to do as it goes; (0, 0) while it waits for another run."""
-        survey = Survey(self.db, self.scanner)
-        if not (survey.changed or survey.vanished):
+        changes = Changes(self.db, self.library)
+        if not (changes.changed or changes.vanished):
             return
         from sessionlog.index.refresh import refresh
 
         if self.in_memory:
-            yield from refresh(self.db, self.scanner, survey, wanted)
+            yield from refresh(self.db, self.library, changes, wanted)
             return
         lock = schema.lock()
         try:
@@ -112,8 +112,8 @@ class Catalogue:
                     yield 0, 0
                     sleep(0.05)
                 self.close()  # The other run may have replaced the file.
-                survey = Survey(self.db, self.scanner)
-            yield from refresh(self.db, self.scanner, survey, wanted)
+                changes = Changes(self.db, self.library)
+            yield from refresh(self.db, self.library, changes, wanted)
         finally:
             lock.release()
 
@@ -146,7 +146,7 @@ class Catalogue:
             session = Session(**marshal.loads(facts))
             query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
             nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
-            return self.scanner.place(session, nearby)
+            return self.library.place(session, nearby)
         return None
 
     def passage(self, number: int) -> tuple[str, list[float], list[int]]:
@@ -163,7 +163,7 @@ class Catalogue:
         query = """SELECT passage FROM passages WHERE passage >= ? AND passage < ?
                    AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
         found: list[Message] = []
-        for field in (schema.PROMPT, schema.REPLY):
+        for field in (schema.PROMPT_FIELD, schema.REPLY_FIELD):
             span = schema.passage_span(number, field)
             enough = len(found) + count
             for (passage,) in self.db.execute(

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Callable, Generator
 
-    from sessionlog.index.changes import Shelf, Survey
+    from sessionlog.index.changes import Changes, Shelf
     from sessionlog.index.extract import Extract
     from sessionlog.model import Source
-    from sessionlog.sessions.library import Scanner
+    from sessionlog.sessions.library import Library
 
 # The first rows are committed at once, for the picker. Larger transactions build faster.
 _FIRST_COMMIT_SECONDS, _LATER_COMMIT_SECONDS = 0.03, 1.0
@@ -29,17 +29,17 @@ _BYTES_PER_CHARACTER = 30  # Still to be read. Commits shrink so that the last o
 
 def refresh(
     db: sqlite3.Connection,
-    scanner: Scanner,
-    survey: Survey,
+    library: Library,
+    changes: Changes,
     wanted: Callable[[Source], bool] | None = None,
 ) -> Generator[tuple[int, int]]:
     """Yields the bytes done and to do after each commit. Closing the generator stops the work."""
-    writer = Writer(db, scanner.forgotten)
+    writer = Writer(db, library.forgotten)
     db.executescript("PRAGMA wal_autocheckpoint = 500; PRAGMA cache_size = -16000")
     try:
         db.execute("BEGIN IMMEDIATE")
-        pending = [(s, shelf) for shelf in survey.changed for s in _differences(writer, shelf)]
-        for vanished in survey.vanished:
+        pending = [(s, shelf) for shelf in changes.changed for s in _differences(writer, shelf)]
+        for vanished in changes.vanished:
             for (key,) in db.execute(
                 "SELECT key FROM sources WHERE shelf = ?", (vanished,)
             ).fetchall():
@@ -47,8 +47,8 @@ def refresh(
             db.execute("DELETE FROM shelves WHERE shelf = ?", (vanished,))
         pending = [(source, shelf) for source, shelf in pending if not wanted or wanted(source)]
         pending.sort(key=lambda job: job[0].mtime, reverse=True)
-        yield from _read_all(writer, scanner, pending)
-        for shelf in survey.changed:
+        yield from _read_all(writer, library, pending)
+        for shelf in changes.changed:
             _record(db, shelf)
         writer.flush()
         db.commit()
@@ -80,7 +80,7 @@ def _record(db: sqlite3.Connection, shelf: Shelf) -> None:
 
 
 def _read_all(
-    writer: Writer, scanner: Scanner, pending: list[tuple[Source, Shelf]]
+    writer: Writer, library: Library, pending: list[tuple[Source, Shelf]]
 ) -> Generator[tuple[int, int]]:
     db, done = writer.db, 0
     total = sum(source.size for source, _ in pending)
@@ -92,7 +92,7 @@ def _read_all(
         results, unfinished = workers.each(extract, jobs), []
         try:
             for (source, shelf), made in zip(pending, results, strict=True):
-                if _store(writer, scanner, made, shelf):
+                if _store(writer, library, made, shelf):
                     done += source.size
                 else:
                     unfinished.append((source, shelf))
@@ -108,16 +108,16 @@ def _read_all(
         pending = unfinished
 
 
-def _store(writer: Writer, scanner: Scanner, made: Extract, shelf: Shelf) -> bool:
+def _store(writer: Writer, library: Library, made: Extract, shelf: Shelf) -> bool:
     """False while there is more of the source to read."""
     source = made.source
     if made.vanished:
         writer.remove(os.fsencode(source.key))
     elif made.problem:
-        scanner.report(source.agent, source.path, made.problem)
+        library.report(source.agent, source.path, made.problem)
     else:
         writer.add(made, os.fsencode(shelf.path))
         if count := made.facts.get("oversized"):
             where = folders.tilde(source.path)
-            scanner.problems[f"{where}: passed over {count} record(s) of more than 100 MB"] = None
+            library.problems[f"{where}: passed over {count} record(s) of more than 100 MB"] = None
     return made.finished

@@ -20,8 +20,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-TITLE, PLACE, PROMPT, REPLY, TOOL, SUBAGENT = range(6)
-ROLES = {PROMPT: "user", REPLY: "assistant", TOOL: "tool", SUBAGENT: "subagent"}
+TITLE_FIELD, PLACE_FIELD, PROMPT_FIELD, REPLY_FIELD, TOOL_FIELD, SUBAGENT_FIELD = range(6)
+ROLES = {
+    PROMPT_FIELD: "user",
+    REPLY_FIELD: "assistant",
+    TOOL_FIELD: "tool",
+    SUBAGENT_FIELD: "subagent",
+}
 SESSION_SHIFT, FIELD_SHIFT = 24, 21
 SEPARATOR = "\x1e"  # Between a passage's messages.
 

@@ -128,7 +128,7 @@ class Writer:
         ranked = sorted(parts, key=lambda source: parts[source].standing)
         mains = [source for source in ranked if parts[source].listable]
         if not mains:
-            self._delete_passages(session, 0, fields=schema.PLACE + 1)
+            self._delete_passages(session, 0, fields=schema.PLACE_FIELD + 1)
             forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branch = NULL, title = NULL,
                         facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
@@ -145,8 +145,8 @@ class Writer:
         # Of a first prompt that stands in for a title, only the opening is one.
         opening = main.first_prompt[:_OPENING].partition(". ")[0]
         title = main.name or main.auto_title or opening
-        self._put(schema.passage_number(session, schema.TITLE), title)
-        self._put(schema.passage_number(session, schema.PLACE), place)
+        self._put(schema.passage_number(session, schema.TITLE_FIELD), title)
+        self._put(schema.passage_number(session, schema.PLACE_FIELD), place)
 
     def _put(self, number: int, text: str) -> None:
         """Each deletion adds a segment to FTS5, so what has not changed is left as it is."""

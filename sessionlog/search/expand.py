@@ -16,7 +16,7 @@ from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters
     from sessionlog.search.results import Results
 
@@ -27,7 +27,7 @@ _CLAUDE = (
 )
 # Neither the user's CLAUDE.md nor their memory files go along with the query.
 _QUERY_ONLY = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
-_PROMPT = (
+_QUESTION = (
     "Someone is searching their past programming conversations. Give up to eight other words or "
     "short phrases that such a conversation would use. Answer with only those, separated by "
     "commas.\n\nTheir search: {}\n"
@@ -43,7 +43,7 @@ def related(query: str) -> list[str]:
     path = folders.cache("expansions", name)
     if cached := lines.read_bytes(path):
         return cached.decode().split(",")
-    answer = _ask(custom, _PROMPT.format(query)).replace("\n", ",").split(",")
+    answer = _ask(custom, _QUESTION.format(query)).replace("\n", ",").split(",")
     found = [one_line(term).strip("\"'`*-. ") for term in answer]
     found = [term for term in found if 0 < len(term) <= _LONGEST_TERM][:_MOST_TERMS]
     if not found:
@@ -88,17 +88,17 @@ def _ask(custom: str | None, prompt: str) -> str:
     return output.decode(errors="replace")
 
 
-def widened(catalogue: Catalogue, plain: Results, extra: list[str], chosen: Filters) -> Results:
+def widened(index: Index, plain: Results, extra: list[str], chosen: Filters) -> Results:
     """The plain ranking fused with one by any of the related terms."""
     postings: list[ranking.Postings] = []
     sessions: set[int] = set()
     for phrase in extra:
-        if own := [ranking.postings_of(catalogue, t, chosen.fields) for t in terms.parse(phrase)]:
+        if own := [ranking.postings_of(index, t, chosen.fields) for t in terms.parse(phrase)]:
             postings += own
             sessions |= ranking.common(own)
     if not sessions:
         return plain
-    wide = ranking.rank(catalogue, postings, sessions, chosen)
+    wide = ranking.rank(index, postings, sessions, chosen)
     scores: dict[int, float] = {}
     # The user's own words count double, unless they had to be relaxed.
     for weight, results in ((1 if plain.approximation else 2, plain), (1, wide)):

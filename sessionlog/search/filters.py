@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from typing import Any
 
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
 
     Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in characters.
 
@@ -42,21 +42,21 @@ class Filters:
         return {field for field, role in schema.ROLES.items() if role in self.speakers}
 
 
-def rows(catalogue: Catalogue, filters: Filters, among: Collection[int] | None = None) -> list[Row]:
+def rows(index: Index, filters: Filters, among: Collection[int] | None = None) -> list[Row]:
     """The sessions that pass, headless ones included, newest first."""
-    where, values = _conditions(catalogue, filters)
+    where, values = _conditions(index, filters)
     query = f"SELECT session, updated, headless, length FROM sessions WHERE {where}"
 
     def select(more: str = "") -> list[Row]:
-        return catalogue.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
+        return index.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
 
     if among is not None and len(among) < _FEW:
         return select(f"AND session IN ({','.join(map(str, among))})")
-    found = catalogue.remembered((query, *values, filters.folder, filters.project), select)
+    found = index.remembered((query, *values, filters.folder, filters.project), select)
     return found if among is None else [row for row in found if row[0] in among]
 
 
-def _conditions(catalogue: Catalogue, filters: Filters) -> tuple[str, list[object]]:
+def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
     where = ["updated >= ?"]
     values: list[object] = [filters.since or 0]
     if filters.until is not None:
@@ -77,19 +77,19 @@ def _conditions(catalogue: Catalogue, filters: Filters) -> tuple[str, list[objec
         tests = " OR ".join(["instr(paths, ?)"] * len(needles))
         where.append(f"session IN (SELECT session FROM touched WHERE {tests})")
         values += needles
-    ignored = [*catalogue.scanner.settings.ignore, *os.environ.get("CCS_IGNORE", "").split(",")]
+    ignored = [*index.library.settings.ignore, *os.environ.get("CCS_IGNORE", "").split(",")]
     ignored = [os.path.expanduser(part.strip()) for part in ignored if part.strip()]
     if ignored or filters.folder or filters.project:
-        _define_folder_test(catalogue, filters, ignored)
+        _define_folder_test(index, filters, ignored)
         where.append("in_wanted_folder(cwd, session, agent, id)")
     return " AND ".join(where), values
 
 
-def _define_folder_test(catalogue: Catalogue, filters: Filters, ignored: list[str]) -> None:
+def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> None:
     def test(recorded: str | None, number: int, agent: str, id: str) -> bool:
         if recorded is None:
-            return is_wanted(getattr(catalogue.session(number), "cwd", None) or "")
-        return is_wanted(catalogue.scanner.moves.folder_of((agent, id), folders.on_disk(recorded)))
+            return is_wanted(getattr(index.session(number), "cwd", None) or "")
+        return is_wanted(index.library.moves.folder_of((agent, id), folders.on_disk(recorded)))
 
     @cache
     def is_wanted(folder: str) -> bool:
@@ -98,7 +98,7 @@ def _define_folder_test(catalogue: Catalogue, filters: Filters, ignored: list[st
         hidden = any(part in folder + "/" for part in ignored)
         return not hidden and os.path.expanduser(filters.project).lower() in folder.lower()
 
-    catalogue.db.create_function("in_wanted_folder", 4, test)
+    index.db.create_function("in_wanted_folder", 4, test)
 
 
 def agent_named(text: str) -> str:

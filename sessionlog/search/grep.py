@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator, Sequence
 
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
     from sessionlog.model import Source
     from sessionlog.search.filters import Filters, Row
     from sessionlog.search.ranking import Postings
@@ -39,7 +39,7 @@ _ROLES = {
 
 
 def scan(
-    catalogue: Catalogue,
+    index: Index,
     query: str,
     regex: bool,
     chosen: Filters,
@@ -48,8 +48,8 @@ def scan(
 ) -> Results:
     """Sessions in which anything said, written or printed matches, newest first."""
     pattern = patterns.Regex(query) if regex else patterns.Literal(query)
-    rows = filters.rows(catalogue, chosen, among)
-    finds = _finds(catalogue, rows, pattern, pattern.cues, chosen.speakers, cancelled)
+    rows = filters.rows(index, chosen, among)
+    finds = _finds(index, rows, pattern, pattern.cues, chosen.speakers, cancelled)
     found = {row[0]: in_session for row, in_session in finds}
     results = Results([row for row in rows if row[0] in found], chosen.headless)
     results.marker = pattern
@@ -59,21 +59,21 @@ def scan(
 
 
 def look_through_tools(
-    catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters, cancelled: Cancelled
+    index: Index, postings: Sequence[Postings], chosen: Filters, cancelled: Cancelled
 ) -> Results:
     """Sessions that have all the words, once whole tool inputs and outputs count too."""
-    rows = filters.rows(catalogue, chosen)
+    rows = filters.rows(index, chosen)
     found: dict[int, list[Message]] = {}
     count = 0
     for each in sorted(postings, key=lambda each: len(each.frequency)):
         lacking = [row for row in rows if row[0] not in each.frequency]
         cues = list(filter(None, [patterns.cue_of(each.term.typed)]))
-        finds = dict(_finds(catalogue, lacking, Words([each.term]), cues, (), cancelled))
+        finds = dict(_finds(index, lacking, Words([each.term]), cues, (), cancelled))
         rows = [row for row in rows if row[0] in each.frequency or row in finds]
         for row, (matches, messages) in finds.items():
             found.setdefault(row[0], []).extend(messages)
             count += matches
-    results = ranking.rank(catalogue, postings, {row[0] for row in rows}, chosen)
+    results = ranking.rank(index, postings, {row[0] for row in rows}, chosen)
     indexed_hits = results.hits
     results.hits = lambda number: iter([*found.get(number, ()), *indexed_hits(number)])
     results.match_count = max(results.match_count, len(results.numbers))
@@ -84,7 +84,7 @@ def look_through_tools(
 
 
 def _finds(
-    catalogue: Catalogue,
+    index: Index,
     rows: Sequence[Row],
     marker: Marker,
     cues: Sequence[str],
@@ -92,7 +92,7 @@ def _finds(
     cancelled: Cancelled,
 ) -> Iterator[tuple[Row, Finds]]:
     spellings = [spelling for cue in cues for spelling in patterns.spellings(cue)]
-    candidates = _candidates(catalogue, rows, spellings, cancelled)
+    candidates = _candidates(index, rows, spellings, cancelled)
     raw = [spelling.encode() for spelling in spellings]
     jobs = [(s.size, (s, marker, raw, speakers)) for _, sources in candidates for s in sources]
     # A search that the next keystroke may cancel is not worth starting processes for.
@@ -107,7 +107,7 @@ def _finds(
                 matches, hits, problem = next(outcomes)
                 count, messages = count + matches, messages + hits
                 if problem:
-                    catalogue.scanner.report(source.agent, source.path, problem)
+                    index.library.report(source.agent, source.path, problem)
             if count:
                 yield row, (count, messages)
     finally:
@@ -115,10 +115,10 @@ def _finds(
 
 
 def _candidates(
-    catalogue: Catalogue, rows: Sequence[Row], spellings: Sequence[str], cancelled: Cancelled
+    index: Index, rows: Sequence[Row], spellings: Sequence[str], cancelled: Cancelled
 ) -> list[tuple[Row, list[Source]]]:
     """Each session's sources, less those in which ripgrep finds no cue."""
-    db, wanted = catalogue.db, {row[0] for row in rows}
+    db, wanted = index.db, {row[0] for row in rows}
     listed = db.execute("SELECT session, source, key FROM sources INDEXED BY sources_by_session")
     keys = [(n, s, os.fsdecode(key).rpartition("#")) for n, s, key in listed if n in wanted]
     paths = [(number, source, path, id) for number, source, (path, _, id) in keys]

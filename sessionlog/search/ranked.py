@@ -10,13 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters
     from sessionlog.search.ranking import Postings
 
 
 def search(
-    catalogue: Catalogue,
+    index: Index,
     query: str,
     chosen: Filters,
     thorough: bool = True,
@@ -27,16 +27,16 @@ def search(
     Unless `thorough`, only the index is asked, which knows nothing of mere punctuation.
     """
     if not (wanted := [term for term in terms.parse(query) if thorough or term.words]):
-        return Results(filters.rows(catalogue, chosen), chosen.headless)
+        return Results(filters.rows(index, chosen), chosen.headless)
     from sessionlog.search.ranking import common, postings_of, rank
 
-    postings = [postings_of(catalogue, term, chosen.fields) for term in wanted]
-    results = rank(catalogue, postings, common(postings), chosen)
+    postings = [postings_of(index, term, chosen.fields) for term in wanted]
+    results = rank(index, postings, common(postings), chosen)
     if not results and thorough and not chosen.speakers:
         from sessionlog.search.grep import look_through_tools
 
-        results = look_through_tools(catalogue, postings, chosen, cancelled)
-    return results or _relaxed(catalogue, postings, chosen) or results
+        results = look_through_tools(index, postings, chosen, cancelled)
+    return results or _relaxed(index, postings, chosen) or results
 
 
 def load_ranking() -> None:
@@ -45,21 +45,21 @@ def load_ranking() -> None:
     lines.zstd()
 
 
-def hits_in(catalogue: Catalogue, number: int, query: str, regex: bool) -> Results:
+def hits_in(index: Index, number: int, query: str, regex: bool) -> Results:
     """The hits in one session, whether or not it has all the words."""
     from sessionlog.search import grep
     from sessionlog.search.ranking import postings_of, rank
 
     anywhere = filters.Filters(headless=True)
     if regex:
-        return grep.scan(catalogue, query, True, anywhere, among=[number])
-    postings = [postings_of(catalogue, term, ()) for term in terms.parse(query)]
+        return grep.scan(index, query, True, anywhere, among=[number])
+    postings = [postings_of(index, term, ()) for term in terms.parse(query)]
     if any(number in each.frequency for each in postings):
-        return rank(catalogue, postings, [number], anywhere)
-    return grep.scan(catalogue, query, False, anywhere, among=[number])
+        return rank(index, postings, [number], anywhere)
+    return grep.scan(index, query, False, anywhere, among=[number])
 
 
-def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters) -> Results | None:
+def _relaxed(index: Index, postings: Sequence[Postings], chosen: Filters) -> Results | None:
     from sessionlog.search import spelling
     from sessionlog.search.ranking import common, postings_of, rank
 
@@ -68,13 +68,13 @@ def _relaxed(catalogue: Catalogue, postings: Sequence[Postings], chosen: Filters
     titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
 
     def attempt(using: Sequence[Postings], sessions: set[int], how: str) -> Results:
-        results = rank(catalogue, using, sessions, chosen)
+        results = rank(index, using, sessions, chosen)
         results.approximation = how
         return results
 
     def corrected(each: Postings) -> Postings:
-        term = spelling.corrected(catalogue.db, each.term)
-        return postings_of(catalogue, term, chosen.fields) if term else each
+        term = spelling.corrected(index.db, each.term)
+        return postings_of(index, term, chosen.fields) if term else each
 
     def respelt(using: list[Postings]) -> Results | None:
         changes = [

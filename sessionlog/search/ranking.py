@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
 
-    from sessionlog.index.index import Catalogue
+    from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters
     from sessionlog.search.terms import Term
 
@@ -41,12 +41,10 @@ _PASSAGES_PER_LOOKUP = 300  # That FTS5 merges for a prefix in the time it takes
 class Postings:
     """Where one term occurs."""
 
-    def __init__(self, catalogue: Catalogue, term: Term, fields: Collection[int]) -> None:
+    def __init__(self, index: Index, term: Term, fields: Collection[int]) -> None:
         self.term = term
-        self._catalogue = catalogue
-        (self._total,) = catalogue.db.execute(
-            "SELECT ifnull(max(session), 0) FROM sessions"
-        ).fetchone()
+        self._index = index
+        (self._total,) = index.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
         found = self._candidates()
         if fields:
             found = [passage for passage in found if schema.field_of(passage) in fields]
@@ -70,9 +68,7 @@ class Postings:
 
     def _numbers(self, query: str, *values: object) -> list[int]:
         # One string crosses from SQLite to Python much faster than thousands of rows.
-        (joined,) = self._catalogue.db.execute(
-            f"SELECT group_concat(rowid) {query}", values
-        ).fetchone()
+        (joined,) = self._index.db.execute(f"SELECT group_concat(rowid) {query}", values).fetchone()
         return sorted(map(int, joined.split(","))) if joined else []
 
     def _candidates(self) -> list[int]:
@@ -84,12 +80,12 @@ class Postings:
     def _completions(self, start: str) -> list[str]:
         """FTS5 finds a few common words sooner when they are spelt out than from `start*`."""
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ? LIMIT ?"
-        known = dict(self._catalogue.db.execute(query, (start, f"{start}\U0010ffff", _MANY_WORDS)))
+        known = dict(self._index.db.execute(query, (start, f"{start}\U0010ffff", _MANY_WORDS)))
         few = len(known) < _MANY_WORDS and len(known) * _PASSAGES_PER_LOOKUP < sum(known.values())
         return [f'"{word}"' for word in known] if few else [f'"{start}"*']
 
     def _weigh(self, candidates: list[int]) -> dict[int, float]:
-        texts = ((passage, self._catalogue.passage(passage)[0]) for passage in candidates)
+        texts = ((passage, self._index.passage(passage)[0]) for passage in candidates)
         return {passage: weight for passage, text in texts if (weight := self.term.weight_in(text))}
 
     def _by_start(self) -> list[int]:
@@ -104,15 +100,15 @@ class Postings:
             sessions = self._numbers("FROM sessions WHERE ' ' || title LIKE ?", f"% {typed}%")
         else:
             sessions = []
-        return [schema.passage_number(session, schema.TITLE) for session in sessions]
+        return [schema.passage_number(session, schema.TITLE_FIELD) for session in sessions]
 
     def titled(self) -> set[int]:
-        return {session for session, field in self._best.items() if field == schema.TITLE}
+        return {session for session, field in self._best.items() if field == schema.TITLE_FIELD}
 
     def in_session(self, session: int) -> list[int]:
         """The passages of messages, best field first."""
         bounds = (
-            schema.passage_number(session, schema.PROMPT),
+            schema.passage_number(session, schema.PROMPT_FIELD),
             schema.passage_number(session + 1, 0),
         )
         return self.passages[slice(*(bisect_left(self.passages, bound) for bound in bounds))]
@@ -126,7 +122,8 @@ class Postings:
         reach = accumulate(in_field[field] for field in range(len(_WORTH)))
         rarity = [log(1 + (total - count + 0.5) / (count + 0.5)) for count in reach]
         worth = [
-            w * rarity[field if field < schema.REPLY else -1] for field, w in enumerate(_WORTH)
+            w * rarity[field if field < schema.REPLY_FIELD else -1]
+            for field, w in enumerate(_WORTH)
         ]
         density = rarity[-1] * _DENSITY_WORTH
         return [
@@ -139,9 +136,9 @@ class Postings:
         ]
 
 
-def postings_of(catalogue: Catalogue, term: Term, fields: Collection[int]) -> Postings:
+def postings_of(index: Index, term: Term, fields: Collection[int]) -> Postings:
     key = term.typed, term.quoted, *term.others, *fields
-    return catalogue.remembered(key, lambda: Postings(catalogue, term, fields))
+    return index.remembered(key, lambda: Postings(index, term, fields))
 
 
 def common(postings: Sequence[Postings]) -> set[int]:
@@ -149,9 +146,9 @@ def common(postings: Sequence[Postings]) -> set[int]:
 
 
 def rank(
-    catalogue: Catalogue, postings: Sequence[Postings], sessions: Collection[int], chosen: Filters
+    index: Index, postings: Sequence[Postings], sessions: Collection[int], chosen: Filters
 ) -> Results:
-    rows = filters.rows(catalogue, chosen, sessions) if sessions else []
+    rows = filters.rows(index, chosen, sessions) if sessions else []
     numbers = [row[0] for row in rows]
     sizes = [row[3] / _USUAL_LENGTH if row[3] > _USUAL_LENGTH else 1 for row in rows]
     # A long session holds a further word by chance; the more sessions match, the likelier so.
@@ -163,7 +160,7 @@ def rank(
     order = sorted(range(len(rows)), key=scores.__getitem__, reverse=True)
     results = Results([rows[nth] for nth in order], chosen.headless)
     results.marker = Words([each.term for each in postings])
-    results.hits = lambda session: _hits(catalogue, postings, session)
+    results.hits = lambda session: _hits(index, postings, session)
     results.count_is_exact = all(each.exact for each in postings)
     for each in postings:
         results.match_count += sum(
@@ -172,11 +169,11 @@ def rank(
     return results
 
 
-def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> Iterator[Message]:
+def _hits(index: Index, postings: Sequence[Postings], session: int) -> Iterator[Message]:
     """Takes the terms in turn, rarest first, so that a few hits show all of them."""
     rarest_first = sorted(postings, key=lambda each: len(each.frequency))
     read: dict[int, Folded] = {}
-    turns = [_hits_of(catalogue, each, session, read) for each in rarest_first]
+    turns = [_hits_of(index, each, session, read) for each in rarest_first]
     seen = set()
     while turns:
         hit = next(turn := turns.pop(0), None)
@@ -188,12 +185,12 @@ def _hits(catalogue: Catalogue, postings: Sequence[Postings], session: int) -> I
 
 
 def _hits_of(
-    catalogue: Catalogue, postings: Postings, session: int, read: dict[int, Folded]
+    index: Index, postings: Postings, session: int, read: dict[int, Folded]
 ) -> Iterator[Message]:
     """The first hit in each message, starting with the passages that were read already."""
     for passage in sorted(postings.in_session(session), key=lambda passage: passage not in read):
         if passage not in read:
-            stored = catalogue.passage(passage)
+            stored = index.passage(passage)
             read[passage] = analyse.fold(stored[0]), *stored
         folded, text, times, numbers = read[passage]
         role, end = schema.ROLES[schema.field_of(passage)], 0

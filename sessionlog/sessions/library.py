@@ -9,7 +9,7 @@ from sessionlog.agents.reading import Reading
 from sessionlog.archive.vault import vaults
 from sessionlog.model import Failure, Session, Source
 from sessionlog.sessions.moves import Moves
-from sessionlog.sessions.summaries import Glances
+from sessionlog.sessions.summaries import Summaries
 from sessionlog.state.ledger import Ledger
 from sessionlog.system import errors, folders, settings
 
@@ -49,7 +49,7 @@ class Store:
         return sources
 
 
-class Scanner:
+class Library:
     def __init__(self, chosen: settings.Settings | None = None, dry_run: bool = False) -> None:
         self.settings = chosen or settings.load()
         for name in self.settings.roots.keys() - AGENTS.keys():
@@ -57,7 +57,7 @@ class Scanner:
             raise Failure(f"{settings.path()} has roots for {name!r}, which is none of {known}.")
         self.ledger = Ledger(dry_run)
         self.forgotten = self.ledger.forgotten()
-        self.glances = Glances(self.forgotten)
+        self.summaries = Summaries(self.forgotten)
         self.moves = Moves(self.ledger)
         self.problems: dict[str, None] = {}  # In order, each once.
         self._remembered = self.ledger.roots()
@@ -131,12 +131,12 @@ class Scanner:
         best: dict[tuple[str, str], Session] = {}
         for source in sources:
             agent = AGENTS[source.agent]
-            session = self.attempt(agent, source.path, self.glances.session, agent, source)
+            session = self.attempt(agent, source.path, self.summaries.session, agent, source)
             if session and session.listable and (forgotten or session.key not in self.forgotten):
                 rival = best.setdefault(session.key, self.place(session, nearby))
                 if rival is not session and session.standing > rival.standing:
                     best[session.key] = session
-        self.glances.flush()
+        self.summaries.flush()
         return sorted(best.values(), key=lambda session: session.updated)
 
     def place(self, session: Session, nearby: Iterable[str] = ()) -> Session:
@@ -179,7 +179,7 @@ class Scanner:
         agent = store.agent
         found = store.own(agent.in_folder(store.root, folder))
         if not agent.sorted_by_folder:
-            found += self.glances.in_folder(agent, store.root, folder)
+            found += self.summaries.in_folder(agent, store.root, folder)
         return found
 
     def identify(self, source: Source) -> Session | None:

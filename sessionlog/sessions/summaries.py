@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sessionlog.agents.base import Agent
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS glances (key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
+CREATE TABLE IF NOT EXISTS summaries (key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
 CREATE TABLE IF NOT EXISTS places (
     shelf BLOB, path BLOB, id TEXT, cwd TEXT, PRIMARY KEY (shelf, path)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS places_by_cwd ON places (cwd);
@@ -41,7 +41,7 @@ def delete() -> None:
             atomic.remove(folders.cache(name))
 
 
-class Glances:
+class Summaries:
     def __init__(self, forgotten: Container[tuple[str, str]]) -> None:
         self._forgotten = forgotten
         self._db: sqlite3.Connection | None = None
@@ -85,7 +85,7 @@ class Glances:
         key = os.fsencode(source.key)
         saved = None
         for stamp, facts, packed in self._read(
-            "SELECT stamp, session, saved FROM glances WHERE key = ?", key
+            "SELECT stamp, session, saved FROM summaries WHERE key = ?", key
         ):
             try:
                 if stamp == source.stamp:
@@ -97,7 +97,7 @@ class Glances:
         if session.owner in self._forgotten:
             return session
         row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(saved)
-        self._pending.append(("INSERT OR REPLACE INTO glances VALUES (?, ?, ?, ?)", row))
+        self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?)", row))
         if not agent.sorted_by_folder:
             self._place(source, session)
         return session

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from sessionlog.archive import policy
 from sessionlog.archive.vault import Vault
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import folders
 
 
-def statements(scanner: Scanner) -> Iterator[tuple[bool, str]]:
+def statements(library: Library) -> Iterator[tuple[bool, str]]:
     """Each with whether it is of copies that are kept."""
-    if not scanner.settings.archive:
+    if not library.settings.archive:
         yield False, "Your settings turn copies off, so a session that its agent deletes is lost."
         return
     covered: dict[str, None] = {}
-    for store in scanner.live_stores():
+    for store in library.live_stores():
         agent, usual = store.agent, store.agent.default_retention_days
         in_use = os.path.isdir(agent.home_of(store.root) or store.root) or not agent.wrapped
         if not (usual and in_use):

@@ -16,9 +16,9 @@ from sessionlog.agents import AGENTS
 from sessionlog.agents.claude import encoded
 from sessionlog.archive import trash, vault
 from sessionlog.model import Failure
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.setup import copies, plan
-from sessionlog.setup.changes import Changes, read
+from sessionlog.setup.installer import Installer, read
 from sessionlog.setup.pieces import Piece
 from sessionlog.system import errors, folders, lines, records, settings
 from sessionlog.text.cleaning import one_line
@@ -34,17 +34,17 @@ _ERROR_DAYS, _ERRORS_SHOWN = 7, 5
 def doctor() -> int:
     findings: list[Finding] = []
     try:
-        scanner = upkeep.open_scanner()
+        library = upkeep.open_library()
     except Failure as failure:
         findings.append((FAULT, str(failure)))
-        scanner = upkeep.open_scanner(settings.cautious())
-    upkeep.completely(scanner)
+        library = upkeep.open_library(settings.cautious())
+    upkeep.completely(library)
     findings += [
-        *_pieces(scanner),
+        *_pieces(library),
         *_tools(),
         _trial(),
-        *_stores(scanner),
-        *_archive(scanner),
+        *_stores(library),
+        *_archive(library),
         *_errors(),
     ]
     for level, message in findings:
@@ -52,13 +52,13 @@ def doctor() -> int:
     return int(any(level == FAULT for level, _ in findings))
 
 
-def _pieces(scanner: Scanner) -> Iterator[Finding]:
+def _pieces(library: Library) -> Iterator[Finding]:
     yield from map(_check, (*plan.commands(), *plan.shell_blocks(), plan.git_ignore()))
-    for agent, objection in plan.agents_to_hook(scanner, Changes(True).installed, insist=False):
+    for agent, objection in plan.agents_to_hook(library, Installer(True).installed, insist=False):
         if objection:
             yield NOTE, f"{agent.name} has only its wrapper: {objection}."
             continue
-        for piece in plan.hooks(scanner, agent):
+        for piece in plan.hooks(library, agent):
             yield _check(piece)
             if piece.path.endswith(".json") and (why := agent.hooks_off(records.read(piece.path))):
                 yield FAULT, f"{folders.tilde(piece.path)} turns hooks off: {why}."
@@ -125,19 +125,19 @@ def _trial() -> Finding:
     return FAULT, "the installed hook logged nothing. Run `python install.py` again."
 
 
-def _stores(scanner: Scanner) -> Iterator[Finding]:
-    for store in scanner.live_stores():
-        known = len(scanner.problems)
-        count = len(scanner.ids_in(store))
-        if count and len(scanner.problems) == known:
+def _stores(library: Library) -> Iterator[Finding]:
+    for store in library.live_stores():
+        known = len(library.problems)
+        count = len(library.ids_in(store))
+        if count and len(library.problems) == known:
             name = f"{store.agent.name} store {folders.tilde(store.root)}"
             yield OK, f"{name}: {counted(count, 'session')}"
-    for problem in scanner.problems:
+    for problem in library.problems:
         yield FAULT, f"{problem}. Check its permissions, and that no other program has it locked."
 
 
-def _archive(scanner: Scanner) -> Iterator[Finding]:
-    for kept, statement in copies.statements(scanner):
+def _archive(library: Library) -> Iterator[Finding]:
+    for kept, statement in copies.statements(library):
         yield OK if kept else NOTE, statement
     yield OK, f"the archive takes {compact(vault.size())}B"
     if count := trash.count(trash.items()):

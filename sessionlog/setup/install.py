@@ -9,9 +9,9 @@ from shutil import rmtree, which
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.folderlog import writer
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.setup import copies, plan, shells
-from sessionlog.setup.changes import Changes
+from sessionlog.setup.installer import Installer
 from sessionlog.system import folders, settings
 from sessionlog.text.wording import counted
 
@@ -30,8 +30,8 @@ def _lock(dry_run: bool) -> AbstractContextManager[None]:
 def install(
     completions: dict[str, str], *, dry_run: bool, skill: bool, any_plugin: bool, force: bool
 ) -> int:
-    scanner = Scanner(dry_run=True) if dry_run else upkeep.open_scanner()
-    changes = Changes(dry_run, force)
+    library = Library(dry_run=True) if dry_run else upkeep.open_library()
+    installer = Installer(dry_run, force)
     pieces = [
         *plan.commands(),
         *plan.completions(completions),
@@ -40,45 +40,45 @@ def install(
         plan.git_ignore(),
     ]
     advice = []
-    for agent, objection in plan.agents_to_hook(scanner, changes.installed, any_plugin):
+    for agent, objection in plan.agents_to_hook(library, installer.installed, any_plugin):
         if objection:
             advice.append(f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it.")
         else:
-            pieces += plan.hooks(scanner, agent)
+            pieces += plan.hooks(library, agent)
             advice.append(agent.hook_advice())
-    pieces += [s for s in plan.skills(scanner) if skill or s.path in changes.installed]
+    pieces += [s for s in plan.skills(library) if skill or s.path in installer.installed]
     print("This would change:" if dry_run else "Installing sessionlog:")
     with _lock(dry_run):
         for piece in pieces:
-            changes.add(piece)
-    if not (changes.count or changes.refused):
+            installer.add(piece)
+    if not (installer.count or installer.refused):
         print("  nothing: all is up to date")
     if not dry_run:
-        upkeep.completely(scanner)
-    print(f"\n{_census(scanner, dry_run)}")
-    for _, statement in copies.statements(scanner):
+        upkeep.completely(library)
+    print(f"\n{_census(library, dry_run)}")
+    for _, statement in copies.statements(library):
         print(statement)
-    for line in filter(None, [*advice, *_shadowed(), *(() if dry_run else scanner.problems)]):
+    for line in filter(None, [*advice, *_shadowed(), *(() if dry_run else library.problems)]):
         print(line)
-    if changes.refused:
+    if installer.refused:
         print("Not everything is in place: see LEFT ALONE above.")
     if not dry_run:
         print(_NEXT)
-    return int(changes.refused)
+    return int(installer.refused)
 
 
-def _census(scanner: Scanner, dry_run: bool) -> str:
+def _census(library: Library, dry_run: bool) -> str:
     """Count the sessions, and note their stores."""
     found: dict[str, set[str]] = {}
-    for store in scanner.live_stores():
-        agent, sources = store.agent, list(scanner.readable(store))
+    for store in library.live_stores():
+        agent, sources = store.agent, list(library.readable(store))
         if sources and not dry_run:
-            scanner.remember(agent, store.root)
-        found.setdefault(agent.name, set()).update(scanner.ids_in(store))
+            library.remember(agent, store.root)
+        found.setdefault(agent.name, set()).update(library.ids_in(store))
     each = ", ".join(f"{name} {len(ids):,}" for name, ids in found.items() if ids)
     total = sum(map(len, found.values()))
     # A dry run of install.py has no library with which to read a compressed file.
-    hedge = "at least " * bool(scanner.problems)
+    hedge = "at least " * bool(library.problems)
     return (
         f"Found {hedge}{counted(total, 'session')}: {each}." if total else "Found no sessions yet."
     )
@@ -97,16 +97,16 @@ def _shadowed() -> list[str]:
 
 def uninstall(purge: bool, dry_run: bool) -> int:
     # Settings that no longer parse must not stand in the way.
-    scanner, changes = Scanner(settings.Settings(), dry_run=True), Changes(dry_run)
-    expected = [*plan.commands(), *plan.shell_blocks(), *plan.desktop(), *plan.skills(scanner)]
+    library, installer = Library(settings.Settings(), dry_run=True), Installer(dry_run)
+    expected = [*plan.commands(), *plan.shell_blocks(), *plan.desktop(), *plan.skills(library)]
     expected.append(plan.git_ignore())
-    expected += [piece for agent in AGENTS.values() for piece in plan.hooks(scanner, agent)]
-    pieces = {piece.path: piece for piece in (*changes.recorded(), *expected)}
+    expected += [piece for agent in AGENTS.values() for piece in plan.hooks(library, agent)]
+    pieces = {piece.path: piece for piece in (*installer.recorded(), *expected)}
     print("This would change:" if dry_run else "Removing sessionlog:")
     with _lock(dry_run):
         for piece in reversed(pieces.values()):
-            changes.remove(piece)
-    changes.forget_all()
+            installer.remove(piece)
+    installer.forget_all()
     environments = [folders.data(n) for n in folders.names(folders.data()) if n.startswith("env-")]
     doomed = [folders.cache(), *((folders.data(), folders.config()) if purge else environments)]
     for folder in filter(os.path.isdir, doomed):
@@ -116,4 +116,4 @@ def uninstall(purge: bool, dry_run: bool) -> int:
     if not purge:
         print(f"Your archive stays in {folders.tilde(folders.data())}; --purge removes it too.")
     print("Each session.txt stays where it is.")
-    return int(changes.refused)
+    return int(installer.refused)

@@ -12,7 +12,7 @@ from shutil import which
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.base import Agent
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.setup import shells
 from sessionlog.setup.pieces import BEGIN, END, Block, Hooks, Piece
 from sessionlog.system import folders, git, lines
@@ -71,19 +71,19 @@ def completions(scripts: dict[str, str]) -> Iterator[Piece]:
         yield Piece(folders.data("completions", file), "", script.encode())
 
 
-def is_present(scanner: Scanner, agent: Agent) -> bool:
-    homes = map(agent.home_of, scanner.roots(agent))
+def is_present(library: Library, agent: Agent) -> bool:
+    homes = map(agent.home_of, library.roots(agent))
     return bool(which(agent.program)) or any(home and os.path.isdir(home) for home in homes)
 
 
-def hooks(scanner: Scanner, agent: Agent) -> Iterator[Piece]:
+def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
     """One for each of the agent's roots that is in use."""
     (template,) = (
         n for n in folders.names(folders.shipped("agents")) if n.startswith(f"{agent.name}.")
     )
     command = json.dumps(hook_command(agent))[1:-1]
     content = shells.filled(f"agents/{template}", command=command).encode()
-    roots = scanner.roots(agent)
+    roots = library.roots(agent)
     used = [root for root in roots if os.path.isdir(agent.home_of(root) or "")]
     named = os.environ.get(agent.variable)
     current = agent.root_in(named) if named else agent.default_root()
@@ -93,9 +93,9 @@ def hooks(scanner: Scanner, agent: Agent) -> Iterator[Piece]:
         yield kind(path, f"{agent.name} hook", content, guarded=True)
 
 
-def skills(scanner: Scanner) -> Iterator[Piece]:
+def skills(library: Library) -> Iterator[Piece]:
     content = lines.read_bytes(folders.shipped("skill", "SKILL.md"))
-    for hook in hooks(scanner, AGENTS["claude"]):
+    for hook in hooks(library, AGENTS["claude"]):
         path = os.path.join(os.path.dirname(hook.path), "skills", "find-session", "SKILL.md")
         yield Piece(path, "skill", content, guarded=True)
 
@@ -129,11 +129,11 @@ def mac_app() -> Iterator[Piece]:
 
 
 def agents_to_hook(
-    scanner: Scanner, installed: Collection[str], insist: bool
+    library: Library, installed: Collection[str], insist: bool
 ) -> Iterator[tuple[Agent, str]]:
     """Each agent that is here, with the reason for leaving its hook out, if there is one."""
     for agent in AGENTS.values():
         # Claude Code has no wrapper to fall back on, so its hook is there before it is.
-        if not agent.wrapped or is_present(scanner, agent):
-            has_it = any(piece.path in installed for piece in hooks(scanner, agent))
+        if not agent.wrapped or is_present(library, agent):
+            has_it = any(piece.path in installed for piece in hooks(library, agent))
             yield agent, "" if insist or has_it else agent.hook_objection()

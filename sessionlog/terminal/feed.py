@@ -9,12 +9,12 @@ from contextlib import nullcontext, suppress
 
 from sessionlog.actions import upkeep
 from sessionlog.index import early_check, schema
-from sessionlog.index.index import Catalogue
+from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search import filters, terms
 from sessionlog.search.ranked import load_ranking, search
 from sessionlog.search.results import Results
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import errors, sqlite
 from sessionlog.terminal import preview, rows
 from sessionlog.terminal import style as colours
@@ -47,7 +47,7 @@ class Found:
 class Feed:
     def __init__(
         self,
-        scanner: Scanner,
+        library: Library,
         chosen: Filters,
         mode: str,
         regex: bool,
@@ -57,9 +57,9 @@ class Feed:
         self.mode = mode
         self._regex = regex
         self._related = related  # Terms that widen a query, by query.
-        self._scanner = scanner
-        self._catalogue = Catalogue(scanner)
-        self._using = threading.RLock()  # Guards `_catalogue`, which has one connection.
+        self._library = library
+        self._index = Index(library)
+        self._using = threading.RLock()  # Guards `_index`, which has one connection.
         self._readable = threading.Event()
         self._stopping = self._repaired = False
         self._progress = ""
@@ -89,17 +89,17 @@ class Feed:
         self._indexer.join()
 
     def _prepare(self) -> None:
-        writer = Catalogue(Scanner(self._scanner.settings))
+        writer = Index(Library(self._library.settings))
         try:
-            upkeep.everywhere(writer.scanner, early_check.confirmed())
+            upkeep.everywhere(writer.library, early_check.confirmed())
             writer.answer(lambda: None, self._follow)
         except (OSError, sqlite3.Error, Failure) as error:
-            writer.scanner.problems[f"cannot build the index: {errors.describe(error)}"] = None
+            writer.library.problems[f"cannot build the index: {errors.describe(error)}"] = None
         finally:
-            self._scanner.problems |= writer.scanner.problems
+            self._library.problems |= writer.library.problems
             with self._using:
-                self._catalogue.close()
-                self._catalogue = writer
+                self._index.close()
+                self._index = writer
             self._progress = ""
             self._show_changes()
         with suppress(sqlite3.Error):  # The next search meets the damage too, and repairs it.
@@ -110,7 +110,7 @@ class Feed:
         self._repaired = True
         self._indexer.join()
         with self._using:
-            self._catalogue.close()
+            self._index.close()
             schema.delete()
         self.start(self._changed)
 
@@ -138,9 +138,9 @@ class Feed:
         time.sleep(0.05)  # The first rows go first.
         load_ranking()
         with self._using:
-            numbers = [row[0] for row in filters.rows(self._catalogue, filters.Filters())]
+            numbers = [row[0] for row in filters.rows(self._index, filters.Filters())]
         sessions = [s for number in numbers if not self._stopping and (s := self.session(number))]
-        self._scanner.add_pids(sessions)
+        self._library.add_pids(sessions)
         self._pids = {session.key: session.pid for session in sessions if session.pid}
         if self._pids:
             self._show_changes()
@@ -152,7 +152,7 @@ class Feed:
 
     def session(self, number: int) -> Session | None:
         with self._using:
-            session = self._catalogue.session(number)
+            session = self._index.session(number)
         if session:
             session.pid = self._pids.get(session.key)
         return session
@@ -160,7 +160,7 @@ class Feed:
     def preview(self, number: int, style: Style, columns: int) -> list[str]:
         with self._using:
             try:
-                return list(preview.body(self._catalogue, number, self._results, style, columns))
+                return list(preview.body(self._index, number, self._results, style, columns))
             except (Failure, OSError, sqlite3.Error) as error:
                 return [one_line(errors.describe(error))]
 
@@ -212,7 +212,7 @@ class Feed:
     def _total(self) -> int:
         if self._counted[0] != self._version:
             anywhere = filters.Filters(**(vars(self.filters) | {"folder": None}))
-            self._counted = self._version, len(search(self._catalogue, "", anywhere).numbers)
+            self._counted = self._version, len(search(self._index, "", anywhere).numbers)
         return self._counted[1]
 
     def _key(self, query: str) -> tuple[object, ...]:
@@ -220,24 +220,24 @@ class Feed:
 
     def _quick(self, query: str) -> tuple[Results, bool]:
         """What the index alone can say, and whether reading the files could say more."""
-        catalogue, chosen = self._catalogue, self.filters
+        index, chosen = self._index, self.filters
         if self._key(query) in self._dug:
             found, partial = self._dug[self._key(query)]
             if isinstance(found, Failure):
                 raise found
             return found, partial
         if self.mode == FUZZY or not query.strip():
-            return search(catalogue, "", chosen), False
+            return search(index, "", chosen), False
         if self.mode == FOLDERS:
             by_folder = filters.Filters(**(vars(chosen) | {"project": query.strip()}))
-            return search(catalogue, "", by_folder), False
+            return search(index, "", by_folder), False
         if self.mode == SCAN:
             return Results([], chosen.headless), True
-        results = search(catalogue, query, chosen, thorough=False)
+        results = search(index, query, chosen, thorough=False)
         if query in self._related:
             from sessionlog.search.expand import widened
 
-            return widened(catalogue, results, self._related[query], chosen), False
+            return widened(index, results, self._related[query], chosen), False
         if not _is_all_indexed(query):
             return results, True
         return results, not chosen.speakers and (not results or bool(results.approximation))
@@ -245,15 +245,15 @@ class Feed:
     def _dig(self, query: str, cancelled: Callable[[], bool], newest_first: bool) -> None:
         """Read the files, on a connection of its own so that the picker stays responsive."""
         time.sleep(_TYPING_PAUSE * newest_first)
-        key, shared = self._key(query), self._catalogue
+        key, shared = self._key(query), self._index
         if cancelled() or self._progress:
             return
         found: tuple[Results | Failure, bool]
         try:
             # An index in memory has only the one connection.
             with self._using if shared.in_memory else nullcontext():
-                catalogue = shared if shared.in_memory else Catalogue(shared.scanner)
-                found = self._thorough(catalogue, query, cancelled, newest_first)
+                index = shared if shared.in_memory else Index(shared.library)
+                found = self._thorough(index, query, cancelled, newest_first)
         except (Failure, sqlite3.Error) as error:
             found = Failure(error), False
         if not cancelled():
@@ -261,17 +261,17 @@ class Feed:
             self._changed()
 
     def _thorough(
-        self, catalogue: Catalogue, query: str, cancelled: Callable[[], bool], newest_first: bool
+        self, index: Index, query: str, cancelled: Callable[[], bool], newest_first: bool
     ) -> tuple[Results, bool]:
         from sessionlog.search.grep import scan
 
         if self.mode != SCAN:
-            return search(catalogue, query, self.filters, cancelled=cancelled), False
-        everything = search(catalogue, "", self.filters).numbers
+            return search(index, query, self.filters, cancelled=cancelled), False
+        everything = search(index, "", self.filters).numbers
         among = (
             everything[:_SCANNED_FIRST] if newest_first and everything[_SCANNED_FIRST:] else None
         )
-        return scan(catalogue, query, self._regex, self.filters, cancelled, among), bool(among)
+        return scan(index, query, self._regex, self.filters, cancelled, among), bool(among)
 
 
 def _is_all_indexed(query: str) -> bool:

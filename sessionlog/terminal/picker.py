@@ -13,7 +13,7 @@ from sessionlog.terminal import preview
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.feed import FOLDERS, FUZZY, SCAN, SEARCH, Feed
 from sessionlog.terminal.fzf import Fzf
-from sessionlog.terminal.row_window import PREVIEW_WINDOW, Listing, number_in
+from sessionlog.terminal.row_window import PREVIEW_WINDOW, RowWindow, number_in
 from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ class Picker:
         self._query = query
         self._style = colours.Style(on_terminal=True)
         self._fzf = Fzf(self._answer)
-        self._listing = Listing(self._fzf, feed, self._preview)
+        self._window = RowWindow(self._fzf, feed, self._preview)
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = 0, ""  # On one session, until the cursor leaves it.
@@ -53,7 +53,7 @@ class Picker:
             fzf.start(self._options())
             try:
                 self._feed.start(lambda: fzf.post("stale"))
-                self._listing.search(self._query)
+                self._window.search(self._query)
                 for events in fzf.events():
                     for event, following in pairwise([*events, ""]):
                         if not (event.startswith("change ") and following.startswith("change ")):
@@ -100,27 +100,27 @@ class Picker:
 
     def _handle(self, name: str, subject: str = "", rest: str = "") -> None:
         """A key comes with the row under the cursor, fzf's last action, and the query."""
-        listing = self._listing
+        window = self._window
         subject, _, last_action = subject.partition(":")
         if name == "change" or (name == "start" and rest != self._query):  # fzf may tidy it.
             self._changed(rest)
         elif name == "enter" and self._is_pasted(last_action, rest):
             self._pasted_lines.append(rest)
         elif name == "loading":
-            listing.loading(int(subject), int(rest))
+            window.loading(int(subject), int(rest))
         elif name == "load":
-            listing.loaded()
+            window.loaded()
         elif name == "result":
-            listing.matched(int(subject))
+            window.matched(int(subject))
         elif name == "cursor":
-            listing.moved_to(subject, int(rest))
+            window.moved_to(subject, int(rest))
         elif name in ("home", "end"):
-            listing.jumped(to_end=name == "end")
+            window.jumped(to_end=name == "end")
         elif name == "resize":
             self._fzf.tell(f"change-footer:{_footer()}")
-            listing.refresh(self._query)
+            window.refresh(self._query)
         elif name == "stale":
-            listing.refresh(self._query)
+            window.refresh(self._query)
             if self._early_key:
                 self._accept(self._early_key, "")
         elif name in _MODE_KEYS or name == "ctrl-a":
@@ -128,7 +128,7 @@ class Picker:
         elif name in _ACCEPT_KEYS:
             self._accept(name, subject)
         elif name != "start":
-            self._act(name, listing.chosen(subject))
+            self._act(name, window.chosen(subject))
 
     def _is_pasted(self, last_action: str, query: str) -> bool:
         """fzf takes a line break in a paste for Enter, and tells of the change only at its end."""
@@ -144,7 +144,7 @@ class Picker:
         if query != self._query:
             self._fzf.tell(f"change-query:{query}")
         else:
-            self._listing.typed(query)
+            self._window.typed(query)
 
     def _switch(self, key: str) -> None:
         feed = self._feed
@@ -158,12 +158,12 @@ class Picker:
             else "disable-search+unbind(result,load)+search()"
         )
         self._fzf.tell(f"{matching}+change-prompt({self._prompt()})")
-        self._listing.search(self._query)
+        self._window.search(self._query)
 
     def _accept(self, key: str, row: str) -> None:
         self._pasted_lines.clear()
-        number = self._listing.chosen(row)
-        self._early_key = "" if number or self._listing.found.settled else key
+        number = self._window.chosen(row)
+        self._early_key = "" if number or self._window.found.settled else key
         self._act(key, number)
 
     def _act(self, key: str, number: int) -> None:

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sessionlog.index.index import Catalogue, Message
+    from sessionlog.index.index import Index, Message
     from sessionlog.model import Session
     from sessionlog.search.results import Results
     from sessionlog.search.terms import Marker
@@ -51,7 +51,7 @@ def heading(session: Session, style: Style, columns: int | None) -> list[str]:
 
 
 def body(
-    catalogue: Catalogue, number: int, results: Results | None, style: Style, columns: int | None
+    index: Index, number: int, results: Results | None, style: Style, columns: int | None
 ) -> Iterator[str]:
     """Hits come first, so that the preview opens on them wherever they are in the session."""
     marker = results.marker if results is not None else None
@@ -60,7 +60,7 @@ def body(
         for match in matches:
             yield from _message(match, marker, style, columns)
     yield style("── Latest messages ──", colours.DIM)
-    for message in catalogue.last_messages(number, _MESSAGES):
+    for message in index.last_messages(number, _MESSAGES):
         yield from _message(message, marker, style, columns)
 
 

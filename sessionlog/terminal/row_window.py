@@ -25,7 +25,7 @@ _FZF_DELAY = 0.015  # Seconds.
 _LONGEST_STATUS = 70
 
 
-class Listing:
+class RowWindow:
     """A row's key is the count of searches so far, a dot, and its session's number.
 
     Rows that only stand in have the count 0.

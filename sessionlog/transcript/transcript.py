@@ -13,7 +13,7 @@ from sessionlog.actions import lookup
 from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
 from sessionlog.model import Event, Json, Session, Source
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import folders
 from sessionlog.transcript.thread import Thread
 
@@ -24,10 +24,10 @@ _generations = count()
 class Transcript:
     """Callers hold `lock`. Nothing runs in the background: each request reads on as it needs."""
 
-    def __init__(self, scanner: Scanner, session: Session) -> None:
+    def __init__(self, library: Library, session: Session) -> None:
         self.lock = RLock()
         self.session = session
-        self._scanner = scanner
+        self._library = library
         self._start()
 
     def _start(self) -> None:
@@ -67,7 +67,7 @@ class Transcript:
             try:
                 only_grew, now = progress.check(reading.source, seal)
             except FileNotFoundError:
-                self.session = lookup.listed(self._scanner, self.session.id)
+                self.session = lookup.listed(self._library, self.session.id)
                 self._start()
                 return
             if now != seal:
@@ -82,7 +82,7 @@ class Transcript:
         yield from self._read_source(main.source)
         reading = self._readings[main.source.key][0]
         main.mark_abandoned(reading.parser.abandoned())
-        for source in self._scanner.family(self.session):
+        for source in self._library.family(self.session):
             try:
                 yield from self._read_source(source)
             except OSError:  # One sub-agent that cannot be read hides nothing else.

@@ -18,7 +18,7 @@ from sessionlog import model
 from sessionlog.actions import launch
 from sessionlog.agents import tools
 from sessionlog.model import Event, Json, Session
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import lines
 from sessionlog.text.cleaning import one_line, printable
 from sessionlog.text.masking import MASK, mask
@@ -34,8 +34,8 @@ _DEEPEST = 100
 _SPEAKERS = {"prompt": "You", "tools": "Tool calls"}
 
 
-def export(scanner: Scanner, session: Session, form: str, redact: bool) -> Iterator[str]:
-    transcript = Transcript(scanner, session)
+def export(library: Library, session: Session, form: str, redact: bool) -> Iterator[str]:
+    transcript = Transcript(library, session)
     transcript.advance()
     clean = _masked_event if redact else lambda event: event
     if redact:

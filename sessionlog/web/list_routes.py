@@ -12,12 +12,12 @@ from markupsafe import Markup
 
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
-from sessionlog.index.index import Catalogue
+from sessionlog.index.index import Index
 from sessionlog.model import Json
 from sessionlog.search import filters, grep
 from sessionlog.search.ranked import search
 from sessionlog.search.results import Results
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.text.cleaning import around, is_number
 from sessionlog.web.views import templates
 
@@ -35,7 +35,7 @@ def list_page() -> str:
 
 @routes.get("/sessions")
 def sessions() -> Json:
-    catalogue, chosen = Catalogue(upkeep.open_scanner()), _filters()
+    index, chosen = Index(upkeep.open_library()), _filters()
     query, mode = request.args.get("q", ""), request.args.get("mode")
     start = request.args.get("from", "0")
     if not is_number(start, 9):
@@ -43,16 +43,14 @@ def sessions() -> Json:
 
     def question() -> Json:
         if query and mode in ("grep", "regex"):
-            return _rows(
-                catalogue, grep.scan(catalogue, query, mode == "regex", chosen), int(start)
-            )
-        return _rows(catalogue, search(catalogue, query, chosen), int(start))
+            return _rows(index, grep.scan(index, query, mode == "regex", chosen), int(start))
+        return _rows(index, search(index, query, chosen), int(start))
 
-    upkeep.everywhere(catalogue.scanner)
+    upkeep.everywhere(index.library)
     try:
-        return catalogue.answer(question, _refresh_briefly) | {"indexing": _building.locked()}
+        return index.answer(question, _refresh_briefly) | {"indexing": _building.locked()}
     finally:
-        catalogue.close()
+        index.close()
 
 
 def _refresh_briefly(steps: Generator[tuple[int, int]]) -> None:
@@ -66,7 +64,7 @@ def _refresh_briefly(steps: Generator[tuple[int, int]]) -> None:
 
 def _build() -> None:
     try:
-        Catalogue(Scanner()).answer(lambda: None)
+        Index(Library()).answer(lambda: None)
     finally:
         _building.release()
 
@@ -88,7 +86,7 @@ def _filters() -> filters.Filters:
         abort(400, str(error))
 
 
-def _rows(catalogue: Catalogue, results: Results, start: int) -> Json:
+def _rows(index: Index, results: Results, start: int) -> Json:
     def marked(text: str) -> Markup:
         *hits, (rest, _) = around(text, results.marker.spans(text) if results.marker else [])
         return Markup().join([*(Markup("{}<mark>{}</mark>").format(*hit) for hit in hits), rest])
@@ -97,13 +95,13 @@ def _rows(catalogue: Catalogue, results: Results, start: int) -> Json:
     rows = [
         (session, results.matches(number), urlencode(results.link_to_hit(number)))
         for number in results.numbers[start:end]
-        if (session := catalogue.session(number))
+        if (session := index.session(number))
     ]
-    catalogue.scanner.add_pids(session for session, _, _ in rows)
+    index.library.add_pids(session for session, _, _ in rows)
     return {
         "rows": templates.get_template("rows.html").render(rows=rows, marked=marked),
         "summary": templates.get_template("summary.html").render(
-            results=results, problems=catalogue.scanner.problems
+            results=results, problems=index.library.problems
         ),
         "next": end if end < len(results.numbers) else None,
     }

@@ -12,7 +12,7 @@ from sessionlog.actions import launch, lookup, upkeep
 from sessionlog.agents.reading import is_id, raw_record, whole_text
 from sessionlog.index.analyse import fold
 from sessionlog.model import Failure, Json, Session
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from sessionlog.system import desktop, records
 from sessionlog.text.cleaning import is_number
 from sessionlog.transcript.transcript import MAIN, Transcript
@@ -25,17 +25,17 @@ _SECONDS_A_POLL = 0.15
 _MOST_FINDS = 5000
 
 
-def _session(scanner: Scanner, id: str) -> Session:
+def _session(library: Library, id: str) -> Session:
     try:
-        return lookup.listed(scanner, id if is_id(id) else "")
+        return lookup.listed(library, id if is_id(id) else "")
     except Failure as failure:
         abort(404, str(failure))
 
 
 @lru_cache(maxsize=4)
 def _transcript(id: str) -> Transcript:
-    scanner = upkeep.open_scanner()
-    return Transcript(scanner, _session(scanner, id))
+    library = upkeep.open_library()
+    return Transcript(library, _session(library, id))
 
 
 @contextmanager
@@ -69,7 +69,7 @@ def _render(template: str, view: View, **values: object) -> bytes:
 def transcript_page(id: str) -> bytes:
     if id in ("favicon.ico", "robots.txt"):
         abort(404)
-    if _transcript(id).session.key in upkeep.open_scanner().forgotten:
+    if _transcript(id).session.key in upkeep.open_library().forgotten:
         _transcript.cache_clear()
     with (transcript := _transcript(id)).lock:
         transcript.advance(pages=1)
@@ -159,7 +159,7 @@ def _first_in_subagent(view: View, needle: str) -> str | None:
 
 @routes.post("/<id>/resume")
 def resume(id: str) -> Json:
-    session = _session(upkeep.open_scanner(), id)
+    session = _session(upkeep.open_library(), id)
     if not session.resumable:
         raise Failure(f"{session.agent} cannot resume this session.")
     return {"opened": desktop.resume_in_terminal(session), "command": launch.shell_command(session)}

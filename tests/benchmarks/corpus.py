@@ -89,7 +89,7 @@ def write_sessions(home, count, seed):
         title = "{} {} {} in {}".format(chance.choice(VERBS), *chance.sample(TOPICS, 3))
         chat = author.write(builder(home, chance.choice(projects), at=start), title, size)
         if builder is Claude and chance.random() < 0.3:
-            author.write(chat.subagent("Survey"), author.prose(2), 60_000)
+            author.write(chat.subagent("Changes"), author.prose(2), 60_000)
     return author
 
 

@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from unittest import mock
 
-from sessionlog.index.index import Catalogue
+from sessionlog.index.index import Index
 from sessionlog.search.filters import Filters
 from sessionlog.search.ranked import search
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 
@@ -39,9 +39,9 @@ def queries(title, body, chance, slow):
         yield "Three title words and one common in other sessions", None, [*three, other]
 
 
-def words_of(catalogue, number):
-    title = re.findall("[a-z]{3,}", catalogue.session(number).title.lower())[:4]
-    said = " ".join(message.text for message in catalogue.last_messages(number, 10**6))
+def words_of(index, number):
+    title = re.findall("[a-z]{3,}", index.session(number).title.lower())[:4]
+    said = " ".join(message.text for message in index.last_messages(number, 10**6))
     return title, set(re.findall("[a-z]{5,}", said.lower())) - set(title) or set(title)
 
 
@@ -54,15 +54,15 @@ def likeliest(known, title_word, body_word):
 def measure(home, seed):
     chance, scores = random.Random(seed), defaultdict(list)
     with mock.patch.dict(os.environ, home.env, clear=True):
-        catalogue = Catalogue(Scanner())
-        numbers = catalogue.answer(lambda: search(catalogue, "", Filters()).numbers)
+        index = Index(Library())
+        numbers = index.answer(lambda: search(index, "", Filters()).numbers)
         picked = chance.choices(numbers, k=TRIES)
-        known = {number: words_of(catalogue, number) for number in numbers}
+        known = {number: words_of(index, number) for number in numbers}
         for nth, number in enumerate(picked):
             title, body = known[number]
             asked = queries(title, sorted(body), chance, nth < SLOW_TRIES) if title[2:] else ()
             for name, must, words in asked:
-                found = search(catalogue, " ".join(words), Filters()).numbers
+                found = search(index, " ".join(words), Filters()).numbers
                 scores[name, must].append(number in found[:5])
                 if name == TWO_WORDS:
                     ideal = likeliest(known, *words)

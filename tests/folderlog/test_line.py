@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sessionlog.folderlog import line, writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Session
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 
 HOSTILE = ["$(touch pwned)", "`touch pwned`", ";touch pwned", ">pwned", "'", '"', "\\", "\n", "!!"]
 HOSTILE += ["*", "~", "=ls", "{a,b}", "(x)", "&", "|", " --yolo", " ", "\x1b[2J", "%self", "é"]
@@ -37,7 +37,7 @@ def test_any_title_is_inert_when_pasted(home, shell):
 
 
 def test_any_sequence_of_titles_leaves_one_line_a_session_in_time_order(home):
-    scanner, clock = Scanner(), iter(range(1, 10**6))
+    library, clock = Library(), iter(range(1, 10**6))
     folder, order = str(home.folder()), {}
 
     @settings(max_examples=150)
@@ -45,7 +45,7 @@ def test_any_sequence_of_titles_leaves_one_line_a_session_in_time_order(home):
     def check(id, title):
         now = next(clock)
         writer.log(
-            scanner, Session(agent="pi", id=id, name=title, cwd=folder, updated=now, prompted=now)
+            library, Session(agent="pi", id=id, name=title, cwd=folder, updated=now, prompted=now)
         )
         order[id] = order.pop(id, None)
         assert LogFile(folder).logged() == [("pi", id) for id in order]

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import early_check, extract, schema
-from sessionlog.index.index import Catalogue
-from sessionlog.sessions.library import Scanner
+from sessionlog.index import changes, early_check, extract, schema
+from sessionlog.index.index import Index
+from sessionlog.sessions.library import Library
 from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
 
 
-def contents(catalogue):
+def contents(index):
     """All that the index holds, free of the order in which it arrived."""
-    list(catalogue.refresh())
-    db, held = catalogue.db, {}
+    list(index.refresh())
+    db, held = index.db, {}
     db.execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS temp.each USING fts5vocab (main, words, instance)"
     )
@@ -27,8 +27,8 @@ def contents(catalogue):
         "SELECT session, length FROM sessions WHERE updated"
     ).fetchall():
         own = db.execute("SELECT passage FROM passages WHERE passage >> 24 = ?", (number,))
-        passages = [(schema.field_of(p), catalogue.passage(p), words.pop(p, [])) for (p,) in own]
-        session = catalogue.session(number)
+        passages = [(schema.field_of(p), index.passage(p), words.pop(p, [])) for (p,) in own]
+        session = index.session(number)
         held[session.id] = vars(session), length, sorted(passages)
     return held
 
@@ -49,7 +49,7 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
         for name in (".claude", ".codex", ".pi", ".cache"):
             shutil.rmtree(home.path / name, ignore_errors=True)
         chats = [builder(home).turn("start") for builder in (Claude, Codex, Pi)]
-        growing, anew = Catalogue(Scanner()), Catalogue(Scanner())
+        growing, anew = Index(Library()), Index(Library())
         for nth, action, said, refreshes in steps:
             chat, text = chats[nth], " ".join(said)
             data = chat.path.read_bytes() if chat.path.exists() else b""
@@ -78,7 +78,7 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
 @pytest.mark.parametrize("builder", EVERY_AGENT)
 def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeypatch, builder):
     monkeypatch.setattr(changes, "_COARSEST_TICK", 10_000_000)
-    chat, catalogue = builder(home).turn("first"), Catalogue(Scanner())
+    chat, index = builder(home).turn("first"), Index(Library())
     edits = [
         lambda: chat.turn("walrus"),
         lambda: chat.rename("walrus"),
@@ -93,12 +93,12 @@ def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeyp
     for change in edits:
         for _ in range(3):
             time.sleep(0.02)
-            before = contents(catalogue)
-        assert catalogue.db.execute(
-            "SELECT min(stamp != 0) FROM shelves WHERE digest"
-        ).fetchone() == (1,)
+            before = contents(index)
+        assert index.db.execute("SELECT min(stamp != 0) FROM shelves WHERE digest").fetchone() == (
+            1,
+        )
         change()
-        assert contents(catalogue) != before
+        assert contents(index) != before
 
 
 def test_what_another_process_found_unchanged_hides_no_change(home):

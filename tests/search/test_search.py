@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index.index import Catalogue
+from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search import patterns
 from sessionlog.search.filters import Filters
 from sessionlog.search.ranked import search
-from sessionlog.sessions.library import Scanner
+from sessionlog.sessions.library import Library
 from tests.support.chats import Claude, Codex, Pi
 
 
@@ -206,14 +206,14 @@ def test_narrowing_by_a_patterns_cues_loses_no_match(pieces, text):
 
 
 def test_any_query_runs_and_any_word_of_a_message_finds_it(home):
-    catalogue = Catalogue(Scanner())
+    index = Index(Library())
     chat = Claude(home).turn("hello")
 
     @settings(max_examples=200)
     @given(st.text(max_size=20) | st.text("\"*()^:-+'\\ aNEARO\0\x1e", max_size=12))
     def check(query):
         chat.reply(f"before {query} after")
-        results = catalogue.answer(lambda: search(catalogue, query, Filters()))
+        results = index.answer(lambda: search(index, query, Filters()))
         assert results.numbers or not query.replace(" ", "").isalnum()
         for number in results.numbers:
             assert len(results.matches(number)) <= 3

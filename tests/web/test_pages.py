@@ -85,7 +85,7 @@ def test_an_event_has_its_raw_record_and_a_link_that_loads_its_page(home, visit)
 
 def test_a_subagent_is_one_click_from_its_call_its_report_and_the_pane(home, visit):
     chat = Claude(home).prompt("delegate")
-    chat.report(chat.subagent("Survey").reply("marmalade"), "All surveyed")
+    chat.report(chat.subagent("Changes").reply("marmalade"), "All surveyed")
     page = visit(chat.id)
     expect(page.locator(".notification")).to_contain_text("All surveyed")
     expect(page.locator(".block.prompt")).to_have_count(1)
@@ -94,7 +94,7 @@ def test_a_subagent_is_one_click_from_its_call_its_report_and_the_pane(home, vis
         expect(page.get_by_text("marmalade")).to_be_visible()
         expect(page.locator(".block.prompt")).to_have_count(0)
         page.click(".back")
-        expect(page.locator(".current")).to_contain_text("Survey")
+        expect(page.locator(".current")).to_contain_text("Changes")
         page.click(".run > summary")
 
 
@@ -109,7 +109,7 @@ def test_find_reaches_what_is_folded_and_not_loaded(home, visit):
 
 def test_a_search_hit_opens_on_its_message_even_in_a_subagent(home, visit):
     chat = long_chat(home).reply("the walrus")
-    chat.subagent("Survey").reply("some marmalade")
+    chat.subagent("Changes").reply("some marmalade")
     page = visit()
     for word in ("walrus", "marmalade"):
         page.fill("[name=q]", word)

@@ -26,7 +26,7 @@ def read(path: str) -> bytes:
         return file.read()
 
 
-class Changes:
+class Installer:
     def __init__(self, dry_run: bool, force: bool = False) -> None:
         self.dry_run = dry_run
         self.force = force
