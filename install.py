@@ -1,6 +1,6 @@
 """Install sessionlog for this user: a private environment, then `sessionlog install`.
 
-Usage: python install.py [--dry-run] [--skill] [--opencode-plugin] [--force]
+Usage: python install.py [OPTION...], with the options of `sessionlog install`.
 
 Only the standard library is used. Types are in comments, so that even Python 2 gets as far as
 saying that it is too old.
@@ -84,11 +84,13 @@ def run_from_checkout(arguments):
 
 def main():
     # type: () -> int
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, CHECKOUT)
+    from sessionlog.cli import parsing
+    from sessionlog.cli.commands.install import OPTIONS
+
     parser = argparse.ArgumentParser(description="Install sessionlog for this user.")
-    parser.add_argument("--dry-run", action="store_true", help="only say what would change")
-    parser.add_argument("--skill", action="store_true", help="add the skill for Claude Code")
-    parser.add_argument("--opencode-plugin", action="store_true", help="add it to opencode 1.x too")
-    parser.add_argument("--force", action="store_true", help="replace another `ccs` or `resume`")
+    parsing.add_options(parser, OPTIONS)
     if parser.parse_args().dry_run:
         print("This would make a private environment in " + data_folder())
         sys.stdout.flush()
@@ -100,7 +102,7 @@ def main():
     environment = tempfile.mkdtemp(prefix=PREFIX, dir=data_folder())
     try:
         build(environment)
-        script = "from sessionlog.cli import sessionlog; sessionlog()"
+        script = "from sessionlog.cli.main import sessionlog; sessionlog()"
         return subprocess.call(
             [python_in(environment), "-I", "-c", script, "install"] + sys.argv[1:]
         )

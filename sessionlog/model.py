@@ -7,10 +7,11 @@ work that the hook does. For the same reason modules define `TYPE_CHECKING` them
 from __future__ import annotations
 
 import os
+from operator import attrgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
 Json = dict[str, "Any"]
@@ -89,6 +90,16 @@ class Event:
         self.ref = ref
         self.failed = failed
 
+    def facts(self) -> Json:
+        """Those that differ from the defaults, for `from_facts`."""
+        return vars(self)
+
+    @classmethod
+    def from_facts(cls, facts: Json) -> Event:
+        event = cls(facts["kind"])
+        vars(event).update(facts)
+        return event
+
 
 class Source:
     """Where a session, or one part of it such as a sub-agent, is stored."""
@@ -118,40 +129,87 @@ class Source:
     def key(self) -> str:
         return f"{self.path}#{self.id}"
 
+    @staticmethod
+    def path_in(key: str) -> str:
+        return key.rpartition("#")[0]
+
 
 class Session:
-    """What is known about a session. Only what differs from these defaults is stored."""
+    """What is known about a session. A name that is none of its fields is an error."""
 
-    agent = ""
-    id = ""
-    parent = ""  # For a sub-agent, the top-level session.
-    root = ""
-    path = ""
-    size = 0
-    name = ""
-    auto_title = ""
-    first_prompt = ""
-    cwd: str | None = None
-    moved_from: str | None = None  # The folder that the agent recorded, when the user moved it.
-    branch: str | None = None
-    started = 0.0
-    updated = 0.0
-    prompted = 0.0
-    prompts = 0
-    messages = 0
-    tokens: Sequence[int] | None = None
-    cost: float | None = None
-    costs: Json | None = None  # {"seconds": {what: n}, "models": {model: dollars}}
-    headless = False
-    resumable = True
-    forkable = True  # False where the agent can fork, but not in the version that wrote it.
-    archived = False  # It is read from a copy of ours,
-    trashed = False  # which may lie in the trash.
-    oversized = 0  # Records that were passed over for their size.
-    pid: int | None = None
+    # In the order of the parameters, which is the order in which the caches store them.
+    __slots__ = (  # noqa: RUF023
+        "agent", "id", "parent", "root", "path", "size", "name", "auto_title", "first_prompt",
+        "cwd", "moved_from", "branch", "started", "updated", "prompted", "prompts", "messages",
+        "tokens", "cost", "costs", "headless", "resumable", "forkable", "archived", "trashed",
+        "oversized", "pid",
+    )  # fmt: skip
 
-    def __init__(self, **facts: Any) -> None:
-        self.__dict__ = facts
+    def __init__(
+        self,
+        agent: str = "",
+        id: str = "",
+        parent: str = "",
+        root: str = "",
+        path: str = "",
+        size: int = 0,
+        name: str = "",
+        auto_title: str = "",
+        first_prompt: str = "",
+        cwd: str | None = None,
+        moved_from: str | None = None,
+        branch: str | None = None,
+        started: float = 0.0,
+        updated: float = 0.0,
+        prompted: float = 0.0,
+        prompts: int = 0,
+        messages: int = 0,
+        tokens: Sequence[int] | None = None,
+        cost: float | None = None,
+        costs: Json | None = None,
+        headless: bool = False,
+        resumable: bool = True,
+        forkable: bool = True,
+        archived: bool = False,
+        trashed: bool = False,
+        oversized: int = 0,
+        pid: int | None = None,
+    ) -> None:
+        self.agent = agent
+        self.id = id
+        self.parent = parent  # For a sub-agent, the top-level session.
+        self.root = root
+        self.path = path
+        self.size = size
+        self.name = name
+        self.auto_title = auto_title
+        self.first_prompt = first_prompt
+        self.cwd = cwd
+        self.moved_from = moved_from  # The folder that the agent recorded, when the user moved it.
+        self.branch = branch
+        self.started = started
+        self.updated = updated
+        self.prompted = prompted
+        self.prompts = prompts
+        self.messages = messages
+        self.tokens = tokens
+        self.cost = cost
+        self.costs = costs  # {"seconds": {what: n}, "models": {model: dollars}}
+        self.headless = headless
+        self.resumable = resumable
+        self.forkable = forkable  # False where the version that wrote it cannot fork.
+        self.archived = archived  # It is read from a copy of ours,
+        self.trashed = trashed  # which may lie in the trash.
+        self.oversized = oversized  # Records that were passed over for their size.
+        self.pid = pid
+
+    def facts(self) -> tuple[Any, ...]:
+        """Plain values, from which `Session(*facts)` makes the same session."""
+        facts: tuple[Any, ...] = _FACTS(self)
+        return facts
+
+    def copy(self) -> Session:
+        return Session(*self.facts())
 
     @property
     def key(self) -> Key:
@@ -164,11 +222,6 @@ class Session:
     @property
     def listable(self) -> bool:
         return bool(self.id and self.prompts > 0 and not self.parent)
-
-    @property
-    def standing(self) -> tuple[bool, bool, float, bool, str]:
-        """Among several copies of one session, the greatest is the one to use."""
-        return not self.archived, self.resumable, self.updated, self.cwd is not None, self.path
 
     @property
     def owner(self) -> Key:
@@ -193,9 +246,9 @@ class Session:
         return source
 
     def with_totals(self, parts: Iterable[Session]) -> Session:
-        """With what all its parts spent. Of several copies of one file, the last counts."""
-        distinct = {(p.id, os.path.basename(p.path).partition(".")[0]): p for p in parts}.values()
-        total = Session(**vars(self))
+        """With what all its parts spent. Of several copies of one file, the best counts."""
+        distinct = best_copies(parts, _file_of).values()
+        total = self.copy()
         if counts := [part.tokens for part in distinct if part.tokens]:
             total.tokens = [sum(kind) for kind in zip(*counts, strict=True)]
         # A cost with a breakdown is the agent's own total, which covers the sub-agents.
@@ -204,3 +257,26 @@ class Session:
             total.cost = sum(costs)
         total.oversized = sum(part.oversized for part in distinct)
         return total
+
+
+_FACTS = attrgetter(*Session.__slots__)
+
+
+def _file_of(part: Session) -> Key:
+    return part.id, os.path.basename(part.path).partition(".")[0]
+
+
+def best_copies(
+    sessions: Iterable[Session], same: Callable[[Session], Key] = attrgetter("key")
+) -> dict[Key, Session]:
+    """Of those that are the `same`, the one to use: the agent's own, then the most complete."""
+
+    def standing(copy: Session) -> tuple[bool, bool, float, bool, str]:
+        return not copy.archived, copy.resumable, copy.updated, copy.cwd is not None, copy.path
+
+    best: dict[Key, Session] = {}
+    for session in sessions:
+        rival = best.setdefault(key := same(session), session)
+        if rival is not session and standing(session) > standing(rival):
+            best[key] = session
+    return best

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.actions import trashed, upkeep
+from sessionlog.actions import upkeep
 from sessionlog.archive import restoring, trash
 from sessionlog.folderlog import writer
 
@@ -16,13 +16,10 @@ if TYPE_CHECKING:
     from sessionlog.sessions.library import Library
 
 
-def in_project(library: Library, text: str) -> list[Session]:
-    """Those whose folder's path holds `text`, as for `ccs --project`, in the trash too."""
-    upkeep.everywhere(library)
-    everything = [*trashed.sessions(library, trash.items()), *library.everything()]
-    wanted = os.path.expanduser(text).lower()
-    found = {s.key: s for s in everything if s.cwd and wanted in s.cwd.lower()}
-    return sorted(found.values(), key=lambda session: session.updated, reverse=True)
+def irreplaceable(sessions: Sequence[Session]) -> list[Session]:
+    """Those of which we hold something that the agent does not."""
+    in_trash = {item.key for item in trash.items()}
+    return [session for session in sessions if session.archived or session.key in in_trash]
 
 
 def forget(library: Library, sessions: Sequence[Session]) -> None:

@@ -7,16 +7,17 @@ import time
 
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
-from sessionlog.agents.parser import text_of
-from sessionlog.agents.reading import is_id
+from sessionlog.agents.ids import is_id
 from sessionlog.folderlog import writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
-from sessionlog.sessions.library import Library, Store
+from sessionlog.sessions import lookup
+from sessionlog.sessions.library import Library
 from sessionlog.system import errors, records, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sessionlog.agents.abilities import Turn
     from sessionlog.agents.base import Agent
     from sessionlog.model import Session, Source
 
@@ -37,8 +38,10 @@ class _Run:
             self.library, self.may_create = upkeep.open_library(settings.cautious()), False
 
     def log(self, session: Session) -> None:
-        self.library.remember(self.agent, session.root)
+        self.library.stores.remember(self.agent, session.root)
         writer.log(self.library, session, self.may_create)
+        if session.cwd:
+            upkeep.mind_project(self.library, os.path.realpath(session.cwd))
 
     def report(self) -> None:
         for problem in self.library.problems:
@@ -47,31 +50,30 @@ class _Run:
 
 def after_turn(name: str, raw_payload: bytes) -> None:
     run = _Run(name)
-    library, agent = run.library, run.agent
+    if not run.agent.hooks:
+        raise Failure(f"{name} has no hooks")
     if not (payload := records.parse(raw_payload)):
         raise Failure("its input is not a JSON object")
-    id, transcript, folder = map(text_of, agent.hook_subject(payload))
-    if is_id(id):
-        deadline = time.monotonic() + agent.write_delay(payload)
-        folder = os.path.realpath(folder) if os.path.isdir(folder) else os.sep
-        sources, sessions = _once_written(run, id, transcript, folder, deadline)
+    turn = run.agent.hooks.turn(payload)
+    if is_id(turn.id):
+        folder = os.path.realpath(turn.folder) if os.path.isdir(turn.folder) else os.sep
+        sources, sessions = _once_written(run, turn, folder)
         try:
             for session in sessions:
-                _follow_move(library, session, folder)
+                _follow_move(run.library, session, folder)
                 run.log(session)
         finally:
-            upkeep.keep(library, sources)
+            upkeep.keep(run.library, sources)
     run.report()
 
 
-def _once_written(
-    run: _Run, id: str, transcript: str, folder: str, deadline: float
-) -> tuple[list[Source], list[Session]]:
+def _once_written(run: _Run, turn: Turn, folder: str) -> tuple[list[Source], list[Session]]:
     """The hook's session, waited for while its transcript may still lack the first prompt."""
+    deadline = time.monotonic() + turn.write_delay
     while True:
-        awaited = time.monotonic() < deadline and _is_barely_begun(transcript)
-        sources = _locate(run.library, run.agent, id, transcript)
-        found = [s for s in run.library.sessions(sources, nearby=[folder]) if s.id == id]
+        awaited = time.monotonic() < deadline and _is_barely_begun(turn.transcript)
+        sources = _locate(run.library, run.agent, turn.id, turn.transcript)
+        found = [s for s in run.library.sessions(sources, nearby=[folder]) if s.id == turn.id]
         if found or not awaited:
             return sources, found
         time.sleep(0.05)
@@ -85,21 +87,25 @@ def _is_barely_begun(transcript: str) -> bool:
 
 def _locate(library: Library, agent: Agent, id: str, transcript: str) -> list[Source]:
     """The path in the payload gives the root, though the file may have moved within it."""
-    stores = library.live_stores([agent])
-    if os.path.isabs(transcript) and os.path.isdir(root := agent.root_of(transcript)):
-        known = (s for s in stores if os.path.exists(s.root) and os.path.samefile(s.root, root))
-        stores = [store := next(known, Store(agent, root))]
+    stores = library.stores.live([agent])
+    if os.path.isabs(transcript) and os.path.isdir(root := agent.layout.root_of(transcript)):
+        store = library.stores.at(agent, root)
+        stores = [store]
         path = store.root + transcript[len(root) :]
-        if os.path.exists(path) and (named := agent.source(store.root, *os.path.split(path))):
+        if os.path.exists(path) and (
+            named := agent.layout.source(store.root, *os.path.split(path))
+        ):
             return [named]
-    found = (library.find(store, [id]) for store in stores if os.path.exists(store.root))
+    found = (
+        lookup.sources_with(library, store, [id]) for store in stores if os.path.exists(store.root)
+    )
     return next(filter(None, found), [])
 
 
 def _follow_move(library: Library, session: Session, folder: str) -> None:
     """Notice that the session's line was pasted in a renamed folder."""
     if session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
-        library.record_move(session.cwd, folder)
+        library.moves.record(session.cwd, folder, lookup.in_or_below(library, session.cwd))
         library.place(session)
 
 
@@ -112,10 +118,10 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
         os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)
     }
     touched = []
-    for store in library.live_stores([agent]):
-        for source in library.readable(store):
+    for store in library.stores.live([agent]):
+        for source in store.readable(library.problems):
             if not source.stamp:
-                library.attempt(agent, source.path, agent.stamp, source)
+                library.problems.attempt(agent.name, source.path, agent.layout.stamp, source)
             if source.mtime >= since - _CLOCK_SLACK:
                 touched.append(source)
     upkeep.keep(library, touched)

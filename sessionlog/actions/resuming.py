@@ -7,7 +7,9 @@ import sqlite3
 from contextlib import suppress
 
 from sessionlog.actions import upkeep
+from sessionlog.folderlog import numbering
 from sessionlog.folderlog.folder_sessions import FolderSessions
+from sessionlog.model import Failure, Session
 from sessionlog.system import git
 
 TYPE_CHECKING = False
@@ -37,3 +39,21 @@ def untold_exposures(library: Library, listing: FolderSessions) -> list[Exposure
     with suppress(OSError, sqlite3.Error):  # Then it is said again.
         library.ledger.note_hint(listing.folder)
     return listing.exposures
+
+
+def remember_rows(found: FolderSessions) -> None:
+    numbering.remember(found.folder, [session.key for session in found.sessions])
+
+
+def chosen(found: FolderSessions, number: int | None) -> Session:
+    """Row `number` of the list that the user last saw; with none, the newest that they typed in."""
+    if number is None:
+        return ([s for s in found.sessions if not s.headless] or found.sessions)[-1]
+    by_key = {session.key: session for session in found.sessions}
+    seen = numbering.recall(found.folder) or []
+    keys = seen + [key for key in by_key if key not in seen]
+    if not 1 <= number <= len(keys):
+        raise Failure(f"there is no session {number}; `resume -l` shows 1 to {len(by_key)}.")
+    if keys[number - 1] not in by_key:
+        raise Failure(f"session {number} of the last list is no longer here. Run `resume -l`.")
+    return by_key[keys[number - 1]]

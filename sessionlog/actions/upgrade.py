@@ -27,4 +27,4 @@ def run() -> None:
 
 def _known_roots() -> list[str]:
     library = Library(settings.load_or_cautious())
-    return [root for agent in AGENTS.values() for root in library.roots(agent)]
+    return [root for agent in AGENTS.values() for root in library.stores.roots(agent)]

@@ -10,7 +10,8 @@ from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
 from sessionlog.folderlog import writer
-from sessionlog.sessions import summaries
+from sessionlog.folderlog.exposure import exposures, outermost_project
+from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
 from sessionlog.system import errors, folders
@@ -35,7 +36,7 @@ def open_library(chosen: Settings | None = None) -> Library:
             problem = f"cannot upgrade {folders.tilde(folders.data())}: {errors.describe(error)}"
     library = Library(chosen)
     if problem:
-        library.problems[problem] = None
+        library.problems.add(problem)
     return library
 
 
@@ -52,19 +53,30 @@ def briefly(library: Library) -> None:
 
 
 def for_folder(library: Library, folder: str) -> None:
-    shelves = {
-        shelf
-        for store in library.live_stores()
-        if store.agent.default_retention_days and os.path.isdir(store.root)
-        for name in library.names_of(folder)
-        for shelf in library.attempt(store.agent, store.root, store.shelves_of, name) or ()
-    }
+    shelves: set[str] = set()
+    for store in library.stores.live(agent for agent in AGENTS.values() if agent.expiry):
+        agent = store.agent
+        for name in lookup.recorded_names(library, folder):
+            found = library.problems.attempt(
+                agent.name, store.root, agent.layout.shelves_of, store.root, name
+            )
+            shelves.update(found or ())
     _run(library, shelves.__contains__)
+    mind_project(library, folder)
 
 
-def everywhere(library: Library, unchanged: Collection[str] = ()) -> None:
-    """`unchanged` are shelves in which no file has changed since they were last looked at."""
+def everywhere(library: Library) -> None:
+    """Before a search. A shelf that the index has just found unchanged is passed over."""
+    from sessionlog.index import early_check
+
+    unchanged = early_check.confirmed()
     _run(library, lambda shelf: shelf not in unchanged)
+
+
+def open_everywhere() -> Library:
+    """What a refresh in the background starts with."""
+    everywhere(library := open_library())
+    return library
 
 
 def completely(library: Library) -> None:
@@ -73,14 +85,15 @@ def completely(library: Library) -> None:
 
 
 def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
-    roots = [(store.agent, store.root) for store in library.live_stores()]
+    expiring = [agent for agent in AGENTS.values() if agent.expiry]
+    roots = [(store.agent, store.root) for store in library.stores.live(expiring)]
     Upkeep(library.settings, library.forgotten, library.problems, budget).tend(roots, closely)
     try:
         _take_out_trashed(library)
         if library.settings.trash_days is not None:
             trash.destroy(trash.older_than(library.settings.trash_days))
     except (OSError, sqlite3.Error) as error:
-        library.problems[f"cannot clear away a trashed session: {errors.describe(error)}"] = None
+        library.problems.add("cannot clear away a trashed session", error)
 
 
 def _take_out_trashed(library: Library) -> None:
@@ -89,7 +102,7 @@ def _take_out_trashed(library: Library) -> None:
     if arrivals := bookmark.unread():
         keys = {item.key for item in arrivals}
         erase_cached(keys)
-        writer.unlog(library, keys - library.existing(keys))
+        writer.unlog(library, keys - lookup.existing(library, keys))
         bookmark.move_past(arrivals)
 
 
@@ -97,5 +110,23 @@ def erase_cached(keys: Collection[Key]) -> None:
     """Whatever of these sessions is still in a store is read again when it is next wanted."""
     from sessionlog.index import erasing
 
+    caches.remove_outdated()
     summaries.delete()
     erasing.erase(keys)
+
+
+def mind_project(library: Library, folder: str) -> None:
+    """A `package.json` that has just appeared exposes every folder of its project."""
+    if project := outermost_project(folder):
+        logged_in = library.ledger.folders()
+        mind_titles(library, [f for f in logged_in if f != folder and folders.within(f, project)])
+
+
+def mind_titles(library: Library, logged_in: Iterable[str]) -> None:
+    """Take the titles out of each of these folders' `session.txt` that a tool would now ship."""
+    for folder in logged_in:
+        try:
+            if os.path.isfile(os.path.join(folder, folders.LOG_NAME)) and exposures(folder):
+                writer.write(library, folder, [])
+        except (OSError, sqlite3.Error) as error:
+            library.problems.add("cannot update session.txt", error)

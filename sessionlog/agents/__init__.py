@@ -1,16 +1,15 @@
 """The registry of agents. Nothing outside this package knows a store's format."""
 
 from sessionlog.agents.base import Agent
-from sessionlog.agents.claude import Claude
-from sessionlog.agents.codex import Codex
-from sessionlog.agents.copilot import Copilot
-from sessionlog.agents.cursor import Cursor
-from sessionlog.agents.gemini import Gemini
-from sessionlog.agents.opencode import Opencode
-from sessionlog.agents.pi import Pi
-from sessionlog.agents.qwen import Qwen
+from sessionlog.agents.claude import CLAUDE
+from sessionlog.agents.codex import CODEX
+from sessionlog.agents.copilot import COPILOT
+from sessionlog.agents.cursor import CURSOR
+from sessionlog.agents.gemini import GEMINI
+from sessionlog.agents.opencode import OPENCODE
+from sessionlog.agents.pi import PI
+from sessionlog.agents.qwen import QWEN
 
 AGENTS: dict[str, Agent] = {
-    agent.name: agent
-    for agent in (Claude(), Codex(), Opencode(), Pi(), Cursor(), Gemini(), Qwen(), Copilot())
+    agent.name: agent for agent in (CLAUDE, CODEX, OPENCODE, PI, CURSOR, GEMINI, QWEN, COPILOT)
 }

@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 
 from sessionlog.agents import parser, tools
+from sessionlog.agents.abilities import Hooks, Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import Parser, number, text_of
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
 from sessionlog.system import folders, lines, processes
@@ -73,36 +76,25 @@ def _workspace(source: Source) -> bytes:
     return lines.read_bytes(os.path.join(os.path.dirname(source.path), "workspace.yaml"))
 
 
-class Copilot(Agent):
-    name = "copilot"
-    program = "copilot"
-    resume_option = "--resume="
-    parser = CopilotParser
-    variable = "COPILOT_HOME"
-    default_home = ".copilot"
-    store = "session-state"
-    hook_file = os.path.join("hooks", "sessionlog.json")
-    shares_hook_file = False
-    sorted_by_folder = False
-
+class CopilotLayout(Layout):
     def shelves(self, root: str) -> list[str]:
         return [root, *super().shelves(root)]
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = f"{shelf}{os.sep}{name}"
         if shelf == root:  # The older layout has no folder for each session.
-            return Source("copilot", root, path, name[:-6]) if name.endswith(".jsonl") else None
+            return Source(self.agent, root, path, name[:-6]) if name.endswith(".jsonl") else None
         id = os.path.basename(shelf)
-        return Source("copilot", root, path, id) if name == "events.jsonl" else None
+        return Source(self.agent, root, path, id) if name == "events.jsonl" else None
 
-    def beside(self, source: Source) -> list[str]:
-        return [os.path.join(os.path.dirname(source.path), "workspace.yaml")]
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return [*super().watched(root, shelf, sources), os.path.join(shelf, "workspace.yaml")]
 
     def stamp(self, source: Source) -> None:
         super().stamp(source)
         source.stamp = hash((source.stamp, int.from_bytes(_workspace(source))))
 
-    def annotate(self, source: Source, session: Session) -> None:
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
         import yaml
 
         try:
@@ -114,27 +106,43 @@ class Copilot(Agent):
             session.cwd = workspace.get("cwd") or session.cwd
             session.branch = workspace.get("branch") or session.branch
 
-    def write_delay(self, payload: Json) -> float:
-        return 1.0
 
-    def hook_subject(self, payload: Json) -> tuple[object, object, object]:
+class CopilotHooks(Hooks):
+    def turn(self, payload: Json) -> Turn:
         # When a sub-agent finishes, `sessionId` is the sub-agent's.
         transcript = text_of(payload.get("transcriptPath"))
         id = os.path.basename(os.path.dirname(transcript)) or payload.get("sessionId")
-        return id, transcript, payload.get("cwd")
+        turn = Turn(id, transcript, payload.get("cwd"))
+        turn.write_delay = 1.0
+        return turn
 
-    def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
-        # It returns to its own folder while that exists, and otherwise stays where it is started.
-        return None if fork else self.command(session)
 
-    def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
-        found = {}
-        for session in sessions:
-            folder = os.path.dirname(session.path)
-            for name in folders.names(folder):
-                pid = name.removeprefix("inuse.").removesuffix(".lock")
-                if name.startswith("inuse.") and pid.isdecimal():
-                    locked = os.path.getmtime(os.path.join(folder, name))
-                    if processes.runs_since(int(pid), "copilot", locked):
-                        found[session.id] = int(pid)
-        return found
+def _move(session: Session, folder: str, fork: bool) -> list[str] | None:
+    """It returns to its own folder while that exists, and otherwise stays where it is started."""
+    return None if fork else ["copilot", f"--resume={session.id}"]
+
+
+def _running(sessions: Sequence[Session]) -> dict[str, int]:
+    found = {}
+    for session in sessions:
+        folder = os.path.dirname(session.path)
+        for name in folders.names(folder):
+            pid = name.removeprefix("inuse.").removesuffix(".lock")
+            if name.startswith("inuse.") and pid.isdecimal():
+                locked = os.path.getmtime(os.path.join(folder, name))
+                if processes.runs_since(int(pid), "copilot", locked):
+                    found[session.id] = int(pid)
+    return found
+
+
+COPILOT = Agent(
+    name="copilot",
+    program="copilot",
+    resume_option="--resume=",
+    home=Home("COPILOT_HOME", ".copilot", "session-state"),
+    layout=CopilotLayout("copilot"),
+    parser=CopilotParser,
+    hooks=CopilotHooks("hooks/sessionlog.json", shared=False),
+    move=_move,
+    running=_running,
+)

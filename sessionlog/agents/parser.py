@@ -24,6 +24,7 @@ class Parser:
 
     # The last line holding each of these is parsed even when the middle of a file is skipped.
     landmarks: tuple[bytes, ...] = ()
+    counts_tokens = True
 
     def __init__(self, session: Session, state: Json, full: bool) -> None:
         self.session = session

@@ -19,7 +19,7 @@ def check(source: Source, seal: Json | None) -> tuple[bool, Json]:
 
     Call it before reading: a change that comes in between then shows the next time.
     """
-    AGENTS[source.agent].stamp(source)
+    AGENTS[source.agent].layout.stamp(source)
     if seal and seal["stamp"] == source.stamp:
         return is_seekable(source), seal
     held, checksum = False, 0
@@ -36,7 +36,7 @@ def glance(source: Source, saved: Json | None) -> tuple[Session, Json | None]:
 
     To keep its cost flat, it verifies only the file's ends and the records that gave the titles.
     """
-    AGENTS[source.agent].stamp(source)
+    AGENTS[source.agent].layout.stamp(source)
     grew = saved and source.size > saved["size"] and _glanced(source, saved) == saved["glanced"]
     reading = Reading(source, saved if grew else None)
     session = reading.glance()

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 
 from sessionlog.agents import parser, tools
+from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event, Source
 from sessionlog.system import folders, processes, records
@@ -67,65 +71,69 @@ class QwenParser(Parser):
             yield from self.spend(record.get("model"), (sent - cached, total - sent, cached, 0))
 
 
-class Qwen(Agent):
-    name = "qwen"
-    program = "qwen"
-    resume_option = "--resume "
-    fork_options = ("--fork-session",)
-    parser = QwenParser
-    variable = "QWEN_HOME"
-    default_home = ".qwen"
-    store = "projects"
-    hook_file = "settings.json"
-
+class QwenHome(Home):
     def roots(self) -> list[str]:
         runtime = os.environ.get("QWEN_RUNTIME_DIR")
         return super().roots() + ([self.root_in(runtime)] if runtime else [])
 
+    def environment(self, session: Session) -> dict[str, str | None]:
+        home = self.of(session.root) or ""
+        if session.root == self.default_root() or os.path.exists(f"{home}/settings.json"):
+            return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
+        return {"QWEN_RUNTIME_DIR": home}  # Only the sessions are there; the log-in is elsewhere.
+
+
+class QwenLayout(Layout):
     def shelves(self, root: str) -> list[str]:
         return [os.path.join(project, "chats") for project in super().shelves(root)]
 
     def shelves_of(self, root: str, folder: str) -> list[str]:
-        import re
-
         # JavaScript sees a character beyond U+FFFF as two.
         name = re.sub("[^A-Za-z0-9]", lambda m: "--" if m[0] > "\uffff" else "-", folder)
         return [os.path.join(root, name, "chats")] if len(name) < 256 else []
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)
-        return Source("qwen", root, path, name[:-6]) if name.endswith(".jsonl") else None
+        return Source(self.agent, root, path, name[:-6]) if name.endswith(".jsonl") else None
 
     def nested(self, root: str, shelf: str) -> list[Source]:
         top = os.path.join(os.path.dirname(shelf), "subagents")
         return [
-            Source("qwen", root, os.path.join(top, parent, name), name[6:-6], parent)
+            Source(self.agent, root, os.path.join(top, parent, name), name[6:-6], parent)
             for parent in folders.names(top)
             for name in folders.names(os.path.join(top, parent))
             if name.startswith("agent-") and name.endswith(".jsonl")
         ]
 
-    def folders_of(self, root: str, shelf: str) -> list[str]:
-        return super().folders_of(root, os.path.dirname(shelf))
+    def root_of(self, transcript: str) -> str:
+        return os.path.dirname(super().root_of(transcript))
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return super().watched(root, os.path.dirname(shelf), sources)
 
     def origin(self, source: Source) -> tuple[str, str]:
         meta = records.read(source.path.removesuffix(".jsonl") + ".meta.json")
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
-    def root_of(self, transcript: str) -> str:
-        return os.path.dirname(super().root_of(transcript))
 
-    def environment(self, session: Session) -> dict[str, str | None]:
-        home = self.home_of(session.root) or ""
-        if session.root == self.default_root() or os.path.exists(f"{home}/settings.json"):
-            return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
-        return {"QWEN_RUNTIME_DIR": home}  # Only the sessions are there; the log-in is elsewhere.
+def _running(sessions: Sequence[Session]) -> dict[str, int]:
+    found = {}
+    for session in sessions:
+        marker = records.read(session.path.removesuffix(".jsonl") + ".runtime.json")
+        pid = int(number(marker.get("pid")))
+        if pid and processes.runs_since(pid, "qwen", number(marker.get("started_at"))):
+            found[session.id] = pid
+    return found
 
-    def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
-        found = {}
-        for session in sessions:
-            marker = records.read(session.path.removesuffix(".jsonl") + ".runtime.json")
-            pid = int(number(marker.get("pid")))
-            if pid and processes.runs_since(pid, "qwen", number(marker.get("started_at"))):
-                found[session.id] = pid
-        return found
+
+QWEN = Agent(
+    name="qwen",
+    program="qwen",
+    resume_option="--resume ",
+    home=QwenHome("QWEN_HOME", ".qwen", "projects"),
+    layout=QwenLayout("qwen"),
+    parser=QwenParser,
+    hooks=Hooks("settings.json"),
+    fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
+    running=_running,
+)

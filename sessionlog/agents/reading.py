@@ -7,9 +7,11 @@ import time
 from itertools import chain
 
 from sessionlog.agents import AGENTS, tools
+from sessionlog.agents.ids import is_id
 from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, Session
 from sessionlog.system import lines, records
 from sessionlog.text.cleaning import one_line
+from sessionlog.text.masking import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +36,13 @@ class Reading:
         self.source = source
         self.agent = AGENTS[source.agent]
         if not saved:
-            self.agent.stamp(source)
+            self.agent.layout.stamp(source)
         self.seekable = is_seekable(source)
         self.continued = saved is not None
-        saved = saved or {"facts": {"id": source.id, "parent": source.parent or ""}}
-        self._facts = Session(**saved["facts"])
+        self._facts = (
+            Session(*saved["facts"]) if saved else Session(id=source.id, parent=source.parent or "")
+        )
+        saved = saved or {}
         self.offset: int = saved.get("offset", 0)
         self.finished = False
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
@@ -52,7 +56,7 @@ class Reading:
 
     def save(self) -> Json:
         return {
-            "facts": vars(self._facts),
+            "facts": self._facts.facts(),
             "state": self.parser.state,
             "offset": self.offset,
             "title_records": self.title_records,
@@ -60,21 +64,20 @@ class Reading:
 
     def session(self) -> Session:
         """The facts so far, with those kept beside the records."""
-        source, session = self.source, Session(**vars(self._facts))
+        source, session = self.source, self._facts.copy()
         session.agent, session.root, session.path = source.agent, source.root, source.path
         session.size, session.archived = source.size, source.archived
-        self.agent.annotate(source, session)
-        for fact in ("id", "parent", "name", "auto_title", "cwd", "branch"):
-            if not isinstance(getattr(session, fact), str):
-                vars(session).pop(fact, None)
-        session.name = title_from(session.name)
-        session.auto_title = title_from(session.auto_title)
-        session.branch = one_line(session.branch or "", TITLE_LENGTH) or None
-        if not session.cwd or "\0" in session.cwd:
-            session.cwd = None
+        self.agent.layout.annotate(source, session, self.parser.state)
+        # A parser passes on what it finds, and a record can hold anything.
+        session.id, session.parent = _text(session.id), _text(session.parent)
+        session.name = _title_from(_text(session.name))
+        session.auto_title = _title_from(_text(session.auto_title))
+        session.branch = one_line(_text(session.branch), TITLE_LENGTH) or None
+        cwd = _text(session.cwd)
+        session.cwd = cwd if cwd and "\0" not in cwd else None
         if not is_id(session.id):
             session.id = ""
-        if self.agent.counts_tokens:
+        if self.parser.counts_tokens:
             session.tokens = session.tokens or [0] * 4
         session.updated = session.updated or source.mtime
         session.started = session.started or session.updated
@@ -108,10 +111,10 @@ class Reading:
         stop = self.offset + budget if budget and self.seekable else float("inf")
         decode = records.decoder(source.size - self.offset if expected is None else expected)
         needless = None if parser.full else parser.needless
-        for position, end, raw in self.agent.records(source, self.offset):
+        for position, end, raw in self.agent.layout.records(source, self.offset):
             if position >= stop:
                 return
-            if seekable and raw[-1] != 10 and not records.is_whole(raw):
+            if seekable and not raw.endswith(b"\n") and not records.is_whole(raw):
                 break  # The agent is still writing this line.
             self.offset = end
             if (needless and needless(raw)) or (
@@ -123,6 +126,8 @@ class Reading:
         self.finished = True
 
     def _history(self) -> Iterator[list[Event]]:
+        if not self.agent.history:
+            return
         decode = records.decoder(self.source.size)
         for path, left_at, rest_abandoned in self.agent.history(self.source):
             for position, _, raw in lines.read_lines(path):
@@ -144,7 +149,8 @@ class Reading:
         try:
             found: Iterable[Json] = (decode(raw),)
         except (ValueError, RecursionError):
-            self._facts.oversized += raw is lines.OVERSIZED
+            if raw is lines.OVERSIZED:
+                self._facts.oversized += 1
             found = records.salvage(raw)
         parser, facts, events = self.parser, self._facts, []
         parser.position = position
@@ -199,14 +205,14 @@ class Reading:
         facts.prompted = max(facts.prompted, event.time)
         title = facts.first_prompt
         if not title or (title[0] == "/" and " " not in title and event.text[:1] != "/"):
-            facts.first_prompt = title_from(event.text) or title
+            facts.first_prompt = _title_from(event.text) or title
 
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
         facts, source = self._facts, self.source
         if self.seekable or source.path.endswith(lines.ZST):
             decode = records.decoder(0)
-            for position, _, raw in self.agent.records(source, 0):
+            for position, _, raw in self.agent.layout.records(source, 0):
                 self._parse(raw, decode, source.path, position)
                 if facts.id and (facts.cwd or facts.messages or position > _WINDOW):
                     break
@@ -264,15 +270,15 @@ class Reading:
 
 
 def is_seekable(source: Source) -> bool:
-    return AGENTS[source.agent].appends and source.path.endswith(".jsonl")
+    return AGENTS[source.agent].layout.is_log(source.path)
 
 
-def title_from(text: str) -> str:
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _title_from(text: str) -> str:
     """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
-    if not text:
-        return ""
-    from sessionlog.text.masking import mask
-
     return one_line(mask(text.lstrip()[:_MASKED_FOR_TITLE]), TITLE_LENGTH)
 
 
@@ -283,17 +289,13 @@ def _require_strings(event: Event) -> None:
         raise TypeError
 
 
-def is_id(text: str) -> bool:
-    """Whether it is safe in a command line, a URL and a file name."""
-    rest = text.replace("-", "").replace("_", "").replace(".", "")
-    return len(text) <= 200 and text.isascii() and text[:1].isalnum() and rest.isalnum()
-
-
 def raw_record(source: Source, path: str, position: int) -> bytes:
     """The record that an event came from. Inherited history lies in another file."""
     agent = AGENTS[source.agent]
     found = (
-        agent.records(source, position) if path == source.path else lines.read_lines(path, position)
+        agent.layout.records(source, position)
+        if path == source.path
+        else lines.read_lines(path, position)
     )
     return next(found, (0, 0, b""))[2]
 
@@ -306,8 +308,10 @@ def whole_text(source: Source, event: Event) -> str:
     if event.kind == CALL:
         given = "\n".join(tools.values(event.arguments))
         return given if event.text in given or event.files else f"{event.text}\n{given}"
-    name = os.path.basename(event.side_file)
-    for path in AGENTS[source.agent].side_files(source) if name else ():
-        if os.path.basename(lines.plain_name(path)) == name and not os.path.islink(path):
-            return lines.read_bytes(path).decode(errors="replace")
+    outputs = AGENTS[source.agent].outputs
+    if event.side_file and outputs:
+        name = os.path.basename(event.side_file)
+        for path in outputs.files(source):
+            if os.path.basename(lines.plain_name(path)) == name and not os.path.islink(path):
+                return lines.read_bytes(path).decode(errors="replace")
     return event.text

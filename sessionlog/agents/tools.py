@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.model import CALL, RESULT, Event
+from sessionlog.system import records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 USER_SHELL = "user shell"
+DIFF, CONTENT, COMMAND, ARGUMENTS = "diff", "content", "command", "arguments"
 
 _PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _SUBJECTS = ("command", "cmd", "pattern", "glob_pattern", "url", "query", "search_term")
@@ -59,16 +61,28 @@ def _patched_files(patch: str) -> list[str]:
     return [line.partition(": ")[2] for line in headings if line.startswith(_PATCHED)]
 
 
-def command(event: Event) -> str:
-    return "" if event.files else _first(event.arguments, ("command", "cmd"))
+def change(event: Event) -> tuple[str, str]:
+    """What a call did to a file, as a `DIFF` or as the whole `CONTENT`. It is empty if nothing."""
+    if diff := _diff(event):
+        return DIFF, diff
+    return CONTENT, _first(event.arguments, _CONTENTS) if event.files else ""
 
 
-def written(event: Event) -> str:
-    """The content of a file that the call wrote whole."""
-    return _first(event.arguments, _CONTENTS) if event.files else ""
+def body(event: Event) -> tuple[str, str]:
+    """What best shows a call: its change, else its `COMMAND`, else all its `ARGUMENTS`."""
+    kind, text = change(event)
+    if text:
+        return kind, text
+    if not event.files and (command := _first(event.arguments, ("command", "cmd"))):
+        return COMMAND, command
+    return ARGUMENTS, records.indented(event.arguments)
 
 
-def diff(event: Event) -> str:
+def reads_a_file(event: Event) -> bool:
+    return event.label.lower() in ("read", "read_file", "view")
+
+
+def _diff(event: Event) -> str:
     """What an edit changed, as lines that start with `+`, `-` or a space."""
     from difflib import unified_diff
 

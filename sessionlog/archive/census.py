@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from sessionlog.agents.reading import Reading
-from sessionlog.archive import trash
+from sessionlog.archive import snapshot, trash
 from sessionlog.archive import vault as vaults
-from sessionlog.system import folders
+from sessionlog.system import folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,13 +23,20 @@ def only_copies() -> int:
         for tree in {*trees, *trashed} - {vault.trash}:
             for copy in vault.copies(tree):
                 original = vault.original(copy.path, tree)
-                if (tree in trashed or not os.path.exists(original)) and _may_be_session(copy):
+                if (tree in trashed or not _is_in_store(copy, original)) and _may_be_session(copy):
                     found.add((vault.agent.name, os.path.basename(original)))
     return len(found)
 
 
+def _is_in_store(copy: Source, original: str) -> bool:
+    """A file that was cut or replaced may not have been noticed yet."""
+    if not os.path.exists(original):
+        return False
+    return not copy.path.endswith(lines.ZST) or snapshot.seems_whole_in(copy.path, original)
+
+
 def _may_be_session(copy: Source) -> bool:
     try:
-        return bool(Reading(copy).listed_id())
+        return trash.is_worth_telling(Reading(copy).glance())
     except (OSError, ImportError):  # `uninstall.py` has no library for a compressed file.
         return copy.parent == ""

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from sessionlog.archive.vault import Vault
     from sessionlog.model import Key
+    from sessionlog.system.problems import Problems
 
 _ALWAYS_COMPARED = 4_000_000  # Bytes. A longer file that has grown is compared at its ends.
 _FILE_COST = 50_000  # Saving any file takes as long as compressing so many bytes.
@@ -39,7 +40,7 @@ class Budget:
 
 class Keeper:
     def __init__(
-        self, vault: Vault, forgotten: Collection[Key], problems: dict[str, None], budget: Budget
+        self, vault: Vault, forgotten: Collection[Key], problems: Problems, budget: Budget
     ) -> None:
         self.vault = vault
         self._forgotten = forgotten
@@ -53,7 +54,7 @@ class Keeper:
     def keep_shelf(self, shelf: str) -> None:
         """Keep the sessions that have changed, such as those killed before any hook ran."""
         vault, stats = self.vault, {}
-        for source in vault.agent.sources(vault.root, shelf):
+        for source in vault.agent.layout.sources(vault.root, shelf):
             with contextlib.suppress(FileNotFoundError):
                 stats[source] = os.stat(source.path)
         newest_first = sorted(stats, key=lambda source: stats[source].st_mtime, reverse=True)
@@ -81,7 +82,7 @@ class Keeper:
         except OSError as error:
             if not folders.within(str(error.filename), self.vault.root):
                 raise
-            self._problems[f"cannot keep a copy of {errors.describe(error)}"] = None
+            self._problems.add(f"cannot keep a copy of {errors.describe(error)}")
 
     def _is_forgotten(self, source: Source) -> bool:
         if not self._forgotten:
@@ -122,25 +123,24 @@ class Keeper:
         vault = self.vault
         for path in stale:
             with self._sparing_the_rest():
-                if self._replaces_its_link(source, path):
+                if self._replaces_its_link(path):
                     is_stub = path == source.path and policy.is_stub(source)
                     retiring.retire(vault, source, may_have_expired=is_stub)
                     return True
                 snapshot = Snapshot(vault.packed(path, vault.saved))
                 if not self._continues(path, snapshot):
-                    if retiring.is_loss(source, path, snapshot.length):
+                    if not vault.agent.layout.supersedes(path, snapshot.path):
                         retiring.trash_saved(vault, source)
                         atomic.remove(snapshot.path)
                         return True
                     atomic.remove(snapshot.path)
         return False
 
-    def _replaces_its_link(self, source: Source, path: str) -> bool:
+    def _replaces_its_link(self, path: str) -> bool:
         link = self.vault.link_of(path)
         if not os.path.exists(link) or os.path.samefile(link, path):
             return False
-        lost = not copying.starts_with(path, link)
-        return lost and retiring.is_loss(source, path, os.path.getsize(link))
+        return not self.vault.agent.layout.supersedes(path, link)
 
     def _continues(self, path: str, snapshot: Snapshot) -> bool:
         stat = os.stat(path)
@@ -179,10 +179,17 @@ class Keeper:
                 if (copy := vault.copy_of(source, item.tree)) and self._is_back(copy):
                     copying.remove_tree(item.tree)
 
+    def drop_returned(self) -> None:
+        """The same for all of the trash, which finds too what was copied back in place."""
+        for item in trash.items_in(self.vault):
+            with lock():
+                if (copies := item.copies()) and all(map(self._is_back, copies)):
+                    copying.remove_tree(item.tree)
+
     def _is_back(self, copy: Source) -> bool:
         originals = {path: self.vault.original(path, copy.root) for path in self.vault.files(copy)}
         return all(
-            os.path.exists(original) and copying.starts_with(original, path)
+            os.path.exists(original) and self.vault.agent.layout.supersedes(original, path)
             for path, original in originals.items()
         )
 
@@ -205,7 +212,7 @@ class Keeper:
             held = folders.rebased(shelf, vault.root, tree)
             for name in folders.names(held):
                 if lines.plain_name(name) not in present and (
-                    copy := vault.agent.source(tree, held, name)
+                    copy := vault.agent.layout.source(tree, held, name)
                 ):
                     gone[lines.plain_name(name)] = vault.source_of(copy)
         for source in gone.values():

@@ -18,8 +18,8 @@ _DAY = 86_400
 
 def shortened_retention(vault: Vault) -> float | None:
     """Its days, where the user has set fewer than the default, and so wants old sessions gone."""
-    days = vault.agent.retention_days(vault.root, float("inf"))
-    return days if days is not None and days < (vault.agent.default_retention_days or 0) else None
+    days = vault.expiry.retention(vault.root, float("inf"))
+    return days if days < vault.expiry.days else None
 
 
 def removed_between(vault: Vault, source: Source) -> tuple[float, float]:
@@ -42,12 +42,10 @@ def removed_between(vault: Vault, source: Source) -> tuple[float, float]:
 def expired_on_time(
     vault: Vault, copy: Source, session: Session, removed: tuple[float, float]
 ) -> bool:
-    agent, (earliest, latest) = vault.agent, removed
-    days = agent.retention_days(vault.root, earliest)
-    if days is None:  # The agent keeps a number of sessions, of whatever age.
-        return True
-    days = max(days, agent.default_retention_days or 0)
-    return latest - agent.idle_since(copy, session) >= days * _DAY
+    earliest, latest = removed
+    days = vault.expiry.retention(vault.root, earliest)
+    days = max(days, vault.expiry.days)
+    return latest - vault.expiry.idle_since(copy, session) >= days * _DAY
 
 
 def is_stub(source: Source) -> bool:

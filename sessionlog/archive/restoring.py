@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
@@ -20,10 +21,34 @@ if TYPE_CHECKING:
 
 def fits(copy: Source) -> bool:
     """Whether the store's file is absent, or one of the two holds all of the other."""
-    target = vaults.vault_of(copy).original(copy.path, copy.root)
+    vault = vaults.vault_of(copy)
+    target, supersedes = vault.original(copy.path, copy.root), vault.agent.layout.supersedes
     if not os.path.lexists(target):
         return True
-    return copying.starts_with(copy.path, target) or copying.starts_with(target, copy.path)
+    return supersedes(copy.path, target) or supersedes(target, copy.path)
+
+
+def refusal(copy: Source) -> Failure:
+    target = vaults.vault_of(copy).original(copy.path, copy.root)
+    return Failure(
+        f"{target} holds something that our copy lacks, and a restore never overwrites that.\n"
+        f"Our copy is {copy.path}, which `zstd -d` unpacks."
+    )
+
+
+def put_back_side_files(source: Source) -> bool:
+    """Those that have gone from a session that is still there. Whether there were any."""
+    agent = AGENTS[source.agent]
+    if not agent.expiry:
+        return False
+    vault = vaults.Vault(agent, source.root)
+    with vaults.lock():
+        copy = vault.copy_of(source, vault.saved)
+        held = agent.layout.side_files(copy) if copy else []
+        gone = [path for path in held if not os.path.lexists(vault.original(path, vault.saved))]
+        for path in gone:
+            _write(vault.original(path, vault.saved), lines.chunks(path))
+    return bool(gone)
 
 
 def put_back(copy: Source) -> Source:
@@ -32,11 +57,8 @@ def put_back(copy: Source) -> Source:
     source = vault.source_of(copy)
     with vaults.lock():
         if not fits(copy):
-            raise Failure(
-                f"{source.path} holds something that our copy lacks, and a restore never "
-                f"overwrites that.\nOur copy is {copy.path}, which `zstd -d` unpacks."
-            )
-        for path in vault.agent.shared_files(copy):
+            raise refusal(copy)
+        for path in vault.expiry.shared_files(copy):
             if not os.path.lexists(target := vault.original(path, copy.root)):
                 _write(target, lines.chunks(path))
         files = vault.files(copy)
@@ -52,11 +74,11 @@ def _put_back_file(vault: Vault, copy: Source, path: str) -> bool:
     """Whether the store now has all that matters of it."""
     target = vault.original(path, copy.root)
     if os.path.lexists(target):
-        if copying.starts_with(target, path):
+        if vault.agent.layout.supersedes(target, path):
             return True
-        if not copying.starts_with(path, target):
-            return target.endswith(".json")  # A side document that the agent has written anew.
-    _write(target, vault.agent.renewed(path) if path == copy.path else lines.chunks(path))
+        if not vault.agent.layout.supersedes(path, target):
+            return False
+    _write(target, vault.expiry.renewed(path) if path == copy.path else lines.chunks(path))
     return True
 
 
@@ -76,19 +98,13 @@ def erase(keys: Collection[Key]) -> None:
 
 
 def _erase_in(vault: Vault, tree: str, ids: Collection[str]) -> None:
-    # Gemini's old document lies beside its log, under the same stem.
-    stems = {_stem(copy.path) for copy in vault.copies(tree) if _owner_of(copy) in ids}
-    doomed = [
-        path
-        for path in folders.files_under(tree)
-        # Side files lie in a folder named after their session, wherever its transcript has gone.
-        if _stem(path) in stems or any(name in ids for name in path[len(tree) :].split(os.sep))
-    ]
+    copies = [copy for copy in vault.copies(tree) if _owner_of(copy) in ids]
+    doomed = [path for copy in copies for path in vault.files(copy)]
+    # A side file can have outlived the copy of its transcript.
+    for path in folders.files_under(tree):
+        if any(name in ids for name in path.removeprefix(tree).split(os.sep)):
+            doomed.append(path)
     copying.remove(doomed, tree)
-
-
-def _stem(path: str) -> str:
-    return os.path.splitext(lines.plain_name(path))[0]
 
 
 def _owner_of(copy: Source) -> str:

@@ -37,7 +37,7 @@ def save_links(vault: Vault, link: Source) -> None:
     source = vault.source_of(link)
     saved = {p: vault.packed(vault.original(p, link.root), vault.saved) for p in vault.files(link)}
     differing = [p for p in saved if not Snapshot(saved[p]).is_start_of(p, thorough=True)]
-    if any(is_loss(source, path, Snapshot(saved[path]).length) for path in differing):
+    if not all(vault.agent.layout.supersedes(path, saved[path]) for path in differing):
         trash_saved(vault, source)
     copy_shared_files(vault, link, vault.saved)
     for path, target in saved.items():
@@ -45,17 +45,6 @@ def save_links(vault: Vault, link: Source) -> None:
             atomic.remove(target)
         if (snapshot := Snapshot(target)).extend(path, float("inf")):
             snapshot.flush_to_disk()
-
-
-def is_loss(source: Source, path: str, held: int) -> bool:
-    """Whether it matters that a file no longer starts with the `held` bytes that we have of it.
-
-    Agents write a JSON document anew at each change. Only a transcript that shrinks has lost any.
-    """
-    if not path.endswith(".json"):
-        return True
-    is_transcript = os.path.basename(path) == os.path.basename(source.path)
-    return is_transcript and os.path.getsize(path) < held
 
 
 def described(copy: Source) -> Session:
@@ -96,7 +85,7 @@ def move(vault: Vault, copy: Source, tree: str) -> None:
 
 
 def copy_shared_files(vault: Vault, source: Source, tree: str) -> None:
-    for path in vault.agent.shared_files(source):
+    for path in vault.expiry.shared_files(source):
         target = folders.rebased(path, source.root, tree)
         if lines.read_bytes(target) != (content := lines.read_bytes(path)):
             folders.make_private(os.path.dirname(target))

@@ -27,10 +27,16 @@ def is_current(path: str, original: os.stat_result) -> bool:
     return own.st_mtime_ns == original.st_mtime_ns and own.st_ctime_ns > original.st_ctime_ns
 
 
+def seems_whole_in(path: str, original: str) -> bool:
+    """Whether a file has the ends of all that a snapshot holds. It needs no lock, and no zstd."""
+    snapshot = Snapshot(path, mend=False)
+    return snapshot.length > 0 and snapshot.is_start_of(original, thorough=False)
+
+
 class Snapshot:
     """The caller holds the archive's lock."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, mend: bool = True) -> None:
         self.path = path
         self.length = 0  # Of what it holds, uncompressed.
         self.inode = 0  # Of the file that it was last taken from.
@@ -38,9 +44,11 @@ class Snapshot:
         self._end = 0  # Where its last trailer ends.
         if os.path.exists(path):
             self._read_trailer()
+            # A kill or a full disk can leave half a frame after the last trailer.
+            if mend and 0 < self._end < os.path.getsize(path):
+                os.truncate(path, self._end)
 
     def _read_trailer(self) -> None:
-        """A kill or a full disk can leave half a frame after it."""
         with open(self.path, "rb", 0) as file:
             size = os.fstat(file.fileno()).st_size
             at: int | None = size - _TRAILER.size
@@ -52,8 +60,6 @@ class Snapshot:
                     self._end = at + _TRAILER.size
                     break
                 at = lines.find_backwards(file, _MARK, 0, at + len(_MARK) - 1)
-        if 0 < self._end < size:
-            os.truncate(self.path, self._end)
 
     def is_start_of(self, original: str, thorough: bool) -> bool:
         """Unless `thorough`, only the ends are compared."""

@@ -50,12 +50,17 @@ def items_in(vault: Vault, since: int = 0) -> list[Item]:
     return found
 
 
+def is_worth_telling(session: Session) -> bool:
+    """Also where no prompt was found, so long as the agent said anything."""
+    return bool(session.id and session.messages and not session.parent)
+
+
 def new_tree(vault: Vault, session: Session) -> str:
     """The caller holds the archive's lock.
 
     Its name is noted until `finish`, so that a move that was killed carries on into the same tree.
     """
-    ending = f".{_SESSION if session.listable else _PART}.{session.owner[1]}"
+    ending = f".{_SESSION if is_worth_telling(session) else _PART}.{session.owner[1]}"
     unfinished = os.fsdecode(lines.read_bytes(_note(vault)))
     if unfinished.endswith(ending) and not Item(vault, unfinished).copies():
         return os.path.join(vault.trash, unfinished)

@@ -44,7 +44,7 @@ def _trash_numbered_versions(vault: Vault, tree: str) -> None:
         name, _, number = lines.plain_name(path).rpartition(".")
         if number.isdecimal() and len(number) == 19:
             shelf, file = os.path.split(name + lines.ZST)
-            if copy := vault.agent.source(tree, shelf, file):
+            if copy := vault.agent.layout.source(tree, shelf, file):
                 session = retiring.described(Source(copy.agent, tree, path, copy.id, copy.parent))
                 target = trash.new_tree(vault, session)
                 retiring.copy_shared_files(vault, copy, target)
@@ -56,7 +56,7 @@ def former_home(old: Collection[Vault], known_roots: Collection[str]) -> str | N
     """0.1 noted no home. It did note every store but the default ones, so those tell."""
     in_use = {vault.root for vault in old}
     for vault in old:
-        default = vault.agent.default_root()
+        default = vault.agent.home.default_root()
         below_home = default.removeprefix(os.path.normpath(folders.home()))
         is_unexplained = vault.root != default and vault.root not in known_roots
         is_abandoned = default not in in_use or not os.path.exists(vault.root)

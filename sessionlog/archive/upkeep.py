@@ -9,7 +9,7 @@ from sessionlog.archive import policy
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.keeper import Budget, Keeper
 from sessionlog.archive.vault import Vault
-from sessionlog.system import errors, folders
+from sessionlog.system import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.base import Agent
     from sessionlog.model import Key, Source
+    from sessionlog.system.problems import Problems
     from sessionlog.system.settings import Settings
 
 EVERYDAY_BYTES = 128_000_000  # About a fifth of a second's compressing.
@@ -28,7 +29,7 @@ class Upkeep:
         self,
         settings: Settings,
         forgotten: Collection[Key],
-        problems: dict[str, None],
+        problems: Problems,
         budget: float = EVERYDAY_BYTES,
     ) -> None:
         self._settings = settings
@@ -40,12 +41,10 @@ class Upkeep:
         return Keeper(vault, self._forgotten, self._problems, self._budget)
 
     def _wants_copies(self, vault: Vault) -> bool:
-        expires = vault.agent.default_retention_days is not None
-        return self._settings.archive and expires and policy.shortened_retention(vault) is None
+        return self._settings.archive and policy.shortened_retention(vault) is None
 
     def keep(self, agent: Agent, source: Source, neighbours: bool) -> None:
-        vault = Vault(agent, source.root)
-        if self._wants_copies(vault):
+        if agent.expiry and self._wants_copies(vault := Vault(agent, source.root)):
             keeper = self._keeper(vault)
             try:
                 keeper.keep(source)
@@ -60,7 +59,7 @@ class Upkeep:
         A file that changes leaves its folder's time as it is, and so is noticed only on the
         shelves to be looked at `closely`.
         """
-        expiring = [Vault(agent, root) for agent, root in roots if agent.default_retention_days]
+        expiring = [Vault(agent, root) for agent, root in roots]
         for vault in {vault.folder: vault for vault in (*vaults.vaults(), *expiring)}.values():
             try:
                 self._tend(vault, closely)
@@ -87,11 +86,13 @@ class Upkeep:
                     _mark_tended(vault, shelf, modified)
             except OSError as error:
                 self._report(vault, error)
+        if wants_copies and self._budget.left == float("inf"):
+            keeper.drop_returned()
 
     def _report(self, vault: Vault, error: OSError) -> None:
         """What cannot be read in the store proves nothing, and whoever lists it says so."""
         if not folders.within(str(error.filename), vault.root):
-            self._problems[f"cannot keep copies: {errors.describe(error)}"] = None
+            self._problems.add("cannot keep copies", error)
 
 
 def _modified(folder: str) -> int:

@@ -26,7 +26,9 @@ def lock() -> atomic.Lock:
 
 class Vault:
     def __init__(self, agent: Agent, root: str) -> None:
+        assert agent.expiry, "only an agent that expires sessions has a vault"
         self.agent = agent
+        self.expiry = agent.expiry
         self.root = root
         self.folder = os.path.join(top(), f"{agent.name}-{crc32(os.fsencode(root)):08x}")
         self.linked = os.path.join(self.folder, "linked")
@@ -63,13 +65,15 @@ class Vault:
 
     def files(self, source: Source) -> list[str]:
         """Of a session or a copy. The transcript comes last, so it is the last to move or go."""
-        return [*self.agent.side_files(source), source.path]
+        return [*self.agent.layout.side_files(source), source.path]
 
     def shelves(self, tree: str) -> list[str]:
-        return self.agent.shelves(tree) if os.path.isdir(tree) else []
+        return self.agent.layout.shelves(tree) if os.path.isdir(tree) else []
 
     def copies(self, tree: str) -> list[Source]:
-        found = [copy for shelf in self.shelves(tree) for copy in self.agent.sources(tree, shelf)]
+        found = [
+            copy for shelf in self.shelves(tree) for copy in self.agent.layout.sources(tree, shelf)
+        ]
         for copy in found:
             copy.archived = True
         return found
@@ -82,7 +86,7 @@ class Vault:
         """
         if os.path.exists(self.root):
             return False
-        home = self.agent.home_of(self.root)
+        home = self.agent.home.of(self.root)
         return os.path.islink(self.root) or not (home and folders.names(home))
 
 
@@ -96,7 +100,7 @@ def vaults() -> list[Vault]:
     found = []
     for name in folders.names(top()):
         agent = AGENTS.get(name.rpartition("-")[0])
-        if agent and (root := _root_in(os.path.join(top(), name))):
+        if agent and agent.expiry and (root := _root_in(os.path.join(top(), name))):
             found.append(Vault(agent, root))
     return found
 

@@ -1,37 +1,49 @@
-"""What a command line asks for, without argparse where it holds only words and everyday switches.
-
-Importing argparse and building a parser would be a fifth of such a command's time.
-"""
+"""Reading a command line."""
 
 from __future__ import annotations
 
-import sys
+from types import SimpleNamespace
+
+from sessionlog.cli.syntax import WrongUsage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import NoReturn
+    from sessionlog.cli.syntax import Syntax
 
-    from sessionlog.cli.arguments import Parser
-
-
-class Options:
-    """A subclass gives each option its default, and is the namespace that its parser fills."""
-
-    words: list[str]  # Those that are no option, wherever they stand.
-    after_dashes: Sequence[str] = ()
-
-    def __init__(
-        self, line: list[str], everyday: Mapping[str, str], parser: Callable[[], Parser]
-    ) -> None:
-        """`everyday` gives the option that each of a few switches turns on."""
-        self.words = [word for word in line if word not in everyday]
-        if any(word.startswith("-") for word in self.words):
-            self.words, self.after_dashes = parser().parse_loosely(line, self)
-        else:
-            vars(self).update((everyday[word], True) for word in line if word in everyday)
+# Has each option by its name, all that follows `--` as `extra`, and any other `words`.
+Options = SimpleNamespace
 
 
-def refuse(command: str, reason: str) -> NoReturn:
-    print(f"{command}: {reason}. See `{command} --help`.", file=sys.stderr)
-    sys.exit(2)
+def among_words(syntax: Syntax, line: list[str]) -> Options:
+    """For a command whose options can stand anywhere among its words.
+
+    A line of only words and switches does without argparse, which would be a seventh of the time.
+    """
+    ours, extra = _split_at_dashes(line)
+    options = Options(extra=extra, **{option.name: option.default for option in syntax.options})
+    switches = {flag: o.name for o in syntax.options if o.is_switch for flag in o.flags}
+    options.words = [word for word in ours if word not in switches]
+    if not any(word.startswith("-") for word in options.words):
+        for word in switches.keys() & ours:
+            setattr(options, switches[word], True)
+        return options
+    from sessionlog.cli.parsing import parser
+
+    options.words = parser(syntax).parse_known_args(ours, options)[1]
+    for word in options.words:
+        if word.startswith("-") and len(word) > 1 and " " not in word:
+            reason = f"there is no option {word}, so it has to come after --"
+            raise WrongUsage(syntax.command, reason)
+    return options
+
+
+def strictly(syntax: Syntax, line: list[str]) -> Options:
+    from sessionlog.cli.parsing import parser
+
+    ours, extra = _split_at_dashes(line)
+    return parser(syntax).parse_args(ours, Options(extra=extra))
+
+
+def _split_at_dashes(line: list[str]) -> tuple[list[str], list[str]]:
+    at = line.index("--") if "--" in line else len(line)
+    return line[:at], line[at + 1 :]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from sessionlog.archive import trash
+from sessionlog.actions import choosing, trashed, upkeep
 from sessionlog.model import Failure
 from sessionlog.system import errors, folders
 from sessionlog.text.cleaning import one_line
@@ -12,7 +12,7 @@ from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterable, Sequence
+    from collections.abc import Generator, Iterable
 
     from sessionlog.model import Session
     from sessionlog.sessions.library import Library
@@ -42,23 +42,22 @@ def current_folder() -> str:
 
 def report(library: Library) -> None:
     """Say what could not be read or written, here or in a hook."""
-    for problem in (*errors.take_announcements(), *library.problems):
+    for problem in (*errors.take_announcements(), *library.problems.take()):
         note(f"warning: {problem}")
-    library.problems.clear()
+
+
+def session_named(prefix: str) -> tuple[Library, Session]:
+    """With any warning said first, since it may be why there is none."""
+    library = upkeep.open_library()
+    try:
+        return library, choosing.listed(library, prefix)
+    finally:
+        report(library)
 
 
 def mention_trash() -> None:
-    if sys.stderr.isatty() and (count := trash.count(trash.users_bookmark().unread())):
+    if sys.stderr.isatty() and (count := trashed.count_unseen()):
         note(f"The trash has {counted(count, 'new session')}: see `sessionlog trash`.")
-
-
-def confirm(question: str, yes: bool) -> None:
-    """Ask on a terminal, unless the answer was given beforehand. Anything but yes cancels."""
-    if sys.stdin.isatty() and not yes:
-        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            note("Nothing was changed.")
-            raise KeyboardInterrupt
 
 
 def progress_bar(steps: Generator[tuple[int, int]]) -> None:
@@ -76,23 +75,3 @@ def progress_bar(steps: Generator[tuple[int, int]]) -> None:
         steps.close()
         if bar is not None:
             bar.close()
-
-
-def start(library: Library, session: Session, fork: bool = False, extra: Sequence[str] = ()) -> int:
-    from sessionlog.actions import launch
-
-    try:
-        launch.start(library, session, fork, extra)
-    except launch.WantsToRead:
-        return view(session)
-
-
-def view(session: Session, port: int | None = None, no_browser: bool = False) -> int:
-    from sessionlog.web.opening import Viewer
-
-    viewer = Viewer(port, no_browser)
-    print(viewer.address(session.id), flush=True)
-    viewer.show(session.id)
-    note("Serving until Ctrl-C.")
-    viewer.wait()
-    return 0

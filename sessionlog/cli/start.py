@@ -11,10 +11,10 @@ if __name__ == "__main__":
     sys.argv[:6] = [command]
     sys.path += [os.path.dirname(os.path.dirname(os.path.dirname(__file__))), libraries]
 
-    from sessionlog import cli
+    from sessionlog.cli import main
     from sessionlog.system import folders
 
     if trial := os.environ.get("SESSIONLOG_TRIAL"):  # `doctor` leaves no trace in the real ones.
         data = cache = config = os.path.join(trial, "sessionlog")
     folders.use(data, cache, config)
-    getattr(cli, command)()
+    getattr(main, command)()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from sessionlog.folderlog import ignore_rules
 from sessionlog.folderlog.ignore_rules import read
@@ -10,7 +11,9 @@ from sessionlog.system import folders, git, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
+
+    Tool = Callable[[str, str], Iterator["Exposure"]]
 
 _NAME = folders.LOG_NAME
 
@@ -24,18 +27,33 @@ class Exposure:
 
 def exposures(folder: str) -> list[Exposure]:
     found = [*_git(folder)]
-    for project in _possible_projects(folder):
-        for tool in (_npm, _python, _docker, _mercurial):
+    for project, tools in _projects(folder):
+        for tool in tools:
             found += tool(project, folder)
     return found
 
 
-def _possible_projects(folder: str) -> Iterator[str]:
+def outermost_project(folder: str) -> str | None:
+    """The highest folder from which a tool would pack this one."""
+    return min((project for project, _ in _projects(folder)), key=len, default=None)
+
+
+def _projects(folder: str) -> Iterator[tuple[str, list[Tool]]]:
     """A stray `package.json` in the home folder makes no package of all that lies below it."""
-    yield folder
     home = os.path.realpath(folders.home())
-    while not folders.within(home, folder := os.path.dirname(folder)):
-        yield folder
+    while True:
+        names = folders.names(folder) if os.access(folder, os.R_OK) else []
+        if tools := dict.fromkeys(filter(None, map(_tool_marked_by, names))):
+            yield folder, list(tools)
+        folder = os.path.dirname(folder)
+        if folders.within(home, folder):
+            return
+
+
+def _tool_marked_by(name: str) -> Tool | None:
+    if name.startswith(("Dockerfile", "Containerfile")) or name.endswith(".Dockerfile"):
+        return _docker
+    return _MARKERS.get(name)
 
 
 def _has(folder: str, *names: str) -> bool:
@@ -71,13 +89,12 @@ def _git(folder: str) -> Iterator[Exposure]:
 
 
 def _npm(project: str, folder: str) -> Iterator[Exposure]:
-    if not os.path.isfile(package := os.path.join(project, "package.json")):
-        return
+    package = os.path.join(project, "package.json")
     files = [
         os.path.join(each, ".npmignore" if _has(each, ".npmignore") else ".gitignore")
         for each in _down(project, folder)
     ]
-    listed = records.read(package).get("files")
+    listed = records.parse(ignore_rules.content(package)).get("files")
     if isinstance(listed, list):
         if not ignore_rules.npm_files(listed, _relative(project, folder)):
             return
@@ -91,8 +108,10 @@ def _npm(project: str, folder: str) -> Iterator[Exposure]:
 
 def _python(project: str, folder: str) -> Iterator[Exposure]:
     """setuptools goes by `MANIFEST.in`, and most other back ends by the nearest `.gitignore`."""
-    if not _has(project, "pyproject.toml", "setup.py"):
-        return
+    for name in ("pyproject.toml", "setup.py", "setup.cfg"):  # Package data outranks all else.
+        settings = ignore_rules.content(file := os.path.join(project, name))
+        if re.search(rb"[\"'/ ]\*\.txt", settings) and _NAME.encode() not in settings:
+            yield Exposure("a Python sdist", file, f"{_NAME} among the build's exclusions")
     manifest = os.path.join(project, "MANIFEST.in")
     if ignore_rules.manifest(read(manifest), _relative(project, folder)) is False:
         yield Exposure("a Python sdist", manifest, f"global-exclude {_NAME}")
@@ -104,14 +123,29 @@ def _python(project: str, folder: str) -> Iterator[Exposure]:
 
 
 def _docker(project: str, folder: str) -> Iterator[Exposure]:
-    if _has(project, "Dockerfile", "Containerfile", ".dockerignore"):
-        name = ".containerignore" if _has(project, ".containerignore") else ".dockerignore"
-        file = os.path.join(project, name)
-        if not ignore_rules.docker(read(file), _relative(project, folder)):
-            yield Exposure("a Docker build", file, f"**/{_NAME}")
+    name = ".containerignore" if _has(project, ".containerignore") else ".dockerignore"
+    file = os.path.join(project, name)
+    if not ignore_rules.docker(read(file), _relative(project, folder)):
+        yield Exposure("a Docker build", file, f"**/{_NAME}")
+
+
+def _compose(project: str, folder: str) -> Iterator[Exposure]:
+    if any(b"build:" in ignore_rules.content(os.path.join(project, name)) for name in _COMPOSE):
+        yield from _docker(project, folder)
 
 
 def _mercurial(project: str, folder: str) -> Iterator[Exposure]:
     file = os.path.join(project, ".hgignore")
-    if _has(project, ".hg") and not ignore_rules.mercurial(read(file), _relative(project, folder)):
+    if not ignore_rules.mercurial(read(file), _relative(project, folder)):
         yield Exposure("Mercurial", file)
+
+
+_COMPOSE = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+_MARKERS: dict[str, Tool] = {
+    "package.json": _npm,
+    "pyproject.toml": _python,
+    "setup.py": _python,
+    ".dockerignore": _docker,
+    ".hg": _mercurial,
+    **dict.fromkeys(_COMPOSE, _compose),
+}

@@ -8,8 +8,10 @@ import sqlite3
 from sessionlog.agents import AGENTS
 from sessionlog.archive.vault import vaults
 from sessionlog.folderlog import writer
-from sessionlog.sessions.library import Store
-from sessionlog.system import errors, folders
+from sessionlog.model import best_copies
+from sessionlog.sessions import lookup
+from sessionlog.sessions.stores import Store
+from sessionlog.system import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,19 +26,20 @@ class FolderSessions:
         self.strangers: list[Key] = []  # Lines that neither the ledger nor any store knows.
         self.moved_from: list[str] = []
         self._gone: list[Key] = []
-        self._own = {s.key: s for s in library.in_folder(folder) if s.resumable}
+        self._own = {s.key: s for s in lookup.in_folder(library, folder) if s.resumable}
         self._visitors: dict[Key, Session] = {}  # Lines here, of sessions that resume elsewhere.
         made = writer.Draft(library, folder)
         if unmatched := [key for key in made.file.logged() if key not in self._own]:
             self._look_further(unmatched)
             made = writer.Draft(library, folder)
-        sessions, drop = list(self._own.values()), self._gone + (self.strangers if prune else [])
+        sessions = list(self._own.values())
+        drop = [*self._gone, *self.strangers] if prune else self._gone
         made.update(sessions, drop)
         if made.is_due(create):
             try:
                 made = writer.write(library, folder, sessions, drop, create)
             except (OSError, sqlite3.Error) as error:
-                library.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
+                library.problems.add("cannot update session.txt", error)
         known = self._own | self._visitors
         self.sessions = [known[key] for key in made.file.logged() if key in known]
         self.objection = made.objection
@@ -54,38 +57,39 @@ class FolderSessions:
                 self._gone.append(key)
             elif entry:
                 where = folders.tilde(entry.root)
-                library.problems[f"{key[0]}'s store {where} is out of reach; its lines stay"] = None
-            elif False not in (ok for (agent, _), ok in read.items() if agent == key[0]):
+                library.problems.add(f"{key[0]}'s store {where} is out of reach; its lines stay")
+            elif all(ok for (agent, _), ok in read.items() if agent == key[0]):
                 self.strangers.append(key)
         if self.moved_from:
-            self._own |= {s.key: s for s in library.in_folder(self.folder) if s.resumable}
+            self._own |= {s.key: s for s in lookup.in_folder(library, self.folder) if s.resumable}
 
     def _search(
         self, keys: list[Key], logged_roots: set[tuple[str, str]]
     ) -> tuple[dict[Key, Session], dict[tuple[str, str], bool]]:
         """The sessions that exist, and for each root whether its silence proves anything."""
         library, agents = self.library, [AGENTS[name] for name in {key[0] for key in keys}]
-        stores = library.live_stores(agents) + library.archive_stores(agents)
+        stores = library.stores.all(agents)
         stores += [Store(AGENTS[name], root) for name, root in logged_roots]
         # A copy that could not be put away yet is still a copy.
         for vault in vaults():
             trees = vault.linked, vault.saved
             stores += [Store(vault.agent, tree, True) for tree in trees if vault.agent in agents]
-        found: dict[Key, Session] = {}
+        copies: list[Session] = []
         read = {}
         for (name, root), store in {(s.agent.name, s.root): s for s in stores}.items():
             if not os.path.lexists(root):
                 continue
-            problems = len(library.problems)
-            sources = library.find(store, {id for agent, id in keys if agent == name})
-            for session in library.sessions(sources or ()):
-                rival = found.setdefault(session.key, session)
-                found[session.key] = max(rival, session, key=lambda s: s.standing)
+            problems = library.problems.count
+            sources = lookup.sources_with(
+                library, store, {id for agent, id in keys if agent == name}
+            )
+            copies += library.sessions(sources or ())
+            found = {session.key for session in copies}
             # A file that is there but shows no prompt may be in a format that we do not know.
             unexplained = any(s.id and (name, s.id) not in found for s in sources or ())
-            healthy = sources is not None and len(library.problems) == problems
+            healthy = sources is not None and library.problems.count == problems
             read[name, root] = healthy and not unexplained
-        return {key: s for key, s in found.items() if s.resumable}, read
+        return {key: s for key, s in best_copies(copies).items() if s.resumable}, read
 
     def _claim(self, session: Session, logged_here: bool) -> None:
         cwd = session.cwd
@@ -94,7 +98,8 @@ class FolderSessions:
         elif cwd and not os.path.isdir(cwd) and not logged_here:
             if cwd not in self.moved_from:
                 self.moved_from.append(cwd)
-                self.library.record_move(cwd, self.folder)
+                moved = [session.key, *lookup.in_or_below(self.library, cwd)]
+                self.library.moves.record(cwd, self.folder, moved)
             self._own[session.key] = self.library.place(session)
         elif cwd and os.path.isdir(cwd) and logged_here:
             writer.log(self.library, session)

@@ -6,23 +6,26 @@ and None where no rule does. A path is relative to the ignore file, with `/` bet
 
 from __future__ import annotations
 
+import os
 import re
 
 from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
 _WILDCARDS = r"\[.*?\]|[*?/\\]"
 
 
+def content(path: str) -> bytes:
+    """Nothing, for what is no file or cannot be read."""
+    return lines.read_bytes(path) if os.path.isfile(path) and os.access(path, os.R_OK) else b""
+
+
 def read(path: str) -> list[str]:
-    """A file's rules. One that cannot be read has none."""
-    try:
-        text = lines.read_bytes(path).decode("utf-8-sig", errors="replace")
-    except OSError:
-        return []
+    """A file's rules."""
+    text = content(path).decode("utf-8-sig", errors="replace")
     return [rule.rstrip() for rule in text.splitlines() if rule.strip() and rule[0] != "#"]
 
 
@@ -62,10 +65,19 @@ def npm_files(listed: Iterable[object], path: str) -> bool:
     for entry in listed:
         if isinstance(entry, str):
             sign, pattern = ("!", entry[1:]) if entry.startswith("!") else ("", entry)
-            if pattern in (".", "./"):
+            if pattern in (".", "./", "/"):
                 pattern = "*"
+            pattern = re.sub(r"\{[^{}]*\}", _alternative_for(path), pattern)
             as_docker.append(sign + (pattern if "/" in pattern else f"**/{pattern}"))
     return bool(docker(as_docker, path))
+
+
+def _alternative_for(path: str) -> Callable[[re.Match[str]], str]:
+    def chosen(braces: re.Match[str]) -> str:
+        alternatives = braces[0][1:-1].split(",")
+        return next((each for each in alternatives if _may_match(each, path)), alternatives[0])
+
+    return chosen
 
 
 def mercurial(rules: Iterable[str], path: str) -> bool | None:
@@ -95,7 +107,7 @@ def _is_plain_regexp(pattern: str) -> bool:
 def manifest(rules: Iterable[str], path: str) -> bool | None:
     """`MANIFEST.in`."""
     as_docker = []
-    for rule in rules:
+    for rule in filter(str.strip, "\n".join(rules).replace("\\\n", " ").splitlines()):
         command, *words = rule.split()
         if command.startswith("global-"):
             patterns = [f"**/{word}" for word in words]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.agents import AGENTS
-from sessionlog.agents.reading import is_id
+from sessionlog.agents.ids import is_id
 from sessionlog.text.cleaning import cut, one_line
 
 TYPE_CHECKING = False

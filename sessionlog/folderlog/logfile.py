@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from zlib import crc32
 
 from sessionlog.folderlog import line
 from sessionlog.system import atomic, folders
@@ -51,7 +52,7 @@ class LogFile:
         return [key for key, _ in self._lines if key]
 
     def holds_only_others(self) -> bool:
-        return not self.logged() and any(text.strip() for _, text in self._as_read)
+        return not self.logged() and any(text.strip() for _, text in self._lines)
 
     def retitle(self, texts: dict[Key, str]) -> None:
         self._lines = [
@@ -89,5 +90,11 @@ class LogFile:
         """The caller holds the writer's lock."""
         if self.exists and not os.stat(self.path).st_mode & stat.S_IWUSR:
             raise PermissionError(f"{self.path} is read-only")
-        content = self._bom + "".join(text for _, text in self._lines)
-        atomic.write(self.path, [content.encode(errors="surrogateescape")], staging=folders.data())
+        atomic.write(self.path, [self._content()], staging=folders.data())
+
+    def checksum(self) -> int:
+        return crc32(self._content())
+
+    def _content(self) -> bytes:
+        text = self._bom + "".join(text for _, text in self._lines)
+        return text.encode(errors="surrogateescape")

@@ -10,7 +10,7 @@ from sessionlog.folderlog import line
 from sessionlog.folderlog.exposure import exposures
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.state.ledger import Entry
-from sessionlog.system import atomic, errors, folders, git
+from sessionlog.system import atomic, folders, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,10 @@ class Draft:
             return self.file.unusable
         if git.is_tracked(self.file.path):
             return "is tracked by git"
-        if self.file.holds_only_others():
+        ledger = self.library.ledger
+        if self.file.holds_only_others() and not ledger.was_left_as(
+            self.folder, self.file.checksum()
+        ):
             return "holds someone else's text"
         return ""
 
@@ -108,6 +111,8 @@ class Draft:
             self.file.save()
         with ledger:
             ledger.remove(self._dropped, self.folder)
+            if self.file.holds_only_others():
+                ledger.note_left_as(self.folder, self.file.checksum())
             for key, entry in self._new_entries.items():
                 ledger.put(key, entry)
 
@@ -156,7 +161,7 @@ def unlog(library: Library, keys: Collection[Key], also_in: Iterable[str] = ()) 
         try:
             _remove(library, keys, folder)
         except OSError as error:  # The next `resume` there drops them.
-            library.problems[f"cannot update session.txt: {errors.describe(error)}"] = None
+            library.problems.add("cannot update session.txt", error)
 
 
 def _remove(library: Library, keys: Collection[Key], folder: str) -> None:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.base import Agent
     from sessionlog.model import Source
-    from sessionlog.sessions.library import Library, Store
+    from sessionlog.sessions.library import Library
+    from sessionlog.sessions.stores import Store
 
 DIGEST_MASK = (1 << 40) - 1  # A shelf's digest is the sum of this much of each source's stamp.
 _COARSEST_TICK = 1_000_000_000  # Nanoseconds.
@@ -32,15 +33,15 @@ class Shelf:
         agent, began = store.agent, time.time_ns()
         self.store = store
         self.path = path
-        self.stamp = agent.shelf_stamp(path) or 0
+        self.stamp = agent.layout.shelf_stamp(path) or 0
         self.watched = b""
         self.sources = [
             source for source in store.on(path, nested=True) if _is_there(agent, source)
         ]
         self.digest = sum(source.stamp & DIGEST_MASK for source in self.sources)
         if not self.stamp:
-            paths = [*agent.folders_of(store.root, path)]
-            paths += [p for source in self.sources for p in (source.path, *agent.beside(source))]
+            paths = agent.layout.watched(store.root, path, self.sources)
+            paths += [source.path for source in self.sources]
             top = path + os.sep
             watched = b"\0".join(os.fsencode(p.removeprefix(top)) for p in dict.fromkeys(paths))
             times = early_check.change_times(path, watched)
@@ -52,7 +53,7 @@ class Shelf:
 def _is_there(agent: Agent, source: Source) -> bool:
     try:
         if not source.stamp:
-            agent.stamp(source)
+            agent.layout.stamp(source)
     except FileNotFoundError:
         return False
     return True
@@ -65,19 +66,19 @@ class Changes:
         self._unseen = {shelf: rest for shelf, *rest in db.execute("SELECT * FROM shelves")}
         self._confirmed = early_check.take_confirmed()
         self.changed: list[Shelf] = []
-        for store in library.live_stores() + library.archive_stores():
+        for store in library.stores.all():
             self._visit(store)
         self.vanished: list[bytes] = list(self._unseen)
 
     def _visit(self, store: Store) -> None:
         library, agent = self._library, store.agent
-        shelves = library.attempt(agent, store.root, agent.shelves, store.root)
+        shelves = library.problems.attempt(agent.name, store.root, agent.layout.shelves, store.root)
         if shelves is None:
             self._spare(store)
             return
         for path in shelves:
             known = self._unseen.pop(os.fsencode(path), (b"", 0, 0, b""))
-            library.attempt(agent, path, self._look, store, path, *known[1:])
+            library.problems.attempt(agent.name, path, self._look, store, path, *known[1:])
 
     def _spare(self, store: Store) -> None:
         """A store that is out of reach is not empty. Our copies stand in for one that is gone."""
@@ -92,9 +93,10 @@ class Changes:
         if held and missing and not has_copies:
             name = f"{store.agent.name}'s store {folders.tilde(store.root)}"
             advice = "`ccs --reindex` stops listing its sessions"
-            self._library.problems[f"{name} is missing; {advice}"] = None
-        for shelf in () if missing and has_copies else held:
-            del self._unseen[shelf]
+            self._library.problems.add(f"{name} is missing; {advice}")
+        if not (missing and has_copies):
+            for shelf in held:
+                del self._unseen[shelf]
 
     def _look(self, store: Store, path: str, digest: int, stamp: int, watched: bytes) -> None:
         if watched:
@@ -102,7 +104,7 @@ class Changes:
                 path, watched, stamp
             )
         else:
-            unchanged = stamp != 0 and stamp == store.agent.shelf_stamp(path)
+            unchanged = stamp != 0 and stamp == store.agent.layout.shelf_stamp(path)
         if unchanged:
             return
         shelf = Shelf(store, path)

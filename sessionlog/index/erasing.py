@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 def erase(keys: Collection[Key]) -> None:
     with schema.lock():
-        schema.remove_outdated()
         if not os.path.exists(schema.path()):
             return
         try:

@@ -39,7 +39,7 @@ class Extract:
         self.vanished = False
         self.continued = False
         self.finished = True
-        self.facts: model.Json = {}
+        self.session = model.Session()
         self.saved = b""
         self.touched = ""
         self.length = 0  # Characters.
@@ -88,7 +88,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
             fill[field] = 0
             del filling[field]
     session = reading.session()
-    made.facts, made.finished = vars(session), reading.finished
+    made.session, made.finished = session, reading.finished
     if reading.seekable:
         made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
     folder = f"{session.cwd or ''}/"

@@ -8,12 +8,10 @@ how often and in which field, and ranking reads nothing else.
 from __future__ import annotations
 
 import marshal
-import os
 import sqlite3
-import sys
 from functools import cache
 
-from sessionlog import __version__
+from sessionlog.sessions import caches
 from sessionlog.system import atomic, folders, lines, sqlite
 
 TYPE_CHECKING = False
@@ -30,7 +28,6 @@ ROLES = {
 SESSION_SHIFT, FIELD_SHIFT = 24, 21
 SEPARATOR = "\x1e"  # Between a passage's messages.
 
-_FORMAT = 2  # Raise this when the tables, the analysis or what a parser yields change.
 _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
@@ -100,9 +97,7 @@ def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
 
 
 def path() -> str:
-    # Python's version decides both the marshal format and the Unicode tables.
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return folders.cache(f"index-{__version__}-{_FORMAT}-py{python}.db")
+    return caches.path("index")
 
 
 def lock() -> atomic.Lock:
@@ -115,7 +110,7 @@ def connect() -> sqlite3.Connection:
     if not sqlite.version(db):
         with atomic.Lock(folders.cache("schema.lock")):
             if not sqlite.version(db):
-                remove_outdated()
+                caches.remove_outdated()
                 db.executescript(_SCHEMA)
     # A search reads most pages once, and filling fresh memory with them is what takes the time.
     db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000")
@@ -130,15 +125,4 @@ def in_memory() -> sqlite3.Connection:
 
 def delete() -> None:
     with lock():
-        _remove_files()
-
-
-def remove_outdated() -> None:
-    """The files of another format, or of another Python."""
-    _remove_files(keep=os.path.basename(path()))
-
-
-def _remove_files(keep: str = "\0") -> None:
-    for name in folders.names(folders.cache()):
-        if name.startswith("index-") and not name.startswith(keep):
-            atomic.remove(folders.cache(name))
+        sqlite.delete(path())

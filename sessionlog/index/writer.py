@@ -6,7 +6,7 @@ import marshal
 import os
 
 from sessionlog.index import analyse, schema
-from sessionlog.model import Session
+from sessionlog.model import Session, best_copies
 from sessionlog.system import folders
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ class Writer:
             self._stale.add(session)
 
     def add(self, made: Extract, shelf: bytes) -> None:
-        db, facts, key = self.db, Session(**made.facts), os.fsencode(made.source.key)
+        db, facts, key = self.db, made.session, os.fsencode(made.source.key)
         owner = facts.owner
         if not made.continued:
             self.remove(key)
@@ -69,7 +69,7 @@ class Writer:
             """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
                SET stamp = excluded.stamp, length = length + excluded.length,
                    facts = excluded.facts, saved = excluded.saved""",
-            (key, shelf, session, stamp, made.length, marshal.dumps(made.facts), made.saved),
+            (key, shelf, session, stamp, made.length, marshal.dumps(facts.facts()), made.saved),
         )
         # RETURNING would set up a temporary table each time, which takes far longer than this.
         (source,) = db.execute("SELECT source FROM sources WHERE key = ?", (key,)).fetchone()
@@ -124,22 +124,24 @@ class Writer:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
         query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
         rows = self.db.execute(query, (session,)).fetchall()
-        parts = {source: Session(**marshal.loads(facts)) for source, _, facts in rows}
-        ranked = sorted(parts, key=lambda source: parts[source].standing)
-        mains = [source for source in ranked if parts[source].listable]
-        if not mains:
+        parts = {source: Session(*marshal.loads(facts)) for source, _, facts in rows}
+        best = next(
+            iter(best_copies(part for part in parts.values() if part.listable).values()), None
+        )
+        if best is None:
             self._delete_passages(session, 0, fields=schema.PLACE_FIELD + 1)
             forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branch = NULL, title = NULL,
                         facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
             return
-        main = parts[mains[-1]].with_totals([parts[source] for source in ranked])
+        source = next(source for source, part in parts.items() if part is best)
+        main = best.with_totals(parts.values())
         length = sum(row[1] for row in rows)
         self.db.execute(
             """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branch = ?,
                title = ?, source = ?, facts = ? WHERE session = ?""",
             (main.updated, main.headless, length, _encodable(main.cwd), main.branch, main.title,
-             mains[-1], marshal.dumps(vars(main)), session),
+             source, marshal.dumps(main.facts()), session),
         )  # fmt: skip
         place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {main.branch or ''}"
         # Of a first prompt that stands in for a title, only the opening is one.

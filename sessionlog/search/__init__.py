@@ -1,1 +1,67 @@
 """Finding sessions. `run` is the one way in."""
+
+from __future__ import annotations
+
+from sessionlog.search import filters
+from sessionlog.search.query import INDEX_ONLY, NEWEST_FILES, REGEX, WORDS, Query
+from sessionlog.search.results import Results
+from sessionlog.system import lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.index.index import Index
+
+_NEWEST = 100  # Sessions.
+
+
+def run(index: Index, query: Query) -> Results:
+    """Each way of searching is imported only when it is taken."""
+    if not query.text or (query.mode == WORDS and query.text.isspace()):
+        return Results(filters.rows(index, query.filters), query.filters.headless)
+    if query.mode == WORDS:
+        return _by_words(index, query)
+    return _by_grep(index, query)
+
+
+def load() -> None:
+    """Import now what a search by words is going to need."""
+    from sessionlog.search import ranked  # noqa: F401
+
+    lines.zstd()
+
+
+def _by_words(index: Index, query: Query) -> Results:
+    from sessionlog.search import ranked
+
+    if query.within is not None:
+        return ranked.within(index, query, query.within) or _by_grep(index, query)
+    results = ranked.search(index, query)
+    if not query.related:
+        return results
+    from sessionlog.search.expand import widened
+
+    results = widened(index, results, query.related, query.filters)
+    results.go_on, results.stands_in = None, False
+    return results
+
+
+def _by_grep(index: Index, query: Query) -> Results:
+    if query.depth == INDEX_ONLY:
+        results = Results([], query.filters.headless)
+        results.go_on = NEWEST_FILES
+        return results
+    from sessionlog.search import grep
+
+    among, has_more = None, False
+    if query.within is not None:
+        among = [query.within]
+    elif query.depth == NEWEST_FILES:
+        numbers = run(index, Query(filters=query.filters)).numbers
+        has_more = len(numbers) > _NEWEST
+        among = numbers[:_NEWEST] if has_more else None
+    results = grep.scan(
+        index, query.text, query.mode == REGEX, query.filters, query.cancelled, among
+    )
+    if has_more:
+        results.go_on = query.depth + 1
+    return results

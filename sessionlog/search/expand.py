@@ -9,6 +9,7 @@ import subprocess
 from hashlib import sha256
 from itertools import chain
 
+from sessionlog.agents.claude import one_shot
 from sessionlog.model import Failure
 from sessionlog.search import ranking, terms
 from sessionlog.system import atomic, errors, folders, lines
@@ -16,17 +17,12 @@ from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters
     from sessionlog.search.results import Results
 
-_CLAUDE = (
-    *("claude", "-p", "--model", "haiku", "--no-session-persistence"),
-    *("--tools", "", "--strict-mcp-config", "--setting-sources", "user"),
-    *("--settings", '{"disableAllHooks": true}'),
-)
-# Neither the user's CLAUDE.md nor their memory files go along with the query.
-_QUERY_ONLY = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 _QUESTION = (
     "Someone is searching their past programming conversations. Give up to eight other words or "
     "short phrases that such a conversation would use. Answer with only those, separated by "
@@ -63,10 +59,10 @@ def _ask(custom: str | None, prompt: str) -> str:
         with (
             TemporaryDirectory() as empty,
             subprocess.Popen(
-                custom or _CLAUDE,
+                custom or one_shot.COMMAND,
                 shell=bool(custom),
                 cwd=None if custom else empty,
-                env=os.environ | _QUERY_ONLY,
+                env=os.environ | one_shot.VARIABLES,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
@@ -88,7 +84,7 @@ def _ask(custom: str | None, prompt: str) -> str:
     return output.decode(errors="replace")
 
 
-def widened(index: Index, plain: Results, extra: list[str], chosen: Filters) -> Results:
+def widened(index: Index, plain: Results, extra: Sequence[str], chosen: Filters) -> Results:
     """The plain ranking fused with one by any of the related terms."""
     postings: list[ranking.Postings] = []
     sessions: set[int] = set()
@@ -104,7 +100,8 @@ def widened(index: Index, plain: Results, extra: list[str], chosen: Filters) -> 
     for weight, results in ((1 if plain.approximation else 2, plain), (1, wide)):
         for place, number in enumerate(results.numbers):
             scores[number] = scores.get(number, 0) + weight / (_FUSION_DAMPING + place)
-    related_hits, own_terms = wide.hits, getattr(plain.marker, "terms", ())
+    related_hits = wide.hits
+    own_terms = plain.marker.terms if isinstance(plain.marker, terms.Words) else ()
     wide.numbers = sorted(scores, key=scores.__getitem__, reverse=True)
     wide.hits = lambda number: chain(plain.hits(number), related_hits(number))
     wide.marker = terms.Words([*own_terms, *(each.term for each in postings)])

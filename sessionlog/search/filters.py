@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from functools import cache
 
@@ -13,7 +14,6 @@ from sessionlog.system import folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
-    from typing import Any
 
     from sessionlog.index.index import Index
 
@@ -24,18 +24,42 @@ _FEW = 600
 
 
 class Filters:
-    agents: Sequence[str] = ()
-    folder: str | None = None
-    project = ""
-    branch = ""
-    file = ""
-    since: float | None = None
-    until: float | None = None
-    speakers: Collection[str] = ()  # "user", "assistant" or both; none means everything.
-    headless = False
+    """A name that is none of its fields is an error."""
 
-    def __init__(self, **chosen: Any) -> None:
-        self.__dict__ = chosen
+    __slots__ = (
+        "agents",
+        "branch",
+        "file",
+        "folder",
+        "headless",
+        "project",
+        "since",
+        "speakers",
+        "until",
+    )
+
+    def __init__(
+        self,
+        *,
+        agents: Sequence[str] = (),
+        folder: str | None = None,
+        project: str = "",
+        branch: str = "",
+        file: str = "",
+        since: float | None = None,
+        until: float | None = None,
+        speakers: Collection[str] = (),
+        headless: bool = False,
+    ) -> None:
+        self.agents = agents
+        self.folder = folder
+        self.project = project
+        self.branch = branch
+        self.file = file
+        self.since = since
+        self.until = until
+        self.speakers = speakers  # "user", "assistant" or both; none means everything.
+        self.headless = headless
 
     @property
     def fields(self) -> set[int]:
@@ -88,7 +112,8 @@ def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
 def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> None:
     def test(recorded: str | None, number: int, agent: str, id: str) -> bool:
         if recorded is None:
-            return is_wanted(getattr(index.session(number), "cwd", None) or "")
+            session = index.session(number)
+            return is_wanted(session.cwd or "" if session else "")
         return is_wanted(index.library.moves.folder_of((agent, id), folders.on_disk(recorded)))
 
     @cache
@@ -108,9 +133,17 @@ def agent_named(text: str) -> str:
     raise ValueError(f"{text!r} is none of {', '.join(AGENTS)}")
 
 
+def agents_named(text: str) -> list[str]:
+    return [agent_named(name) for name in text.split(",")]
+
+
+def end_of(text: str) -> float:
+    """Like `moment`, but a day counts whole."""
+    return moment(text, end_of_day=True)
+
+
 def moment(text: str, end_of_day: bool = False) -> float:
     """From a date, a time, `today`, `yesterday`, or an age such as `3d`."""
-    import re
     from datetime import date, datetime, timedelta
 
     text = text.strip().lower()
@@ -118,12 +151,14 @@ def moment(text: str, end_of_day: bool = False) -> float:
         return time.time() - int(age[1]) * _UNITS[age[2]]
     try:
         if text in ("today", "yesterday"):
-            day = date.today() - timedelta(text == "yesterday")
+            day = date.today() - timedelta(days=1 if text == "yesterday" else 0)
         elif parts := re.fullmatch(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)", text):
             day = date(int(parts[1]), int(parts[3]), int(parts[4]))
         else:
             return datetime.fromisoformat(text.upper()).timestamp()
-        return datetime.combine(day + timedelta(end_of_day), datetime.min.time()).timestamp()
+        if end_of_day:
+            day += timedelta(days=1)
+        return datetime.combine(day, datetime.min.time()).timestamp()
     except (ValueError, OverflowError):
         ways = "a date with the year first (2026-03-31), an age (3d, 2w), today or yesterday"
         raise ValueError(f"{text!r} is not {ways}") from None

@@ -9,7 +9,7 @@ from sessionlog import model
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading, whole_text
 from sessionlog.index.index import Message
-from sessionlog.model import Failure, Session
+from sessionlog.model import Failure, Session, Source
 from sessionlog.search import filters, patterns, ranking, ripgrep
 from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
 from sessionlog.search.terms import Words
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator, Sequence
 
     from sessionlog.index.index import Index
-    from sessionlog.model import Source
     from sessionlog.search.filters import Filters, Row
     from sessionlog.search.ranking import Postings
     from sessionlog.search.terms import Marker
@@ -107,7 +106,7 @@ def _finds(
                 matches, hits, problem = next(outcomes)
                 count, messages = count + matches, messages + hits
                 if problem:
-                    index.library.report(source.agent, source.path, problem)
+                    index.library.problems.unreadable(source.agent, source.path, problem)
             if count:
                 yield row, (count, messages)
     finally:
@@ -119,22 +118,33 @@ def _candidates(
 ) -> list[tuple[Row, list[Source]]]:
     """Each session's sources, less those in which ripgrep finds no cue."""
     db, wanted = index.db, {row[0] for row in rows}
-    listed = db.execute("SELECT session, source, key FROM sources INDEXED BY sources_by_session")
-    keys = [(n, s, os.fsdecode(key).rpartition("#")) for n, s, key in listed if n in wanted]
-    paths = [(number, source, path, id) for number, source, (path, _, id) in keys]
-    plain = {path for _, _, path, _ in paths if path.endswith(".jsonl")}
-    hit = ripgrep.files_with(spellings, plain, cancelled) if spellings and plain else None
-    # A side file lies in a folder named after its session.
-    beside = {name for path in (hit or set()) - plain for name in path.split(os.sep)}
-    owners = {n for n, _, _, id in paths if id in beside}
+    agents = dict(db.execute("SELECT session, agent FROM sessions"))
+    query = "SELECT session, source, key FROM sources INDEXED BY sources_by_session"
+    paths = [
+        (number, source, Source.path_in(os.fsdecode(key)))
+        for number, source, key in db.execute(query)
+        if number in wanted
+    ]
+    logs = {path for number, _, path in paths if AGENTS[agents[number]].layout.is_log(path)}
+    hit = ripgrep.files_with(spellings, logs, cancelled) if spellings and logs else None
+    owners = _owners_of_outputs(index, hit - logs) if hit else set()
     by_session: dict[int, list[Source]] = {}
-    for number, source, path, _ in paths:
-        if hit is None or path in hit or path not in plain or number in owners:
+    for number, source, path in paths:
+        if hit is None or path in hit or path not in logs or number in owners:
             (facts,) = db.execute(
                 "SELECT facts FROM sources WHERE source = ?", (source,)
             ).fetchone()
-            by_session.setdefault(number, []).append(Session(**marshal.loads(facts)).source())
+            by_session.setdefault(number, []).append(Session(*marshal.loads(facts)).source())
     return [(row, by_session[row[0]]) for row in rows if row[0] in by_session]
+
+
+def _owners_of_outputs(index: Index, paths: Collection[str]) -> set[int]:
+    return {
+        index.number_of(Session(agent.name, agent.outputs.owner(path)))
+        for agent in AGENTS.values()
+        if agent.outputs
+        for path in paths
+    }
 
 
 def _scan_source(
@@ -164,10 +174,10 @@ def _messages(source: Source, cues: Sequence[bytes]) -> Iterator[Message]:
         return any(cue in lowered for cue in cues)
 
     reading = Reading(source, full=True)
-    narrow = bool(cues) and reading.agent.appends
-    if narrow:
-        sides = [p for p in AGENTS[source.agent].side_files(source) if ".txt" in p[-8:]]
-        narrow = not any(has_cue(lines.read_bytes(path)) for path in sides)
+    layout, outputs = reading.agent.layout, reading.agent.outputs
+    narrow = bool(cues) and layout.is_log(lines.plain_name(source.path))
+    if narrow and outputs:
+        narrow = not any(has_cue(lines.read_bytes(path)) for path in outputs.files(source))
     for event in reading.events(wanted=has_cue if narrow else None):
         # History that another file holds is found there.
         if (role := _ROLES.get(event.kind)) and event.path == source.path:

@@ -3,65 +3,61 @@
 from __future__ import annotations
 
 from sessionlog.search import filters, terms
+from sessionlog.search.query import ALL_FILES, INDEX_ONLY
+from sessionlog.search.ranking import common, postings_of, rank
 from sessionlog.search.results import Results
-from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters
+    from sessionlog.search.query import Query
     from sessionlog.search.ranking import Postings
 
 
-def search(
-    index: Index,
-    query: str,
-    chosen: Filters,
-    thorough: bool = True,
-    cancelled: Callable[[], bool] | None = None,
-) -> Results:
-    """With no query, every session, newest first.
+def search(index: Index, query: Query) -> Results:
+    wanted = terms.parse(query.text)
+    if query.depth == INDEX_ONLY:
+        return _from_the_index(index, wanted, query)
+    return _ranked(index, wanted, query, reads_files=not query.filters.speakers)
 
-    Unless `thorough`, only the index is asked, which knows nothing of mere punctuation.
-    """
-    if not (wanted := [term for term in terms.parse(query) if thorough or term.words]):
+
+def _from_the_index(index: Index, wanted: Sequence[terms.Term], query: Query) -> Results:
+    """It knows nothing of mere punctuation, nor of most that tools printed."""
+    indexed = [term for term in wanted if term.words]
+    results = _ranked(index, indexed, query, reads_files=False)
+    results.stands_in = len(indexed) < len(wanted)
+    is_in_doubt = not results or results.approximation
+    if results.stands_in or (is_in_doubt and not query.filters.speakers):
+        results.go_on = ALL_FILES
+    return results
+
+
+def _ranked(index: Index, wanted: Sequence[terms.Term], query: Query, reads_files: bool) -> Results:
+    chosen = query.filters
+    if not wanted:
         return Results(filters.rows(index, chosen), chosen.headless)
-    from sessionlog.search.ranking import common, postings_of, rank
-
     postings = [postings_of(index, term, chosen.fields) for term in wanted]
     results = rank(index, postings, common(postings), chosen)
-    if not results and thorough and not chosen.speakers:
+    if not results and reads_files:
         from sessionlog.search.grep import look_through_tools
 
-        results = look_through_tools(index, postings, chosen, cancelled)
+        results = look_through_tools(index, postings, chosen, query.cancelled)
     return results or _relaxed(index, postings, chosen) or results
 
 
-def load_ranking() -> None:
-    """Import now what a query is going to need."""
-
-    lines.zstd()
-
-
-def hits_in(index: Index, number: int, query: str, regex: bool) -> Results:
-    """The hits in one session, whether or not it has all the words."""
-    from sessionlog.search import grep
-    from sessionlog.search.ranking import postings_of, rank
-
-    anywhere = filters.Filters(headless=True)
-    if regex:
-        return grep.scan(index, query, True, anywhere, among=[number])
-    postings = [postings_of(index, term, ()) for term in terms.parse(query)]
+def within(index: Index, query: Query, number: int) -> Results | None:
+    """The hits in one session, if the index has any."""
+    postings = [postings_of(index, term, ()) for term in terms.parse(query.text)]
     if any(number in each.frequency for each in postings):
-        return rank(index, postings, [number], anywhere)
-    return grep.scan(index, query, False, anywhere, among=[number])
+        return rank(index, postings, [number], query.filters)
+    return None
 
 
 def _relaxed(index: Index, postings: Sequence[Postings], chosen: Filters) -> Results | None:
     from sessionlog.search import spelling
-    from sessionlog.search.ranking import common, postings_of, rank
 
     # A word that occurs nowhere may be simply wrong, so a title with all the others stays in.
     sure = [each for each in postings if each.frequency]
@@ -85,7 +81,7 @@ def _relaxed(index: Index, postings: Sequence[Postings], chosen: Filters) -> Res
         if not changes:
             return None
         found = common(using)
-        return attempt(using, found and found | titled, "read " + ", ".join(changes))
+        return attempt(using, found | titled if found else found, "read " + ", ".join(changes))
 
     # Words that occur nowhere are the likely typos. Failing that, any may be one.
     likely = [each if each.frequency else corrected(each) for each in postings]

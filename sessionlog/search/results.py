@@ -26,6 +26,9 @@ class Results:
         self.approximation = ""  # How the query was relaxed.
         self.match_count = 0
         self.count_is_exact = True
+        # The depth of a search that could say more, and whether these rows only stand in for its.
+        self.go_on: int | None = None
+        self.stands_in = False
         self.hits: Callable[[int], Iterator[Message]] = lambda _: iter(())
 
     def __bool__(self) -> bool:
@@ -43,7 +46,8 @@ class Results:
     def link_to_hit(self, number: int) -> dict[str, str]:
         """The parameters that open a session's page on its best hit."""
         for hit in self.hits(number):
-            for start, end in self.marker.spans(hit.text) if self.marker else ():
+            if self.marker and (spans := self.marker.spans(hit.text)):
+                start, end = spans[0]
                 return {"find": hit.text[start:end], "at": f"{hit.time:.3f}"}
         return {}
 
@@ -55,5 +59,9 @@ def snippet(message: Message, at: int) -> Message:
         space = text.find(" ", at - _BEFORE, at)
         start = space + 1 if space >= 0 else at - _BEFORE
     end = max(start + _LENGTH, at + _BEFORE)
-    line = "…" * (start > 0) + one_line(text[start:end]) + "…" * (end < len(text))
+    line = one_line(text[start:end])
+    if start > 0:
+        line = f"…{line}"
+    if end < len(text):
+        line = f"{line}…"
     return Message(message.role, message.time, line, message.number)

@@ -1,4 +1,4 @@
-"""A cache of quick looks at sources, which keeps the hook and `resume` from reading them again.
+"""A cache of what a glance tells of each source, so that the hook and `resume` stay quick.
 
 It is only ever a shortcut: when it cannot be read or written, the sources are read instead.
 """
@@ -9,11 +9,11 @@ import marshal
 import os
 import sqlite3
 
-from sessionlog import __version__
-from sessionlog.agents import progress
+from sessionlog.agents import AGENTS, progress
 from sessionlog.agents.reading import Reading
 from sessionlog.model import Session, Source
-from sessionlog.system import atomic, folders, sqlite
+from sessionlog.sessions import caches
+from sessionlog.system import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from sessionlog.agents.base import Agent
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS summaries (key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
+CREATE TABLE IF NOT EXISTS summaries (
+    key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
 CREATE TABLE IF NOT EXISTS places (
     shelf BLOB, path BLOB, id TEXT, cwd TEXT, PRIMARY KEY (shelf, path)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS places_by_cwd ON places (cwd);
@@ -32,13 +33,11 @@ CREATE TABLE IF NOT EXISTS shelves (shelf BLOB PRIMARY KEY, mtime INTEGER) WITHO
 
 
 def _path() -> str:
-    return folders.cache(f"glances-{__version__}.db")
+    return caches.path("summaries")
 
 
 def delete() -> None:
-    for name in folders.names(folders.cache()):
-        if name.startswith("glances-"):
-            atomic.remove(folders.cache(name))
+    sqlite.delete(_path())
 
 
 class Summaries:
@@ -79,9 +78,10 @@ class Summaries:
         except (OSError, sqlite3.Error) as error:
             self._abandon(error)
 
-    def session(self, agent: Agent, source: Source) -> Session:
+    def of(self, source: Source) -> Session:
+        agent = AGENTS[source.agent]
         if not source.stamp:
-            agent.stamp(source)
+            agent.layout.stamp(source)
         key = os.fsencode(source.key)
         saved = None
         for stamp, facts, packed in self._read(
@@ -89,16 +89,16 @@ class Summaries:
         ):
             try:
                 if stamp == source.stamp:
-                    return Session(**marshal.loads(facts))
+                    return Session(*marshal.loads(facts))
                 saved = marshal.loads(packed)
             except (ValueError, EOFError, TypeError):
                 break
         session, saved = progress.glance(source, saved)
         if session.owner in self._forgotten:
             return session
-        row = key, source.stamp, marshal.dumps(vars(session)), marshal.dumps(saved)
+        row = key, source.stamp, marshal.dumps(session.facts()), marshal.dumps(saved)
         self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?)", row))
-        if not agent.sorted_by_folder:
+        if session.cwd and agent.layout.shelves_of(source.root, session.cwd) is None:
             self._place(source, session)
         return session
 
@@ -112,7 +112,7 @@ class Summaries:
         query, top = "SELECT * FROM shelves WHERE shelf > ? AND shelf < ?", os.fsencode(root)
         settled = dict(self._read(query, top[:-1], top + b"\xff"))
         unchanged, found = set(), []
-        for shelf in agent.shelves(root):
+        for shelf in agent.layout.shelves(root):
             try:
                 mtime = os.stat(shelf).st_mtime_ns
             except FileNotFoundError:
@@ -133,7 +133,7 @@ class Summaries:
         name = os.fsencode(shelf)
         known = dict(self._read("SELECT path, cwd FROM places WHERE shelf = ?", name))
         found, settled = [], True
-        for source in agent.sources(root, shelf):
+        for source in agent.layout.sources(root, shelf):
             path = os.fsencode(source.path)
             if path not in known:
                 try:

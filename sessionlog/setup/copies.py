@@ -17,17 +17,17 @@ def statements(library: Library) -> Iterator[tuple[bool, str]]:
         yield False, "Your settings turn copies off, so a session that its agent deletes is lost."
         return
     covered: dict[str, None] = {}
-    for store in library.live_stores():
-        agent, usual = store.agent, store.agent.default_retention_days
-        in_use = os.path.isdir(agent.home_of(store.root) or store.root) or not agent.wrapped
-        if not (usual and in_use):
+    for store in library.stores.live():
+        agent = store.agent
+        in_use = os.path.isdir(agent.home.of(store.root) or store.root) or not agent.wrapped
+        if not (agent.expiry and in_use):
             continue
         days = policy.shortened_retention(Vault(agent, store.root))
         if days is None:
             covered[agent.name] = None
         else:
             name = f"{agent.name}'s {folders.tilde(store.root)}"
-            why = f"you set its retention to {days:g} days, which is under {usual}"
+            why = f"you set its retention to {days:g} days, which is under {agent.expiry.days}"
             yield False, f"No copies are kept of {name}: {why}."
     if covered:
         names, where = " and ".join(covered), folders.tilde(folders.data("archive"))

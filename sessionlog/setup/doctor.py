@@ -1,8 +1,7 @@
-"""`sessionlog doctor`: each piece, tried for real, with the fix for any fault."""
+"""Each piece, tried for real, with the fix for any fault."""
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 import subprocess
@@ -12,16 +11,15 @@ from collections.abc import Iterator
 from shutil import which
 
 from sessionlog.actions import upkeep
-from sessionlog.agents import AGENTS
-from sessionlog.agents.claude import encoded
+from sessionlog.agents import claude
 from sessionlog.archive import trash, vault
 from sessionlog.model import Failure
+from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from sessionlog.setup import copies, plan
 from sessionlog.setup.installer import Installer, read
-from sessionlog.setup.pieces import Piece
+from sessionlog.setup.pieces import IN_PLACE, Piece
 from sessionlog.system import errors, folders, lines, records, settings
-from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import compact, counted
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
@@ -31,7 +29,7 @@ _REINSTALL = "Run `sessionlog install`."
 _ERROR_DAYS, _ERRORS_SHOWN = 7, 5
 
 
-def doctor() -> int:
+def examine() -> list[Finding]:
     findings: list[Finding] = []
     try:
         library = upkeep.open_library()
@@ -47,33 +45,30 @@ def doctor() -> int:
         *_archive(library),
         *_errors(),
     ]
-    for level, message in findings:
-        print(f"{level:5}  {one_line(message)}")
-    return int(any(level == FAULT for level, _ in findings))
+    return findings
 
 
 def _pieces(library: Library) -> Iterator[Finding]:
     yield from map(_check, (*plan.commands(), *plan.shell_blocks(), plan.git_ignore()))
-    for agent, objection in plan.agents_to_hook(library, Installer(True).installed, insist=False):
+    for agent, hooks, objection in plan.agents_to_hook(
+        library, Installer(True).installed, insist=False
+    ):
         if objection:
             yield NOTE, f"{agent.name} has only its wrapper: {objection}."
             continue
         for piece in plan.hooks(library, agent):
             yield _check(piece)
-            if piece.path.endswith(".json") and (why := agent.hooks_off(records.read(piece.path))):
+            if hooks.shared and (why := hooks.switched_off(records.read(piece.path))):
                 yield FAULT, f"{folders.tilde(piece.path)} turns hooks off: {why}."
-        if advice := agent.hook_advice():
-            yield NOTE, advice
+        if hooks.advice:
+            yield NOTE, hooks.advice
 
 
 def _check(piece: Piece) -> Finding:
     name = f"{piece.what or 'launcher'} {folders.tilde(piece.path)}"
     try:
-        existing = read(piece.path)
-        if piece.added_to(existing) == existing and not piece.lacks_its_mode():
-            return OK, name
-        state = "missing" if piece.removed_from(existing) == existing else "out of date"
-        return FAULT, f"{name} is {state}. {_REINSTALL}"
+        state = piece.state(read(piece.path))
+        return (OK, name) if state == IN_PLACE else (FAULT, f"{name} is {state}. {_REINSTALL}")
     except (Failure, OSError) as error:
         return FAULT, f"{name}: {errors.describe(error)}."
 
@@ -103,20 +98,13 @@ def _tools() -> Iterator[Finding]:
 
 def _trial() -> Finding:
     """Run the installed hook on a made-up session, in a home of its own."""
-    agent, id = AGENTS["claude"], str(uuid.uuid4())
+    id = str(uuid.uuid4())
     with tempfile.TemporaryDirectory() as scratch:
         home = os.path.realpath(scratch)
-        transcript = os.path.join(home, ".claude", "projects", encoded(home), f"{id}.jsonl")
-        os.makedirs(os.path.dirname(transcript))
-        with open(transcript, "w") as file:
-            print(
-                json.dumps({"type": "user", "cwd": home, "message": {"content": "trial"}}),
-                file=file,
-            )
         subprocess.run(
-            plan.hook_command(agent),
+            plan.hook_command(claude.CLAUDE),
             shell=True,
-            input=json.dumps({"session_id": id, "transcript_path": transcript}).encode(),
+            input=records.encode(claude.write_trial_session(home, id)),
             env={"HOME": home, "PATH": os.defpath, "SESSIONLOG_TRIAL": home},
             check=False,
         )
@@ -126,10 +114,10 @@ def _trial() -> Finding:
 
 
 def _stores(library: Library) -> Iterator[Finding]:
-    for store in library.live_stores():
-        known = len(library.problems)
-        count = len(library.ids_in(store))
-        if count and len(library.problems) == known:
+    for store in library.stores.live():
+        known = library.problems.count
+        count = len(lookup.ids_in(library, store))
+        if count and library.problems.count == known:
             name = f"{store.agent.name} store {folders.tilde(store.root)}"
             yield OK, f"{name}: {counted(count, 'session')}"
     for problem in library.problems:

@@ -7,12 +7,23 @@ import json
 import os
 import shutil
 import time
+from dataclasses import dataclass
 
+from sessionlog.folderlog import writer
 from sessionlog.model import Failure, Json
-from sessionlog.setup.pieces import KINDS, Piece, is_blank
+from sessionlog.setup.pieces import IN_PLACE, KINDS, MISSING, Piece, is_blank
 from sessionlog.state.homes import Homes
 from sessionlog.system import atomic, errors, folders, records
-from sessionlog.text.cleaning import one_line
+
+ADD, UPDATE, REMOVE = "add", "update", "remove"
+
+
+@dataclass
+class Change:
+    verb: str
+    piece: Piece
+    refusal: str = ""  # Why the file was left alone instead,
+    by_hand: str = ""  # and what the user can then add to it.
 
 
 def _manifest() -> str:
@@ -30,8 +41,7 @@ class Installer:
     def __init__(self, dry_run: bool, force: bool = False) -> None:
         self.dry_run = dry_run
         self.force = force
-        self.count = 0
-        self.refused = False
+        self.changes: list[Change] = []
         # By path: its kind, what it is, and the topmost file or folder that we created for it.
         self.installed: dict[str, Json] = {}
         followed = Homes().followed  # A copy of a home must not uninstall from the original.
@@ -39,40 +49,32 @@ class Installer:
             created = entry["created"] and followed(entry["created"])
             self.installed[followed(path)] = entry | {"created": created}
 
-    def _say(self, verb: str, piece: Piece) -> None:
-        self.count += 1
-        if piece.what:
-            verb = f"would {verb}" if self.dry_run else f"{verb.removesuffix('e')}ed"
-            print(f"  {verb} {piece.what}: {one_line(folders.tilde(piece.path))}")
+    def lock(self) -> contextlib.AbstractContextManager[None]:
+        """That of `session.txt`'s writer, since drafts of both are staged in one place."""
+        return contextlib.nullcontext() if self.dry_run else writer.lock()
 
-    def _refuse(self, piece: Piece, error: Exception) -> None:
-        self.refused = True
+    def _refuse(self, verb: str, piece: Piece, error: Exception) -> None:
         cause = errors.describe(error).removeprefix(f"{piece.path}: ")
-        print(f"  LEFT ALONE {one_line(folders.tilde(piece.path))}: {cause}")
+        by_hand = piece.by_hand() if verb == ADD and isinstance(error, OSError) else ""
+        self.changes.append(Change(verb, piece, cause, by_hand))
 
     def add(self, piece: Piece) -> None:
         try:
             existing = read(piece.path)
-            displaces = self.force and piece.wholly_ours and piece.removed_from(existing)
-            content = piece.content if displaces else piece.added_to(existing)
-            if content != existing or piece.lacks_its_mode():
+            displaces = self.force and piece.wholly_ours and bool(piece.removed_from(existing))
+            state = MISSING if displaces else piece.state(existing)
+            if state != IN_PLACE:
                 self._check_writable(piece)
-                if not self.dry_run:
-                    self._note(piece)
-                    if displaces:
-                        folders.make_private(os.path.dirname(_displaced(piece.path)))
-                        atomic.remove(_displaced(piece.path))
-                        shutil.copy2(piece.path, _displaced(piece.path), follow_symlinks=False)
-                    elif existing and not piece.wholly_ours:
-                        _back_up(piece.path, existing)
-                    _write(piece, content)
-                self._say("update" if piece.removed_from(existing) != existing else "add", piece)
-            elif not self.dry_run:
+            if not self.dry_run:
                 self._note(piece)
+                if displaces:
+                    _displace(piece)
+                elif state != IN_PLACE:
+                    _add_to(piece, existing)
+            if state != IN_PLACE:
+                self.changes.append(Change(ADD if state == MISSING else UPDATE, piece))
         except (Failure, OSError) as error:
-            self._refuse(piece, error)
-            if isinstance(error, OSError) and piece.by_hand():
-                print(f"  Add this to it yourself:\n\n{piece.by_hand()}")
+            self._refuse(ADD, piece, error)
 
     def remove(self, piece: Piece) -> None:
         created = self.installed.get(piece.path, {}).get("created")
@@ -82,7 +84,7 @@ class Installer:
             if content == existing:
                 return
             self._check_writable(piece)
-            self._say("remove", piece)
+            self.changes.append(Change(REMOVE, piece))
             if self.dry_run:
                 return
             if os.path.lexists(theirs := _displaced(piece.path)):
@@ -96,7 +98,7 @@ class Installer:
             else:
                 _write(piece, content)
         except (Failure, OSError) as error:
-            self._refuse(piece, error)
+            self._refuse(REMOVE, piece, error)
 
     def recorded(self) -> list[Piece]:
         return [
@@ -105,7 +107,7 @@ class Installer:
         ]
 
     def forget_all(self) -> None:
-        if not (self.dry_run or self.refused):
+        if not (self.dry_run or any(change.refusal for change in self.changes)):
             atomic.remove(_manifest())
 
     @staticmethod
@@ -122,11 +124,30 @@ class Installer:
         created, path = None, piece.path
         while not os.path.lexists(path):
             created, path = path, os.path.dirname(path)
-        kind = type(piece).__name__
-        entry = {"kind": kind, "what": piece.what, "guarded": piece.guarded, "created": created}
+        entry = {
+            "kind": piece.kind,
+            "what": piece.what,
+            "guarded": piece.guarded,
+            "created": created,
+        }
         self.installed[piece.path] = entry
         folders.make_private(folders.data())
         atomic.write(_manifest(), [json.dumps(self.installed, indent=1).encode()])
+
+
+def _add_to(piece: Piece, existing: bytes) -> None:
+    content = piece.added_to(existing)
+    if existing and not piece.wholly_ours:
+        _back_up(piece.path, existing)
+    _write(piece, content)
+
+
+def _displace(piece: Piece) -> None:
+    theirs = _displaced(piece.path)
+    folders.make_private(os.path.dirname(theirs))
+    atomic.remove(theirs)
+    shutil.copy2(piece.path, theirs, follow_symlinks=False)
+    _write(piece, piece.content)
 
 
 def _write(piece: Piece, content: bytes) -> None:

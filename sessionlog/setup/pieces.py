@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from sessionlog.model import Failure, Json
 
 BEGIN, END = "# >>> sessionlog >>>", "# <<< sessionlog <<<"
+IN_PLACE, MISSING, OUT_OF_DATE = "in place", "missing", "out of date"
 SIGNATURE = b"`sessionlog install"
 _BLOCK = re.compile(rf"(?ms)^(\xef\xbb\xbf)?{BEGIN}[ \t\r]*$.*?^{END}[ \t\r]*$\n?".encode())
 _OUR_HOOK = re.compile(r"sessionlog'? hook \w+ >/dev/null 2>&1 \|\| true")
@@ -26,6 +27,7 @@ class Piece:
     content: bytes = b""
     mode: int | None = None
     guarded: bool = False  # Someone else's file may have the same name.
+    kind: ClassVar[str] = "Piece"
     wholly_ours: ClassVar[bool] = True
 
     def added_to(self, existing: bytes) -> bytes:
@@ -36,8 +38,11 @@ class Piece:
     def removed_from(self, existing: bytes) -> bytes:
         return existing if self.guarded and not is_ours(existing) else b""
 
-    def lacks_its_mode(self) -> bool:
-        return bool(self.mode) and not os.access(self.path, os.X_OK)
+    def state(self, existing: bytes) -> str:
+        has_its_mode = not self.mode or os.access(self.path, os.X_OK)
+        if self.added_to(existing) == existing and has_its_mode:
+            return IN_PLACE
+        return MISSING if self.removed_from(existing) == existing else OUT_OF_DATE
 
     def by_hand(self) -> str:
         """What to add when the file cannot be written."""
@@ -49,8 +54,9 @@ def is_ours(content: bytes) -> bool:
 
 
 class Block(Piece):
-    """A marked block in a shell's start-up file."""
+    """A marked block in a shell's start-up file, or in git's ignore file."""
 
+    kind = "Block"
     wholly_ours = False
 
     def added_to(self, existing: bytes) -> bytes:
@@ -75,9 +81,10 @@ class Block(Piece):
         return self.content.decode(errors="replace")
 
 
-class Hooks(Piece):
+class HookEntries(Piece):
     """Our entries in a JSON settings file that is the user's."""
 
+    kind = "Hooks"
     wholly_ours = False
 
     def added_to(self, existing: bytes) -> bytes:
@@ -113,7 +120,8 @@ class Hooks(Piece):
         return self.content.decode()
 
 
-KINDS = {kind.__name__: kind for kind in (Piece, Block, Hooks)}
+# By the name that `installed.json` has for each.
+KINDS = {kind.kind: kind for kind in (Piece, Block, HookEntries)}
 
 
 def is_blank(content: bytes) -> bool:

@@ -11,10 +11,11 @@ from collections.abc import Collection, Iterator
 from shutil import which
 
 from sessionlog.agents import AGENTS
+from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.sessions.library import Library
 from sessionlog.setup import shells
-from sessionlog.setup.pieces import BEGIN, END, Block, Hooks, Piece
+from sessionlog.setup.pieces import BEGIN, END, Block, HookEntries, Piece
 from sessionlog.system import folders, git, lines
 
 COMMANDS = ("resume", "ccs", "sessionlog")
@@ -50,7 +51,7 @@ def commands() -> Iterator[Piece]:
     for name in COMMANDS:
         path = os.path.join(shells.commands_folder(), name)
         # pip, pipx and uv put commands of their own there, and remove them too.
-        if b"from sessionlog.cli import" not in lines.read_bytes(path)[:2000]:
+        if b"from sessionlog.cli" not in lines.read_bytes(path)[:2000]:
             yield Piece(path, "command", _launcher(name), _PROGRAM, guarded=True)
 
 
@@ -72,32 +73,35 @@ def completions(scripts: dict[str, str]) -> Iterator[Piece]:
 
 
 def is_present(library: Library, agent: Agent) -> bool:
-    homes = map(agent.home_of, library.roots(agent))
+    homes = map(agent.home.of, library.stores.roots(agent))
     return bool(which(agent.program)) or any(home and os.path.isdir(home) for home in homes)
 
 
+def _homes_in_use(library: Library, agent: Agent) -> list[str | None]:
+    homes = [agent.home.of(root) for root in library.stores.roots(agent)]
+    existing = [home for home in homes if home and os.path.isdir(home)]
+    return [*existing, agent.home.of(agent.home.current_root())]
+
+
 def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
-    """One for each of the agent's roots that is in use."""
-    (template,) = (
-        n for n in folders.names(folders.shipped("agents")) if n.startswith(f"{agent.name}.")
-    )
+    if not agent.hooks:
+        return
+    templates = folders.names(folders.shipped("agents"))
+    (template,) = (name for name in templates if name.startswith(f"{agent.name}."))
     command = json.dumps(hook_command(agent))[1:-1]
     content = shells.filled(f"agents/{template}", command=command).encode()
-    roots = library.roots(agent)
-    used = [root for root in roots if os.path.isdir(agent.home_of(root) or "")]
-    named = os.environ.get(agent.variable)
-    current = agent.root_in(named) if named else agent.default_root()
-    paths = map(agent.hook_path, [*used, current])
-    kind = Hooks if agent.shares_hook_file else Piece
+    paths = map(agent.hooks.path, _homes_in_use(library, agent))
+    kind = HookEntries if agent.hooks.shared else Piece
     for path in dict.fromkeys(filter(None, paths)):
         yield kind(path, f"{agent.name} hook", content, guarded=True)
 
 
 def skills(library: Library) -> Iterator[Piece]:
     content = lines.read_bytes(folders.shipped("skill", "SKILL.md"))
-    for hook in hooks(library, AGENTS["claude"]):
-        path = os.path.join(os.path.dirname(hook.path), "skills", "find-session", "SKILL.md")
-        yield Piece(path, "skill", content, guarded=True)
+    for agent in (agent for agent in AGENTS.values() if agent.skills):
+        for home in dict.fromkeys(filter(None, _homes_in_use(library, agent))):
+            path = os.path.join(home, agent.skills, "find-session", "SKILL.md")
+            yield Piece(path, "skill", content, guarded=True)
 
 
 def desktop() -> Iterator[Piece]:
@@ -130,10 +134,10 @@ def mac_app() -> Iterator[Piece]:
 
 def agents_to_hook(
     library: Library, installed: Collection[str], insist: bool
-) -> Iterator[tuple[Agent, str]]:
-    """Each agent that is here, with the reason for leaving its hook out, if there is one."""
+) -> Iterator[tuple[Agent, Hooks, str]]:
+    """Each that is here and has hooks, with the reason for leaving its hook out, if any."""
     for agent in AGENTS.values():
         # Claude Code has no wrapper to fall back on, so its hook is there before it is.
-        if not agent.wrapped or is_present(library, agent):
+        if agent.hooks and (not agent.wrapped or is_present(library, agent)):
             has_it = any(piece.path in installed for piece in hooks(library, agent))
-            yield agent, "" if insist or has_it else agent.hook_objection()
+            yield agent, agent.hooks, "" if insist or has_it else agent.hooks.objection()

@@ -19,6 +19,7 @@ _SCRIPTS = {
     "fish": ("fish.fish",),
     "powershell": ("powershell.ps1",),
 }
+NAMES = tuple(_SCRIPTS)
 _IF_SAME = {
     "fish": "if sessionlog_same {}; {}; end",
     "powershell": "if (sessionlog_same {}) {{ {} }}",

@@ -98,7 +98,7 @@ class Ledger:
         root, folder = os.fsencode(entry.root), os.fsencode(entry.folder)
         values = (*key, root, folder, entry.updated, entry.prompted, entry.headless)
         self._run("INSERT OR REPLACE INTO logged VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
-        self._run("INSERT OR IGNORE INTO folders VALUES (?)", folder)
+        self._run("INSERT OR IGNORE INTO folders (folder) VALUES (?)", folder)
         # A folder of that name is in use again, and its sessions are its own.
         self._run("DELETE FROM moves WHERE old = ?", folder)
 
@@ -112,10 +112,19 @@ class Ledger:
 
     def was_hinted(self, folder: str) -> bool:
         """Whether the user has heard why this folder's lines have no titles."""
-        return bool(self._read("SELECT 1 FROM hints WHERE folder = ?", os.fsencode(folder)))
+        query = "SELECT 1 FROM folders WHERE folder = ? AND hinted"
+        return bool(self._read(query, os.fsencode(folder)))
 
     def note_hint(self, folder: str) -> None:
-        self._run("INSERT OR IGNORE INTO hints VALUES (?)", os.fsencode(folder))
+        self._run("UPDATE folders SET hinted = 1 WHERE folder = ?", os.fsencode(folder))
+
+    def was_left_as(self, folder: str, checksum: int) -> bool:
+        """Whether its file is just as we left it on taking our last line out."""
+        query = "SELECT 1 FROM folders WHERE folder = ? AND left_as = ?"
+        return bool(self._read(query, os.fsencode(folder), checksum))
+
+    def note_left_as(self, folder: str, checksum: int) -> None:
+        self._run("UPDATE folders SET left_as = ? WHERE folder = ?", checksum, os.fsencode(folder))
 
     # Stores
 

@@ -19,10 +19,13 @@ _MOVES_BY_SESSION = (
     """INSERT INTO moved_sessions SELECT agent, id, old, new FROM moves JOIN logged
         ON folder = new OR substr(folder, 1, length(new) + 1) = CAST(new || '/' AS BLOB)""",
 )
-_HINTS = ("CREATE TABLE hints (folder BLOB PRIMARY KEY) WITHOUT ROWID",)
+_NOTES_ON_FOLDERS = (
+    "ALTER TABLE folders ADD hinted INTEGER DEFAULT 0",
+    "ALTER TABLE folders ADD left_as INTEGER",
+)
 
 # The statements of step N take the ledger from `user_version` N - 1 to N.
-STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _HINTS)
+STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS)
 
 # The columns whose paths follow the user's home when that moves. An `old` folder is as the agent
 # recorded it, and so stays.
@@ -33,5 +36,4 @@ PATH_COLUMNS = (
     ("roots", "root"),
     ("moves", "new"),
     ("moved_sessions", "new"),
-    ("hints", "folder"),
 )

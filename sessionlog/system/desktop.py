@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator
 from shutil import which
 
-from sessionlog.model import Session
 from sessionlog.system import folders
 
 _APP_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "brave-browser", "microsoft-edge")
@@ -80,28 +79,30 @@ def _browsers(address: str, as_app: bool) -> Iterator[list[str]]:
     if not _has_screen():
         yield ["wslview", address]
     elif sys.platform == "darwin":
-        for name in _MAC_APP_BROWSERS if as_app else ():
-            yield [f"/Applications/{name}.app/Contents/MacOS/{name}", window]
+        if as_app:
+            for name in _MAC_APP_BROWSERS:
+                yield [f"/Applications/{name}.app/Contents/MacOS/{name}", window]
         yield ["open", address]
     else:
-        yield from ([name, window] for name in _APP_BROWSERS if as_app)
+        if as_app:
+            yield from ([name, window] for name in _APP_BROWSERS)
         yield ["xdg-open", address]
 
 
-def resume_in_terminal(session: Session) -> bool:
-    folder = session.cwd if session.cwd and os.path.isdir(session.cwd) else folders.home()
-    return _start_first(_terminals(session.id, folder), folder)
+def run_in_terminal(command: list[str], folder: str | None) -> bool:
+    if not (folder and os.path.isdir(folder)):
+        folder = folders.home()
+    return _start_first(_terminals(shlex.join(command), folder), folder)
 
 
-def _terminals(id: str, folder: str) -> Iterator[list[str]]:
-    resume = shlex.join([*folders.own_command("sessionlog"), "resume", id])
+def _terminals(line: str, folder: str) -> Iterator[list[str]]:
     # The user's interactive shell has the PATH that holds the agent, and stays to show any error.
     shell = os.environ.get("SHELL") or "/bin/sh"
-    run = [shell, "-i", "-c", f"{resume}; exec {shlex.quote(shell)}"]
+    run = [shell, "-i", "-c", f"{line}; exec {shlex.quote(shell)}"]
     if chosen := _words(os.environ.get("TERMINAL", "")):
         yield [*chosen, *_TERMINALS.get(os.path.basename(chosen[0]), ("-e",)), *run]
     if _has_screen() and sys.platform == "darwin":
         script = (word for line in _MAC_TERMINAL for word in ("-e", line))
-        yield ["osascript", *script, f"cd {shlex.quote(folder)}; {resume}"]
+        yield ["osascript", *script, f"cd {shlex.quote(folder)}; {line}"]
     elif _has_screen():
         yield from ([name, *before, *run] for name, before in _TERMINALS.items())

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.text.cleaning import one_line
-
 LOG_NAME = "session.txt"
 
 _given: dict[str, str] = {}
@@ -96,17 +94,6 @@ def rebased(path: str, old: str, new: str) -> str:
 def tilde(path: str) -> str:
     folder = home().rstrip(os.sep)
     return "~" + path[len(folder) :] if folder and within(path, folder) else path
-
-
-def project(folder: str | None) -> str:
-    """A folder's short name. A worktree's is often a number, so it gets its repository's."""
-    if not folder:
-        return "?"
-    for marker in ("/.claude/worktrees/", "/.worktrees/"):
-        repository, found, worktree = folder.partition(marker)
-        if found:
-            return one_line(f"{os.path.basename(repository)}/{os.path.basename(worktree)}")
-    return one_line(os.path.basename(tilde(folder)) or os.sep)
 
 
 def as_recorded(folder: str) -> str:

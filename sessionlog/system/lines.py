@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from functools import cache
+from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -117,8 +118,6 @@ def ends(path: str, length: int) -> bytes:
 
 
 def checksum(path: str, start: int, end: int, so_far: int = 0) -> int:
-    from zlib import crc32
-
     with open(path, "rb", 0) as file:
         file.seek(start)
         for at in range(start, end, CHUNK):

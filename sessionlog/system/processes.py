@@ -1,12 +1,14 @@
-"""Telling whether a process is alive and is the one that an agent's marker file means."""
+"""Other processes: whether one is alive and is the one that is meant, and becoming one."""
 
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import NoReturn
 
 _CLOCK_SLACK = 5.0
 
@@ -49,3 +51,21 @@ def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
 def _is(words: list[str], program: str) -> bool:
     """The program itself, or an interpreter that runs it."""
     return any(os.path.basename(word).partition(".")[0] == program for word in words[:2])
+
+
+def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> NoReturn:
+    """Run another program in place of this one. A variable that is None is unset."""
+    import signal
+    from shutil import which
+
+    program = os.path.abspath(which(arguments[0]) or arguments[0])
+    environment = {k: v for k, v in {**os.environ, **changes}.items() if v is not None}
+    os.chdir(folder)
+    sys.stdout.flush()
+    if sys.platform == "win32":  # There, exec returns to the shell while the program still runs.
+        import subprocess
+
+        sys.exit(subprocess.call([program, *arguments[1:]], env=environment))
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execve(program, list(arguments), environment)

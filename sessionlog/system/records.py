@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from sessionlog.system import lines
@@ -38,7 +39,6 @@ def _decode(raw: bytes) -> Any:
 def salvage(raw: bytes) -> list[Json]:
     """The whole records in a line with NULs, bad UTF-8, lone surrogates or a torn neighbour."""
     import json
-    import re
 
     text = raw.replace(b"\0", b"").decode("utf-8-sig", errors="replace").strip()
     # Matching escaped backslashes and whole pairs too keeps the scan in step with the escapes.
@@ -92,6 +92,15 @@ def encode(value: object) -> bytes:
     import json
 
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def indented(value: object) -> str:
+    import json
+
+    try:
+        return json.dumps(value, indent=2, ensure_ascii=False)
+    except RecursionError:
+        return "(nested too deeply to show)"
 
 
 def pretty(raw: bytes) -> str:

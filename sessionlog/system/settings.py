@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from sessionlog.model import Failure
 from sessionlog.system import folders, lines
@@ -49,8 +50,6 @@ def load_or_cautious() -> Settings:
 
 def cautious() -> Settings:
     """For when the file cannot be used: the defaults, unless it seems to turn copies off."""
-    import re
-
     settings = Settings()
     settings.archive = not re.search(
         rb"(?im)^\W*archive\W*(false|no|off|0)", lines.read_bytes(path())

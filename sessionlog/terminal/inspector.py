@@ -38,7 +38,7 @@ def rows(session: Session, query: str, style: Style) -> Iterator[tuple[int, str]
     parser = agent.parser(Session(), {}, True)
     words = query.lower().split()
     decode = records.decoder(session.size)
-    for number, (position, _, raw) in enumerate(agent.records(session.source(), 0), 1):
+    for number, (position, _, raw) in enumerate(agent.layout.records(session.source(), 0), 1):
         if words:
             text = raw.decode(errors="replace").lower()
             if not all(word in text for word in words):

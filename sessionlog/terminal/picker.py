@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from sessionlog.actions import launch
 from sessionlog.model import Failure
+from sessionlog.sessions import commands
 from sessionlog.system import folders
 from sessionlog.terminal import preview
 from sessionlog.terminal import style as colours
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from sessionlog.model import Session
+    from sessionlog.search.query import Query
+    from sessionlog.sessions.library import Library
     from sessionlog.web.opening import Viewer
 
 _MODE_KEYS = {"ctrl-s": SEARCH, "ctrl-f": FUZZY, "ctrl-o": FOLDERS, "ctrl-g": SCAN}
@@ -33,26 +36,25 @@ _BOTH_ON_ONE_LINE = 124  # Columns.
 
 
 class Picker:
-    def __init__(self, feed: Feed, query: str) -> None:
-        self._feed = feed
-        self._query = query
+    def __init__(self, library: Library, query: Query) -> None:
+        self._query = query.text
         self._style = colours.Style(on_terminal=True)
         self._fzf = Fzf(self._answer)
-        self._window = RowWindow(self._fzf, feed, self._preview)
+        self._feed = Feed(library, query, changed=lambda: self._fzf.post("stale"))
+        self._window = RowWindow(self._fzf, self._feed, self._preview)
         self._viewer: Viewer | None = None
         self._addresses: dict[int, str] = {}
         self._notice = 0, ""  # On one session, until the cursor leaves it.
         self._pasted_lines: list[str] = []  # The query at each line break of a paste.
         self._early_key = ""  # One that accepts, pressed before its rows came.
-        self._choice: tuple[Session, bool] | None = None
+        self._choice: launch.Request | None = None
 
-    def run(self) -> tuple[Session, bool] | None:
-        """The chosen session and whether to fork it."""
+    def run(self) -> launch.Request | None:
         sys.setswitchinterval(0.0005)  # A keystroke must not wait behind our other threads.
         with self._fzf as fzf:
             fzf.start(self._options())
             try:
-                self._feed.start(lambda: fzf.post("stale"))
+                self._feed.start()
                 self._window.search(self._query)
                 for events in fzf.events():
                     for event, following in pairwise([*events, ""]):
@@ -96,7 +98,8 @@ class Picker:
         ]
 
     def _prompt(self) -> str:
-        return f"{self._feed.mode_name}{' here' * bool(self._feed.filters.folder)}> "
+        name = self._feed.mode_name
+        return f"{name} here> " if self._feed.filters.folder else f"{name}> "
 
     def _handle(self, name: str, subject: str = "", rest: str = "") -> None:
         """A key comes with the row under the cursor, fzf's last action, and the query."""
@@ -176,14 +179,14 @@ class Picker:
 
     def _actions(self, key: str, number: int, session: Session) -> str:
         if key in _ACCEPT_KEYS:
-            launch.check_resumable(session)
-            launch.command(session, forks := key == "ctrl-t")
-            self._choice = self._choice or (session, forks)
+            request = launch.Request(session, fork=key == "ctrl-t")
+            launch.check(session, request.fork)
+            self._choice = self._choice or request
             return "abort"
         if key == "ctrl-y":
             from sessionlog.system.clipboard import copy
 
-            copy(launch.shell_command(session))
+            copy(commands.shell_command(session))
             self._notice = number, "Copied the resume command"
         else:
             from sessionlog.web.opening import Viewer

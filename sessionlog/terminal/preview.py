@@ -73,7 +73,8 @@ def _message(
     lines = [line.expandtabs(4) for line in text.split("\n") if line.strip()]
     cut = len(lines) > _MOST_LINES or len(message.text) > _MOST_CHARACTERS
     shown = [part for line in lines[:_MOST_LINES] for part in _wrapped(line, columns)]
-    yield "  " + style.marked("\n".join(shown), marker).replace("\n", "\n  ") + " …" * cut
+    indented = "  " + style.marked("\n".join(shown), marker).replace("\n", "\n  ")
+    yield f"{indented} …" if cut else indented
 
 
 def _wrapped(line: str, columns: int | None) -> Iterator[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from itertools import pairwise
 
-from sessionlog.agents import AGENTS
-from sessionlog.system import folders
+from sessionlog.agents.ids import starts_with_time
+from sessionlog.sessions import commands, describing
 from sessionlog.terminal import style as colours
 from sessionlog.text.columns import fit, width
 from sessionlog.text.wording import age, clock, compact, counted
@@ -27,17 +27,12 @@ _MARKS = {"folder-missing": "[no folder] ", "archived": "[archived] ", "read-onl
 _ROOM_FOR_ID, _ROOM_FOR_TOKENS, _ROOM_FOR_BRANCH, _ROOM_FOR_LONGER_ID = 70, 76, 100, 115
 
 
-def _starts_with_time(id: str) -> bool:
-    """UUIDv7 and opencode's ids do, so sessions of the same minute share their first eight."""
-    return id.startswith("ses_") or id[13:15] == "-7"
-
-
 def short_ids(sessions: Sequence[Session]) -> list[str]:
     """Long enough to tell these apart."""
     ids = sorted(session.id for session in sessions)
     shared = (len(os.path.commonprefix(pair)) for pair in pairwise(ids))  # noqa: RUF071
     length = max(
-        _LONGER_ID if any(map(_starts_with_time, ids)) else SHORT_ID, max(shared, default=0) + 1
+        _LONGER_ID if any(map(starts_with_time, ids)) else SHORT_ID, max(shared, default=0) + 1
     )
     return [session.id[:length].ljust(length) for session in sessions]
 
@@ -46,7 +41,7 @@ def _marks(session: Session, style: Style) -> tuple[str, int]:
     """What stands before the title, and its width."""
     running = f"● {session.pid} " if session.pid else ""
     state = _MARKS.get(session.state, "")
-    if session.moved_from and not AGENTS[session.agent].moved_command(session, "", False):
+    if session.moved_from and not commands.in_another_folder(session, session.cwd or ""):
         state = "[cannot move] "
     headless = "[headless] " if session.headless else ""
     shown = style(running, colours.GREEN) + style(state, colours.RED) + style(headless, colours.DIM)
@@ -71,12 +66,17 @@ def row(session: Session, style: Style, columns: int | None, id: str = "") -> st
     if room >= _ROOM_FOR_TOKENS:
         tokens = compact(sum(session.tokens)) if session.tokens else ""
         cells.append((tokens.rjust(4), colours.DIM))
-    cells.append((fit(folders.project(session.cwd), 14 if room < 110 else 20), colours.CYAN))
+    cells.append((fit(describing.project(session.cwd), 14 if room < 110 else 20), colours.CYAN))
     if room >= _ROOM_FOR_BRANCH:
         cells.append((fit(session.branch or "", 14 if room < 140 else 22), colours.YELLOW))
     used = sum(width(text) + 1 for text, _ in cells)
     title = _title(session, style, columns and columns - used)
     return " ".join([*(style(text, colour) for text, colour in cells), title])
+
+
+def table(sessions: Sequence[Session], style: Style, columns: int | None) -> Iterator[str]:
+    for session, id in zip(sessions, short_ids(sessions), strict=True):
+        yield row(session, style, columns, id)
 
 
 def numbered(sessions: Sequence[Session], style: Style, columns: int | None) -> Iterator[str]:
@@ -122,7 +122,7 @@ def found(
     yield marks + style(marked, colours.BOLD)
     details = (
         style(session.agent, colours.MAGENTA),
-        style(folders.project(session.cwd), colours.CYAN),
+        style(describing.project(session.cwd), colours.CYAN),
         age(session.updated),
         counted(session.messages, "message"),
         style(session.branch or "", colours.YELLOW),

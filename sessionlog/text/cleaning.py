@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _UNPRINTABLE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # Colour and cursor sequences
     r"|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # Title, link and clipboard sequences
@@ -9,15 +11,13 @@ _UNPRINTABLE = (
 )
 _REORDERING = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF])
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
-JOINER = "\u200d"
+_JOINER = "\u200d"
 
 
 def printable(text: str) -> str:
     """Without anything that a terminal would act on. Line breaks and tabs stay."""
     if text.isprintable() or text.replace("\n", "").isprintable():
         return text
-    import re
-
     text = re.sub(_UNPRINTABLE, "", text)
     return text if text.isascii() else text.translate(_REORDERING).encode(errors="replace").decode()
 
@@ -36,18 +36,18 @@ def cut(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     end = limit - 1
-    while end > 0 and (attaches(text[end]) or text[end - 1] == JOINER):
+    while end > 0 and (_attaches(text[end]) or text[end - 1] == _JOINER):
         end -= 1
     flags = len(text[:end]) - len(text[:end].rstrip(_FLAG_HALVES))
     return text[: end - flags % 2].rstrip() + "…"
 
 
-def attaches(char: str) -> bool:
+def _attaches(char: str) -> bool:
     if char.isascii():
         return False
     from unicodedata import category
 
-    return char == JOINER or category(char)[0] == "M" or "\U0001f3fb" <= char <= "\U0001f3ff"
+    return char == _JOINER or category(char)[0] == "M" or "\U0001f3fb" <= char <= "\U0001f3ff"
 
 
 def is_number(text: str, most_digits: int) -> bool:
@@ -62,3 +62,7 @@ def around(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, str]]:
             pairs.append((text[done:start], text[start:end]))
             done = end
     return [*pairs, (text[done:], "")]
+
+
+def is_safe_image(url: str) -> bool:
+    return bool(re.match(r"data:image/(png|jpeg|gif|webp);base64,", url))

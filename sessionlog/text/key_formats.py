@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 # What follows a prefix that ordinary names can have too: a run with a digit or a capital.
-_RUN = r"(?=[\w-]*[0-9A-Z])(?![a-z_-]+\d{0,2}(?![\w-]))[\w-]{16,}"
+_RUN = r"(?=[\w-]{0,60}[0-9A-Z])(?![a-z_-]{1,60}\d{0,2}(?![\w-]))[\w-]{16,}"
 _LETTERS_AND_DIGITS = r"(?=[a-z]*[0-9A-Z]|[a-z]{24})[A-Za-z0-9]{16,}"
 
 # Each is the prefixes, and the pattern of what follows one.
@@ -28,14 +28,14 @@ FORMATS = {
     "Groq": (("gsk_",), _LETTERS_AND_DIGITS),
     "HashiCorp Vault": (("hvs.", "hvb."), r"[\w-]{24,}"),
     "Hugging Face": (("hf_",), _LETTERS_AND_DIGITS),
-    "JSON Web Token": (("eyJ",), r"[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?"),
+    "JSON Web Token": (("eyJ",), r"\w[\w-]{7,2000}+\.[\w-]{8,}(?:\.[\w-]*)?"),
     "Linear": (("lin_api_",), _LETTERS_AND_DIGITS),
     "Notion": (("ntn_",), _LETTERS_AND_DIGITS),
     "npm": (("npm_",), _LETTERS_AND_DIGITS),
     "Perplexity": (("pplx-",), _LETTERS_AND_DIGITS),
     "PyPI": (("pypi-",), r"AgE[\w-]{20,}"),
     "Replicate": (("r8_",), _LETTERS_AND_DIGITS),
-    "SendGrid": (("SG.",), r"[\w-]{16,}\.[\w-]{16,}"),
+    "SendGrid": (("SG.",), r"[\w-]{16,100}\.[\w-]{16,}"),
     "Sentry": (("sntrys_", "sntryu_"), r"[\w+/=]{30,}"),
     "Shopify": (("shpat_", "shpss_", "shpca_", "shppa_"), r"[0-9a-fA-F]{32}"),
     "Slack": (("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"), r"\d[\w-]{10,}"),

@@ -51,7 +51,7 @@ _ASSIGNMENT = (
     r"(?P<operator>=>|:=|=(?!=)|:(?![:/]))\*{0,2}[ \t]{0,40}(?P<quote>\\?[\"'`])?"
     r"(?P<secret>(?(quote)[^\n]{1,400}?(?=(?P=quote))|[^\s\"'`]{1,400}))"
 )
-_BREAK = r"(?:\s|\\[rn]){1,20}"
+_BREAK = r"(?:[\s\"',]|\\[rn]|\+\s){1,40}"  # In code, each line can be a string of its own.
 _PRIVATE_KEY = (
     r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:"
     r"(?:(?!-----BEGIN)[^\"'`]){0,20000}?-----END [A-Z ]+-----"
@@ -68,17 +68,27 @@ _COMMANDS = (
 _SHAPES: tuple[tuple[tuple[str, ...], str, Judge], ...] = (
     (("private key",), _PRIVATE_KEY, _always),
     # Addresses and headers
-    (("://",), r"://[^\s/:@]{0,100}:(?P<secret>[^\s/]{1,200})@", _GIVEN),
+    (("://",), r"://[^\s/:@]{0,100}:(?!\d+[?#])(?P<secret>[^\s/]{1,200})@", _GIVEN),
     (("://",), r"://(?P<secret>[\w-]{16,200})(?::[\w-]*)?@", _GENERATED),
-    (("bearer ", "basic "), r"(?i)\b(?:bearer|basic) (?P<secret>[\w.~+/=-]{12,})", _UNUSUAL),
+    (
+        ("bearer ", "basic "),
+        r"(?i)\b(?:bearer|basic(?= \S{16})) (?P<secret>[\w.~+/=-]{12,})",
+        _UNUSUAL,
+    ),
     (
         ("authorization",),
         r"(?i)authorization\\?[\"']?: *\\?[\"']?(?:\w+ )?(?P<secret>[\w.~+/=-]{12,})",
         _UNUSUAL,
     ),
     (("cookie:",), r"(?i)cookie: *(?P<secret>[\w.-]+=[^\n\"']+)", _always),
+    (("key=", "sig="), r"[?&](?:key|sig)=(?P<secret>[\w%+/=-]{16,})", _UNUSUAL),
     # Commands
-    (("-u ", "--user "), r"(?:-u|--user) [\"']?[\w.@-]+:(?!\d+\b)(?P<secret>[^\s\"']{4,})", _GIVEN),
+    (
+        ("-u ", "--user "),
+        r"(?s)(?:curl|wget|http).{0,300}? (?:-u|--user) "
+        r"[\"']?[\w.@-]+:(?!\d+\b)(?P<secret>[^\s\"']{4,})",
+        _GIVEN,
+    ),
     (("mysql", "mariadb", "sshpass", " login", "redis-cli"), _COMMANDS + _WORD, _GIVEN),
     (("--passw",), rf"--passw(?:or)?d +(?!-|(?:flag|option|argument)\b){_WORD}", _GIVEN),
     (
@@ -94,6 +104,18 @@ _SHAPES: tuple[tuple[tuple[str, ...], str, Judge], ...] = (
         r"(?:SECRET|TOKEN|KEY|PASSWORD)(?:_[A-Z0-9]{1,20}){1,3}(?<!_ID)[\"']? ?[=:] ?" + _WORD,
         _if(secret_values.is_key),
     ),
+    (
+        ("pass", "pwd"),  # As words of their own, these mostly mean something else.
+        r"(?:\b(?i:pwd|pass)|(?<=[a-z])P(?:ass|wd))(?:=|[\"']? ?[=:] ?[\"'])"
+        r"(?!/)(?P<secret>[^\s\"'`;(\[]{6,200})(?![(\[])",
+        _UNUSUAL,
+    ),
+    (
+        ("password", "secret", "token", "_key"),
+        r"(?:ENV |\([\"'])[A-Z_]{0,60}(?:PASSWORD|SECRET|TOKEN|_KEY)(?: |[\"'], ?)" + _WORD,
+        _UNUSUAL,
+    ),
+    (("auth",), r"[Aa]uth=?\([\"'][^\"']{1,100}[\"'], ?[\"'](?P<secret>[^\"']{4,200})", _UNUSUAL),
     (
         ("value",),  # A variable in two parts, as Kubernetes and ECS write them.
         rf"name[\"']?: *[\"']?(?P<name>[\w.-]{{1,100}})[\"']?,?"

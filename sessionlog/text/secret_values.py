@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 
+_KINDS_OF_KEY = "(?i:api|access|private|auth|secret|signing|encryption|master|license|account)"
 # A word for a secret at the end of an identifier. `max_token_limit` ends in another.
 NAME = (
     r"(?i:passw(?:or)?d|passphrase|[_-](?:pass|pwd)|secret|token|credentials?"
-    r"|(?:api|access|private|auth|secret|signing|encryption|master|license|account)[ _-]?key"
+    rf"|{_KINDS_OF_KEY}[ _-]?key"
     r"|(?-i:_KEY)|(?<![a-z])auth)"
     r"(?i:[_-]?(?:base|value|data|b64|base64|prod|production|staging|dev|test|live|old|new|\d\d?))?"
 )
 _PASSWORD = r"(?i)(?:pass|pwd)[\w-]{0,18}$"
 _STAND_IN = (
     r"(?i)[$%][a-z_]+%?|.*(?:\$[{(]|\{\{|%[sdvq(]\b|\.\.\.|…|\*\*\*|xxxx|redacted).*"
-    r"|<.*>|\{\w*\}|\[.*\]|\(.*\)|(?:your|the)[ _-].*|https?://.*"
+    r"|<.*>|\{\w*\}|\[.*\]|\(.*\)|(?:your|the)[ _-].*|https?://.*|[~^>=v]*\d+\.\d+\.\S*"
     r"|(?-i:~?\.{0,2}/[a-z.][a-z0-9._/-]*)"
 )
 _WORDS_OF_CODE = """auto await basic bearer bool boolean bytes char const default disabled empty
@@ -28,8 +29,20 @@ _PRONOUNCEABLE = r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{5})(?!.*[jqxz][^aeiouypt])[a
 
 def is_given(value: str) -> bool:
     """No variable, placeholder, path or word of a language."""
+    if (
+        len(value) >= 24
+        and " " not in value
+        and not value.startswith(("/", "http"))
+        and _is_noise(value)
+    ):
+        return True
     is_a_word = value.lower().rstrip("?!;,.") in _WORDS_OF_CODE.split()
     return len(value) >= 4 and not is_a_word and not re.fullmatch(_STAND_IN, value)
+
+
+def _is_noise(value: str) -> bool:
+    """A generated password with punctuation can hold anything that marks a placeholder."""
+    return len(re.findall(r"\d+", value)) >= 3 and is_generated(value)
 
 
 def is_generated(value: str) -> bool:
@@ -70,6 +83,8 @@ def is_secret(name: str, value: str) -> bool:
         return not re.search(r"(?i) password\b|\bpassword ", value)  # Such as a form's label.
     if name.lower().endswith("auth"):
         return len(value) >= 12 and is_generated(value)
+    if re.search(r"_KEY$", name) and not re.search(_KINDS_OF_KEY, name):  # Often a map's key.
+        return is_unusual(value)
     is_a_name = re.fullmatch(_NAME_AS_TEXT, value)
     return not is_a_name and " " not in value and (len(value) >= 8 or is_unusual(value))
 
@@ -88,9 +103,11 @@ def unquoted_secret(found: re.Match[str]) -> str:
     is_text = is_tight and (identifier.isupper() or identifier.startswith("-") or in_an_address)
     if not is_text:
         value = re.split(r"[,;]\w[\w ]*=", value)[0]
-    value = value.rstrip(",;.)]}\\")
+    value = value.rstrip(",;:.)]}\\")
     if not is_secret(name, value):
         return ""
+    if is_text and is_unusual(value) and not value.endswith(("(", "[")):
+        return value
     if re.fullmatch(_EXPRESSION, value) and not value.isidentifier():
         return value if "(" not in value and is_generated(value) else ""
     if is_text or is_unusual(value):
@@ -98,6 +115,8 @@ def unquoted_secret(found: re.Match[str]) -> str:
     # A plain word counts only for a password, where it is all that follows, as in YAML.
     is_all = re.compile(r"(?m)[ \t\r]*(?:$| #)").match(text, start + len(value))
     is_setting = is_tight or found["operator"] == ":"
-    names_one = re.search(r"(?i)pass(?:w|phrase)|secret|token|key|credential", value)
+    names_one = re.search(
+        r"[a-z](?:Pass|Secret|Token|Key)|_(?:pass|secret|token|key)|^[A-Z_]+$", value
+    )
     is_password = re.search(_PASSWORD, name) or identifier.isupper()
     return value if is_all and is_setting and is_password and not names_one else ""

@@ -66,9 +66,7 @@ class Thread:
 
     def event(self, number: int) -> Event:
         self._spool.seek(self._offsets[number])
-        event = Event("")
-        event.__dict__ = marshal.loads(self._spool.read(self._lengths[number]))
-        return event
+        return Event.from_facts(marshal.loads(self._spool.read(self._lengths[number])))
 
     def page_of(self, number: int) -> int:
         return self._block_of[number] // BLOCKS_A_PAGE
@@ -106,9 +104,9 @@ class Thread:
 
     def _store(self, event: Event) -> int:
         try:
-            data = marshal.dumps(vars(event))
+            data = marshal.dumps(event.facts())
         except ValueError:  # Nested deeper than anything could show.
-            data = marshal.dumps(vars(event) | {"arguments": {}})
+            data = marshal.dumps(event.facts() | {"arguments": {}})
         self._offsets.append(self._spool.seek(0, 2))
         self._lengths.append(self._spool.write(data))
         return len(self) - 1

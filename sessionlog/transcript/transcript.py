@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from tempfile import TemporaryFile
 from threading import RLock
 
 from sessionlog import model
-from sessionlog.actions import lookup
 from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
 from sessionlog.model import Event, Json, Session, Source
+from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from sessionlog.system import folders
 from sessionlog.transcript.thread import Thread
@@ -24,7 +24,11 @@ _generations = count()
 class Transcript:
     """Callers hold `lock`. Nothing runs in the background: each request reads on as it needs."""
 
-    def __init__(self, library: Library, session: Session) -> None:
+    def __init__(
+        self, library: Library, session: Session, find_again: Callable[[], Session] | None = None
+    ) -> None:
+        """`find_again` is asked once a file of the session has gone, as by a move."""
+        self._find_again = find_again
         self.lock = RLock()
         self.session = session
         self._library = library
@@ -67,7 +71,9 @@ class Transcript:
             try:
                 only_grew, now = progress.check(reading.source, seal)
             except FileNotFoundError:
-                self.session = lookup.listed(self._library, self.session.id)
+                if self._find_again is None:
+                    raise
+                self.session = self._find_again()
                 self._start()
                 return
             if now != seal:
@@ -82,13 +88,13 @@ class Transcript:
         yield from self._read_source(main.source)
         reading = self._readings[main.source.key][0]
         main.mark_abandoned(reading.parser.abandoned())
-        for source in self._library.family(self.session):
+        for source in lookup.family(self._library, self.session):
             try:
                 yield from self._read_source(source)
             except OSError:  # One sub-agent that cannot be read hides nothing else.
                 continue
         parts = [reading.session() for reading, _ in self._readings.values()]
-        whole = parts[0].with_totals(reversed(parts))
+        whole = parts[0].with_totals(parts)
         whole.cwd, whole.moved_from = self.session.cwd, self.session.moved_from
         self.session, self.counted = whole, True
 
@@ -100,7 +106,7 @@ class Transcript:
         # A file left on rewinding counts towards the tokens. Its messages came as history.
         shown = id != self.session.id
         if shown and not (known or is_main):
-            label, ref = reading.agent.origin(source)
+            label, ref = reading.agent.layout.origin(source)
             self._link(id, ref, label)
         for event in reading.events():
             if shown:
@@ -129,6 +135,16 @@ class Transcript:
             for thread in self.threads.values():
                 thread.touch_call(ref)
 
+    def cost_by_model(self) -> dict[str, float]:
+        """From each call's recorded cost."""
+        costs: dict[str, float] = {}
+        for thread in self.threads.values():
+            for turn in {id(block.turn): block.turn for block in thread.blocks}.values():
+                for call in turn.calls.values():
+                    name = call.label or "summaries"
+                    costs[name] = costs.get(name, 0) + (call.cost or 0)
+        return costs
+
     def caller_of(self, child: str) -> tuple[Thread, int | None]:
         """The thread that started a sub-agent, and the number of the call there."""
         for ref in (ref for ref, started in self.started_by.items() if started == child):
@@ -140,5 +156,8 @@ class Transcript:
     def label_of(self, child: str) -> str:
         thread, call = self.caller_of(child)
         own = self.threads[child]
-        said = thread.event(call).text if call is not None else len(own) and own.event(0).text
+        if call is not None:
+            said = thread.event(call).text
+        else:
+            said = own.event(0).text if len(own) else ""
         return self.labels.get(child) or said or child

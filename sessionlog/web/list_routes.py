@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Generator
-from time import monotonic
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, request
 from markupsafe import Markup
 
+from sessionlog import search
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
+from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.model import Json
-from sessionlog.search import filters, grep
-from sessionlog.search.ranked import search
+from sessionlog.search import filters
+from sessionlog.search.query import LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import Results
-from sessionlog.sessions.library import Library
+from sessionlog.sessions import running
 from sessionlog.text.cleaning import around, is_number
 from sessionlog.web.views import templates
 
@@ -25,7 +24,8 @@ routes = Blueprint("list", __name__)
 
 _ROWS_AT_ONCE = 100
 _PATIENCE_SECONDS = 0.7
-_building = threading.Lock()
+_MODES = {"grep": LITERAL, "regex": REGEX}
+_refresher = Background(upkeep.open_everywhere)
 
 
 @routes.get("/")
@@ -35,38 +35,19 @@ def list_page() -> str:
 
 @routes.get("/sessions")
 def sessions() -> Json:
-    index, chosen = Index(upkeep.open_library()), _filters()
-    query, mode = request.args.get("q", ""), request.args.get("mode")
+    mode = _MODES.get(request.args.get("mode", ""), WORDS)
+    query = Query(request.args.get("q", ""), mode=mode, filters=_filters())
     start = request.args.get("from", "0")
     if not is_number(start, 9):
         abort(400, "`from` is not a whole number.")
+    library = upkeep.open_library()
 
-    def question() -> Json:
-        if query and mode in ("grep", "regex"):
-            return _rows(index, grep.scan(index, query, mode == "regex", chosen), int(start))
-        return _rows(index, search(index, query, chosen), int(start))
+    def question(index: Index) -> Json:
+        # A long build goes on behind, and the page asks again for the rows that it adds.
+        is_indexing = _refresher.is_running
+        return _rows(index, search.run(index, query), int(start)) | {"indexing": is_indexing}
 
-    upkeep.everywhere(index.library)
-    try:
-        return index.answer(question, _refresh_briefly) | {"indexing": _building.locked()}
-    finally:
-        index.close()
-
-
-def _refresh_briefly(steps: Generator[tuple[int, int]]) -> None:
-    """A long build moves to the background, and the page asks again for the rows that it adds."""
-    deadline = monotonic() + _PATIENCE_SECONDS
-    for _ in () if _building.locked() else steps:
-        if monotonic() > deadline and _building.acquire(blocking=False):
-            steps.close()
-            threading.Thread(target=_build, daemon=True).start()
-
-
-def _build() -> None:
-    try:
-        Index(Library()).answer(lambda: None)
-    finally:
-        _building.release()
+    return _refresher.answer(library, question, _PATIENCE_SECONDS)
 
 
 def _filters() -> filters.Filters:
@@ -78,7 +59,7 @@ def _filters() -> filters.Filters:
             branch=given("branch", ""),
             file=given("file", ""),
             since=filters.moment(since) if (since := given("since")) else None,
-            until=filters.moment(until, end_of_day=True) if (until := given("until")) else None,
+            until=filters.end_of(until) if (until := given("until")) else None,
             speakers=[role for role in ("user", "assistant") if given("speaker") == role],
             headless=bool(given("all")),
         )
@@ -97,11 +78,11 @@ def _rows(index: Index, results: Results, start: int) -> Json:
         for number in results.numbers[start:end]
         if (session := index.session(number))
     ]
-    index.library.add_pids(session for session, _, _ in rows)
+    running.add_pids(index.library, [session for session, _, _ in rows])
     return {
         "rows": templates.get_template("rows.html").render(rows=rows, marked=marked),
         "summary": templates.get_template("summary.html").render(
-            results=results, problems=index.library.problems
+            results=results, problems=[*_refresher.problems, *index.library.problems]
         ),
         "next": end if end < len(results.numbers) else None,
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -17,8 +16,9 @@ from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
 
 from sessionlog.text.cleaning import printable
+from sessionlog.transcript.as_markdown import LONGEST_PARSED
 
-_LONGEST_HIGHLIGHTED, _LONGEST_LINE, _LONGEST_MARKDOWN = 40_000, 2000, 100_000
+_LONGEST_HIGHLIGHTED, _LONGEST_LINE = 40_000, 2000
 _FORMATTER = HtmlFormatter(nowrap=True)
 _DIFF_CLASSES = {"+": "gi", "-": "gd", "@": "gu", "*": "gu"}
 
@@ -46,10 +46,6 @@ def _diff(text: str) -> Markup:
     line_of = Markup('<span class="{}">{}</span>').format
     lines = (line_of(_DIFF_CLASSES.get(line[:1], ""), line) for line in text.split("\n"))
     return Markup("\n").join(lines)
-
-
-def is_safe_image(url: str) -> bool:
-    return bool(re.match(r"data:image/(png|jpeg|gif|webp);base64,", url))
 
 
 class _Markdown(MarkdownIt):
@@ -94,20 +90,10 @@ def _parser(breaks: bool) -> MarkdownIt:
 
 
 _PARSERS = {breaks: _parser(breaks) for breaks in (False, True)}
-_PERMISSIVE = MarkdownIt("commonmark")
 
 
 def prose(text: str, typed: bool = False) -> Markup:
     """Line breaks are kept in what a person typed."""
-    if len(text) > _LONGEST_MARKDOWN:
+    if len(text) > LONGEST_PARSED:
         return Markup("<pre>{}</pre>").format(printable(text))
     return Markup(_PARSERS[typed].render(printable(text)))
-
-
-def is_inert_markdown(text: str) -> bool:
-    """Whether any other renderer would show it as text, and then go on to what follows."""
-    if len(text) > _LONGEST_MARKDOWN or re.search(r"(?i)(?:javascript|vbscript|data):\S", text):
-        return False
-    blocks = _PERMISSIVE.parse(f"{printable(text)}\n\n---")
-    kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
-    return blocks[-1].type == "hr" and not kinds & {"html_block", "html_inline", "image"}

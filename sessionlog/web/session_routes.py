@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import lru_cache
 
 from flask import Blueprint, Response, abort, request
 
-from sessionlog.actions import launch, lookup, upkeep
-from sessionlog.agents.reading import is_id, raw_record, whole_text
-from sessionlog.index.analyse import fold
+from sessionlog.actions import choosing, launch, upkeep
+from sessionlog.agents.ids import is_id
+from sessionlog.agents.reading import raw_record, whole_text
 from sessionlog.model import Failure, Json, Session
+from sessionlog.sessions import commands
 from sessionlog.sessions.library import Library
-from sessionlog.system import desktop, records
+from sessionlog.system import desktop, folders, records
 from sessionlog.text.cleaning import is_number
+from sessionlog.transcript import finding
 from sessionlog.transcript.transcript import MAIN, Transcript
 from sessionlog.web import markup
 from sessionlog.web.views import LONGEST_SHOWN, View, templates
@@ -22,12 +25,11 @@ from sessionlog.web.views import LONGEST_SHOWN, View, templates
 routes = Blueprint("session", __name__)
 
 _SECONDS_A_POLL = 0.15
-_MOST_FINDS = 5000
 
 
 def _session(library: Library, id: str) -> Session:
     try:
-        return lookup.listed(library, id if is_id(id) else "")
+        return choosing.listed(library, id if is_id(id) else "")
     except Failure as failure:
         abort(404, str(failure))
 
@@ -35,7 +37,8 @@ def _session(library: Library, id: str) -> Session:
 @lru_cache(maxsize=4)
 def _transcript(id: str) -> Transcript:
     library = upkeep.open_library()
-    return Transcript(library, _session(library, id))
+    session = _session(library, id)
+    return Transcript(library, session, lambda: choosing.listed(library, session.id))
 
 
 @contextmanager
@@ -125,41 +128,26 @@ def raw(id: str, number: str) -> bytes:
         places = dict.fromkeys((e.path, e.position) for e in (item.event, item.result) if e)
         found = [records.pretty(raw_record(view.thread.source, *place)) for place in places]
     shown = "\n".join(found)
-    cut = f"\n… and {len(shown) - LONGEST_SHOWN:,} more characters" * (len(shown) > LONGEST_SHOWN)
-    return (markup.code(shown[:LONGEST_SHOWN], "json") + cut).encode(errors="replace")
+    page = markup.code(shown[:LONGEST_SHOWN], "json")
+    if len(shown) > LONGEST_SHOWN:
+        page += f"\n… and {len(shown) - LONGEST_SHOWN:,} more characters"
+    return page.encode(errors="replace")
 
 
 @routes.get("/<id>/find")
 def find(id: str) -> Json:
     """The events that hold some text, and which of them is nearest to the time `at`."""
-    needle, at = fold(request.args.get("q", "")), request.args.get("at", type=float)
-    if not needle:
+    if not (text := request.args.get("q", "")):
         abort(400, "Give the text to find as q.")
-    found: dict[int, float] = {}
     with _view(id, whole=True) as view:
-        thread = view.thread
-        call_of = {result: call for call, result in thread.results.items()}
-        for number in range(len(thread)):
-            event = thread.event(number)
-            if needle in fold(whole_text(thread.source, event)) and len(found) < _MOST_FINDS:
-                found[call_of.get(number, number)] = abs(event.time - at) if at else 0
-        elsewhere = None if found or at is None else _first_in_subagent(view, needle)
-    events = sorted(found)
-    nearest = min(range(len(events)), key=lambda nth: found[events[nth]], default=0)
-    return {"events": events, "nearest": nearest, "elsewhere": elsewhere}
-
-
-def _first_in_subagent(view: View, needle: str) -> str | None:
-    for thread in view.transcript.threads.values():
-        texts = (whole_text(thread.source, thread.event(number)) for number in range(len(thread)))
-        if thread is not view.thread and any(needle in fold(text) for text in texts):
-            return thread.id
-    return None
+        finds = finding.find(view.transcript, view.thread, text, request.args.get("at", type=float))
+    return asdict(finds)
 
 
 @routes.post("/<id>/resume")
 def resume(id: str) -> Json:
     session = _session(upkeep.open_library(), id)
-    if not session.resumable:
-        raise Failure(f"{session.agent} cannot resume this session.")
-    return {"opened": desktop.resume_in_terminal(session), "command": launch.shell_command(session)}
+    launch.check(session)
+    command = [*folders.own_command("sessionlog"), "resume", session.id]
+    opened = desktop.run_in_terminal(command, session.cwd)
+    return {"opened": opened, "command": commands.shell_command(session)}

@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from sessionlog import model
-from sessionlog.actions import launch
 from sessionlog.agents import tools
-from sessionlog.agents.reading import whole_text
 from sessionlog.model import Event, Json
+from sessionlog.sessions import commands, describing
 from sessionlog.system import folders
-from sessionlog.text.cleaning import one_line
+from sessionlog.text.cleaning import is_safe_image, one_line
 from sessionlog.text.wording import age, clock, compact, counted
-from sessionlog.transcript.thread import Block, Thread
+from sessionlog.transcript.conversation import Conversation, Item
+from sessionlog.transcript.thread import Thread
 from sessionlog.transcript.transcript import MAIN, Transcript
 from sessionlog.web import markup
 
 LONGEST_SHOWN = 300_000  # Characters. The page links to the rest.
 _HERE = os.path.dirname(__file__)
 STATIC = os.path.join(_HERE, "static")
+_LANGUAGES = {tools.DIFF: "diff", tools.COMMAND: "bash", tools.ARGUMENTS: "json"}
 _SYSTEM_NAMES = {
     "compaction": "Conversation compacted",
     "interruption": "Interrupted",
@@ -48,99 +47,43 @@ templates.filters |= {
     "counted": counted,
     "one_line": one_line,
     "tilde": folders.tilde,
-    "project": folders.project,
-    "resume_command": launch.shell_command,
+    "project": describing.project,
+    "resume_command": commands.shell_command,
     "prose": markup.prose,
     "code": markup.code,
 }
-templates.tests["safe_image"] = markup.is_safe_image
+templates.tests["safe_image"] = is_safe_image
 
 
-@dataclass
-class Item:
-    """An event as shown, with the result of a call."""
-
-    number: int
-    event: Event
-    result_number: int | None = None
-    result: Event | None = None
-    child: str = ""
-
-    @property
-    def is_tool(self) -> bool:
-        return self.event.kind in (model.CALL, model.RESULT)
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.result and self.result.failed)
-
-    @property
-    def changes(self) -> tuple[int, int] | None:
-        """The lines that a call added and removed."""
-        if self.event.kind != model.CALL:
-            return None
-        if diff := tools.diff(self.event):
-            return ("\n" + diff).count("\n+"), ("\n" + diff).count("\n-")
-        content = tools.written(self.event)
-        return (len(content.splitlines()), 0) if content else None
-
-
-class View:
-    """One thread of a transcript. `clean` is applied to each event before it is shown."""
+class View(Conversation):
+    """A conversation on a page. One that is `offline` has no server to ask for more."""
 
     def __init__(
-        self, transcript: Transcript, thread: Thread, clean: Callable[[Event], Event] | None = None
+        self, transcript: Transcript, thread: Thread, offline: bool = False, masked: bool = False
     ) -> None:
-        self.transcript = transcript
-        self.thread = thread
-        self.offline = clean is not None
-        self.limit = None if self.offline else LONGEST_SHOWN
-        self._clean = clean
-
-    def event(self, number: int, whole: bool = False) -> Event:
-        event = self.thread.event(number)
-        if event.side_file and (whole or self.offline):
-            event.text = whole_text(self.thread.source, event)
-        return self._clean(event) if self._clean else event
-
-    def item(self, number: int, whole: bool = False) -> Item:
-        item = Item(number, self.event(number, whole))
-        if item.event.kind == model.RESULT:
-            item.result_number, item.result = number, item.event
-        elif (result := self.thread.results.get(number)) is not None:
-            item.result_number, item.result = result, self.event(result, whole)
-        child = item.event.child or self.transcript.started_by.get(item.event.ref, "")
-        item.child = child if child in self.transcript.threads else ""
-        return item
-
-    def blocks(self, page: int) -> Iterator[tuple[int, Block, list[Item]]]:
-        for nth, block in self.thread.page(page):
-            yield nth, block, [self.item(number) for number in block.events]
-
-    def subject(self, event: Event) -> str:
-        cwd = self.transcript.session.cwd
-        return one_line(event.text.replace(f"{cwd}/", "") if event.files else event.text, 240)
+        super().__init__(transcript, thread, whole=offline, masked=masked)
+        self.offline = offline
+        self.limit = None if offline else LONGEST_SHOWN
 
     def sections(self, item: Item) -> Iterator[tuple[Markup, int | None]]:
         """A call's input, then its output; each with the number of its event if it was cut."""
         call, result = item.event, item.result
         file = call.files[0] if call.files else ""
-        parts: list[tuple[str, str, str, int | None]] = []
         if call.kind == model.CALL:
-            if diff := tools.diff(call):
-                parts.append((diff, "diff", "", item.number))
-            elif content := tools.written(call):
-                parts.append((content, "", file, item.number))
-            elif command := tools.command(call):
-                parts.append((command, "bash", "", item.number))
-            elif len(call.arguments) > len(call.files):
-                parts.append((as_json(call.arguments), "json", "", item.number))
+            kind, text = tools.body(call)
+            if kind == tools.CONTENT:
+                yield self._section(text, item.number, file=file)
+            elif kind != tools.ARGUMENTS or len(call.arguments) > len(call.files):
+                yield self._section(text, item.number, _LANGUAGES[kind])
         if result and result.text:
-            reads = call.label.lower() in ("read", "read_file", "view") and not result.failed
-            parts.append((result.text, "", file if reads else "", item.result_number))
-        for body, language, name, number in parts:
-            shown = body[: self.limit]
-            yield markup.code(shown, language, name), number if shown != body else None
+            is_the_file = tools.reads_a_file(call) and not result.failed
+            yield self._section(result.text, item.result_number, file=file if is_the_file else "")
+
+    def _section(
+        self, text: str, number: int | None, language: str = "", file: str = ""
+    ) -> tuple[Markup, int | None]:
+        shown = text[: self.limit]
+        return markup.code(shown, language, file), number if shown != text else None
 
     def anchor(self, number: int, thread: str | None = None) -> str:
         thread = self.thread.id if thread is None else thread
@@ -155,10 +98,6 @@ class View:
     def text_address(self, number: int) -> str:
         return f"/{self.transcript.session.id}/event/{number}/text?agent={quote(self.thread.id)}"
 
-    def label(self, child: str) -> str:
-        label = Event(model.SPAWN, self.transcript.label_of(child))
-        return one_line((self._clean(label) if self._clean else label).text, 70)
-
     @staticmethod
     def system_name(event: Event) -> str:
         return _SYSTEM_NAMES.get(event.label) or (event.label or event.kind).capitalize()
@@ -166,14 +105,10 @@ class View:
     def costs(self) -> Json:
         """The agent's own breakdown, or else one from each call's recorded cost."""
         session = self.transcript.session
-        models: dict[str, float] = {}
-        for thread in () if session.costs else self.transcript.threads.values():
-            for turn in {id(block.turn): block.turn for block in thread.blocks}.values():
-                for call in turn.calls.values():
-                    name = call.label or "summaries"
-                    models[name] = models.get(name, 0) + (call.cost or 0)
+        if session.costs:
+            return session.costs
         elapsed = {"total": session.updated - session.started}
-        return session.costs or {"seconds": elapsed, "models": models}
+        return {"seconds": elapsed, "models": self.transcript.cost_by_model()}
 
     def way_back(self) -> str:
         thread, call = self.transcript.caller_of(self.thread.id)
@@ -195,10 +130,3 @@ class View:
                 if child != MAIN
             ],
         }
-
-
-def as_json(value: object) -> str:
-    try:
-        return json.dumps(value, indent=2, ensure_ascii=False)
-    except RecursionError:
-        return "(nested too deeply to show)"

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from sessionlog.agents.reading import Reading
+from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from tests.support.home import CHECKOUT
 
@@ -57,7 +58,9 @@ def test_published_transcripts_have_sensible_titles_and_lose_no_call(home, name)
     assert listed
     for session in listed:
         assert not session["title"].startswith(("<", "# AGENTS", "Caveat", "(untitled"))
-        events = Reading(Library().matching([session["id"]])[0].source(), full=True).events()
+        events = Reading(
+            lookup.by_prefix(Library(), [session["id"]])[0].source(), full=True
+        ).events()
         kinds = [event.kind for event in events if not event.thread]
         page = home.ok("sessionlog", "export", session["id"]).partition('class="subagent"')[0]
         assert page.count('data-kinds="prompt"') == kinds.count("prompt") >= session["prompts"]

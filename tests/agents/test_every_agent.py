@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
-from sessionlog.sessions.library import Store
+from sessionlog.sessions.stores import Store
 from tests.support.chats import EVERY_AGENT, IN_FILES, Claude, Codex, Cursor, Gemini, Pi, Qwen
 from tests.support.home import logged
 
@@ -132,8 +132,8 @@ def test_records_that_are_cut_reordered_or_retyped_break_nothing(home, monkeypat
 
     chat = builder(home).turn("hello").shell("ls", "a file", True).rename("Named").turn("more")
     agent = AGENTS[chat.agent]
-    (source,) = Store(agent, agent.default_root()).sources()
-    originals = [raw.strip() for _, _, raw in agent.records(source, 0)]
+    (source,) = Store(agent, agent.home.default_root()).sources()
+    originals = [raw.strip() for _, _, raw in agent.layout.records(source, 0)]
 
     @settings(max_examples=150)
     @given(st.data())
@@ -144,7 +144,7 @@ def test_records_that_are_cut_reordered_or_retyped_break_nothing(home, monkeypat
             changed = json.dumps(retyped(json.loads(records[nth]), data.draw)).encode()
             records[nth] = data.draw(st.sampled_from([changed, changed, cut]))
         numbered = [(n, n + 1, raw + b"\n") for n, raw in enumerate(records)]
-        monkeypatch.setattr(agent, "records", lambda *_: iter(numbered))
+        monkeypatch.setattr(agent.layout, "records", lambda *_: iter(numbered))
         assert extract(source, None).problem == ""
         reading = Reading(source, full=True)
         with tempfile.TemporaryFile() as spool:

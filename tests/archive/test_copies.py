@@ -7,6 +7,7 @@ import pytest
 
 from sessionlog.agents import AGENTS
 from sessionlog.archive.upkeep import Upkeep
+from sessionlog.system.problems import Problems
 from sessionlog.system.settings import Settings
 from tests.support.chats import Claude, Codex, Gemini, age, expired
 from tests.support.home import DROP_OVERRIDE, UNPRIVILEGED, held_in, logged
@@ -50,7 +51,7 @@ def test_the_subagents_of_a_killed_turn_get_a_copy(home, kept_by, in_background)
 def test_what_a_run_has_no_time_to_save_is_linked_and_saved_by_the_next(home):
     chats = [Claude(home).turn(f"session {n}") for n in range(4)]
     for saved in range(1, 5):
-        Upkeep(Settings(), (), {}, budget=1).tend(
+        Upkeep(Settings(), (), Problems(), budget=1).tend(
             [(AGENTS["claude"], f"{chats[0].root}/projects")], bool
         )
         assert (len(links(home)), len(held_in(home, "saved"))) == (4, saved)

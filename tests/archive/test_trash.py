@@ -267,3 +267,96 @@ def test_a_project_is_forgotten_whole_and_restore_undoes_it(home, builder):
 def test_a_command_that_names_no_sessions_clearly_does_nothing(home, words):
     (chat,) = hooked(home, "hello")
     assert home.run("sessionlog", *words).returncode == 2 and home.found() == [chat.id]
+
+
+def test_a_session_with_no_prompt_that_we_know_is_in_the_trash_all_the_same(home):
+    home.hook(worked := Claude(home).reply("work that no prompt began"))
+    home.hook(unknown := Claude(home).add({"type": "from the future"}))
+    for chat in (worked, unknown):
+        chat.path.unlink()
+    done = home.run("sessionlog", "trash")
+    assert worked.id[:8] in done.stdout and "1 file with no session" in done.stderr
+    assert "only copy of 1 session" in home.ok("sessionlog", "uninstall", "--purge", "--dry-run")
+    home.ok("sessionlog", "restore", "--all")
+    assert worked.path.exists() and unknown.path.exists() and held_in(home, "trash") == []
+
+
+def test_a_cut_that_nothing_has_noticed_counts_as_an_only_copy(home, terminal):
+    (chat,) = hooked(home, "early")
+    older = chat.path.read_bytes()
+    home.hook(chat.turn("later"))
+    chat.path.write_bytes(older)
+    assert "only copy of 1 session" in home.ok("sessionlog", "uninstall", "--purge", "--dry-run")
+    assert (
+        f"earlier versions of sessions that are still listed: {chat.id}"
+        in home.run("sessionlog", "trash").stderr
+    )
+    screen = terminal()
+    screen.enter(f"sessionlog forget {chat.id}")
+    screen.expect("destroys the only copy of 1")
+
+
+def test_of_two_versions_the_later_is_restored_and_the_other_is_mentioned(home):
+    (chat,) = hooked(home, "early")
+    older = chat.path.read_bytes()
+    home.hook(chat.turn("a long turn that is cut away " * 50))
+    chat.path.write_bytes(older)
+    home.hook(chat.turn("new work"))
+    latest = chat.path.read_bytes()
+    chat.path.unlink()
+    assert "stays in the trash" in home.run("sessionlog", "restore", chat.id).stderr
+    assert chat.path.read_bytes() == latest and home.trashed() == [chat.id]
+
+
+def test_a_version_that_is_copied_back_in_place_leaves_the_trash(home):
+    (chat,) = hooked(home, "hello")
+    whole = chat.path.read_bytes()
+    chat.path.write_bytes(b"")
+    assert home.trashed() == [chat.id]
+    chat.path.write_bytes(whole)
+    assert home.trashed() == []
+
+
+def test_a_subagent_that_went_alone_is_restored(home):
+    chat = Claude(home).turn("hello")
+    child = chat.subagent("survey").reply("marmalade")
+    home.hook(chat)
+    child.path.unlink()
+    home.ok("sessionlog", "restore", chat.id)
+    assert home.found("marmalade") == [chat.id]
+
+
+def test_geminis_documents_are_compared_by_their_messages(home):
+    chat = Gemini(home)
+    chat.path.unlink()
+    log, chat.path = chat.path, chat.path.with_suffix(".json")
+
+    def write(*texts):
+        messages = [{"id": text[:5], "type": "user", "content": text} for text in texts]
+        chat.path.write_text(json.dumps({"messages": messages, "sessionId": chat.id}))
+        home.hook(chat)
+
+    write("one")
+    write("one", "zanzibar")
+    assert home.trashed() == []
+    write("one")
+    home.ok("sessionlog", "restore", chat.id)
+    assert home.found("zanzibar") == [chat.id]
+    write("one", "another way " * 50)
+    assert home.trashed() == [chat.id]
+    home.ok("sessionlog", "trash", "--empty")
+    document, chat.path = chat.path, log
+    home.hook(chat.add({"sessionId": chat.id}).turn("resumed"))
+    document.unlink()
+    log.unlink()
+    home.ok("sessionlog", "trash", "--empty")
+    assert home.found() == [] and list(home.data.rglob("session-*")) == []
+
+
+def test_the_users_notes_do_not_stop_logging_once_we_have_taken_our_last_line_out(home):
+    (chat,) = hooked(home, "hello")
+    home.write("shop/session.txt", f"{lines(chat.folder)[0]}\nmy note\n")
+    chat.path.unlink()
+    assert home.listed(chat.folder) == [] and lines(chat.folder) == ["my note"]
+    (later,) = hooked(home, "later")
+    assert logged(chat.folder) == ["note", later.id]

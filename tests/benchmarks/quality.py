@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from unittest import mock
 
+from sessionlog import search
+from sessionlog.index import refresher
 from sessionlog.index.index import Index
-from sessionlog.search.filters import Filters
-from sessionlog.search.ranked import search
+from sessionlog.search.query import Query
 from sessionlog.sessions.library import Library
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
@@ -55,14 +56,14 @@ def measure(home, seed):
     chance, scores = random.Random(seed), defaultdict(list)
     with mock.patch.dict(os.environ, home.env, clear=True):
         index = Index(Library())
-        numbers = index.answer(lambda: search(index, "", Filters()).numbers)
+        numbers = refresher.answer(index, lambda: search.run(index, Query()).numbers)
         picked = chance.choices(numbers, k=TRIES)
         known = {number: words_of(index, number) for number in numbers}
         for nth, number in enumerate(picked):
             title, body = known[number]
             asked = queries(title, sorted(body), chance, nth < SLOW_TRIES) if title[2:] else ()
             for name, must, words in asked:
-                found = search(index, " ".join(words), Filters()).numbers
+                found = search.run(index, Query(" ".join(words))).numbers
                 scores[name, must].append(number in found[:5])
                 if name == TWO_WORDS:
                     ideal = likeliest(known, *words)

@@ -1,36 +1,28 @@
 import pytest
 
-from sessionlog.cli import ccs_options, resume_options
+from sessionlog.cli import ccs, parsing, resume
+from sessionlog.cli.options import among_words
 from tests.support.chats import Claude
-
-COMMANDS = {
-    "ccs": (ccs_options.CcsOptions, ccs_options.parser),
-    "resume": (resume_options.ResumeOptions, resume_options.parser),
-}
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("syntax", "line"),
     [
-        ["ccs"],
-        ["ccs", "one", "--print", "two words", ""],
-        ["ccs", "--json", "--print", "--json", "word"],
-        ["resume"],
-        ["resume", "-l"],
-        ["resume", "2", "show"],
+        (ccs.SYNTAX, []),
+        (ccs.SYNTAX, ["one", "--print", "two words", ""]),
+        (ccs.SYNTAX, ["--json", "-v", "--json", "word"]),
+        (resume.SYNTAX, ["-l"]),
+        (resume.SYNTAX, ["2", "show", "--fork"]),
     ],
 )
-def test_an_everyday_line_means_the_same_without_the_parser(line):
-    read, parser = COMMANDS[line[0]]
-    direct, parsed = read(line[1:]), read([*line[1:], "--"])
-    names = vars(parser().parse_args([]))
-    assert {n: getattr(direct, n) for n in names} == {n: getattr(parsed, n) for n in names}
-    assert direct.words == parsed.words
+def test_a_line_of_words_and_switches_means_the_same_without_the_parser(syntax, line):
+    parsed, words = parsing.parser(syntax).parse_known_args(line)
+    assert vars(among_words(syntax, line)) == vars(parsed) | {"words": words, "extra": []}
 
 
-def test_an_everyday_switch_after_the_dashes_is_a_word():
-    options = ccs_options.CcsOptions(["--print", "--", "--json"])
-    assert (options.query, options.print, options.json) == ("--json", True, False)
+def test_a_switch_after_the_dashes_is_a_word():
+    options = among_words(ccs.SYNTAX, ["--print", "--", "--json"])
+    assert (options.extra, options.print, options.json) == (["--json"], True, False)
 
 
 def test_a_search_of_a_current_index_loads_none_of_the_slow_modules(home):

@@ -56,6 +56,18 @@ def test_lines_have_no_titles_while_a_tool_would_ship_them(
             True,
         ),
         ({"shop/.hg/requires": "", "shop/.hgignore": "(a*)*b(\n^session"}, False),
+        ({"shop/Dockerfile.dev": ""}, False),
+        ({"shop/compose.yaml": "services: {app: {build: .}}"}, False),
+        ({"shop/compose.yaml": "services: {db: {image: postgres}}"}, True),
+        ({"shop/pyproject.toml": 'artifacts = ["*.txt"]', "shop/.gitignore": "*.txt"}, False),
+        (
+            {
+                "shop/setup.py": "",
+                "shop/.gitignore": "*.txt",
+                "shop/MANIFEST.in": "global-include *.md \\\n *.txt",
+            },
+            False,
+        ),
         ({"package.json": PACKAGE}, True),
     ],
 )
@@ -78,6 +90,8 @@ def test_each_tool_is_judged_by_its_own_rules(home, files, titled):
         (["lib"], {".gitignore": "session.txt"}),
         (["lib", "!**/session.txt"], {}),
         (["./lib/*"], {}),
+        (["lib/**/*.{js,txt}"], {}),
+        (["lib/**/*.{js,css}"], {}),
     ],
 )
 def test_a_title_is_left_out_exactly_where_npm_packs_the_file(home, tool, listed, files):
@@ -89,6 +103,17 @@ def test_a_title_is_left_out_exactly_where_npm_packs_the_file(home, tool, listed
     pack = tool("npm"), "pack", "--dry-run", "--json", "--offline", "--no-update-notifier"
     packed = "lib/session.txt" in home.ok(*pack, cwd=chat.folder.parent, env=path)
     assert packed == ("secret plan" not in lines(chat.folder)[0])
+
+
+@pytest.mark.parametrize("by", ["hook", "resume", "install"])
+def test_a_new_package_takes_the_titles_out_of_all_its_folders(home, by):
+    home.hook(below := Claude(home, home.folder("shop/src")).turn("secret plan"))
+    home.write("shop/package.json", PACKAGE)
+    if by == "hook":
+        home.hook(Claude(home).turn("npm init"))
+    else:
+        home.run(*(["resume", "-l"] if by == "resume" else ["sessionlog", by]), cwd=home.folder())
+    assert lines(below.folder) == [f"claude --resume {below.id}"]
 
 
 def test_any_rules_mean_what_git_says_they_do(home):

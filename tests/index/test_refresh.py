@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import changes, early_check, extract, schema
+from sessionlog.index import changes, early_check, extract, refresher, schema
 from sessionlog.index.index import Index
 from sessionlog.sessions.library import Library
 from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
@@ -15,7 +15,7 @@ from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
 
 def contents(index):
     """All that the index holds, free of the order in which it arrived."""
-    list(index.refresh())
+    list(refresher.steps(index))
     db, held = index.db, {}
     db.execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS temp.each USING fts5vocab (main, words, instance)"
@@ -29,7 +29,7 @@ def contents(index):
         own = db.execute("SELECT passage FROM passages WHERE passage >> 24 = ?", (number,))
         passages = [(schema.field_of(p), index.passage(p), words.pop(p, [])) for (p,) in own]
         session = index.session(number)
-        held[session.id] = vars(session), length, sorted(passages)
+        held[session.id] = session.facts(), length, sorted(passages)
     return held
 
 
@@ -66,7 +66,7 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
                 "subagent": lambda t=text: chats[0].subagent(t).reply(t),
             }[action]()
             if refreshes:
-                list(growing.refresh())
+                list(refresher.steps(growing))
         anew.in_memory = True
         assert contents(growing) == contents(anew)
         growing.close()

@@ -18,9 +18,9 @@ KILLS = 200
 DIES = """
 import os, sys
 sys.path.insert(0, sys.argv.pop(1))
-from sessionlog import cli
+from sessionlog.cli import main
 from sessionlog.system import folders
-import sessionlog.cli.ccs_command, sessionlog.index.refresh, sessionlog.actions.hooks
+import sessionlog.cli.ccs, sessionlog.index.building, sessionlog.actions.hooks
 tops = ".local/share", ".cache", ".config"
 folders.use(*(os.path.expanduser(f"~/{top}/sessionlog") for top in tops))
 left, calls = int(sys.argv.pop(1)), 0
@@ -35,7 +35,7 @@ def watch(frame, event, function):
 leave = os._exit
 os._exit = lambda status: (os.write(2, b"\\n%d" % calls), leave(status))
 sys.setprofile(watch)
-getattr(cli, sys.argv.pop(1))()
+getattr(main, sys.argv.pop(1))()
 """
 
 

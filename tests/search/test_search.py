@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sessionlog import search
+from sessionlog.index import refresher
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search import patterns
-from sessionlog.search.filters import Filters
-from sessionlog.search.ranked import search
+from sessionlog.search.query import Query
 from sessionlog.sessions.library import Library
 from tests.support.chats import Claude, Codex, Pi
 
@@ -213,7 +214,7 @@ def test_any_query_runs_and_any_word_of_a_message_finds_it(home):
     @given(st.text(max_size=20) | st.text("\"*()^:-+'\\ aNEARO\0\x1e", max_size=12))
     def check(query):
         chat.reply(f"before {query} after")
-        results = index.answer(lambda: search(index, query, Filters()))
+        results = refresher.answer(index, lambda: search.run(index, Query(query)))
         assert results.numbers or not query.replace(" ", "").isalnum()
         for number in results.numbers:
             assert len(results.matches(number)) <= 3

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 
+from sessionlog.agents.abilities import Expiry, Hooks, Outputs, Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.claude.parser import ClaudeParser
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import number, seconds, text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, processes, records
@@ -13,17 +18,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
 _LONGEST_NAME = 200
+_OUTPUTS = "tool-results"
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
 def encoded(folder: str) -> str:
     """Claude Code works on UTF-16 units, and appends a hash to a name that it has to cut."""
-    import re
-
     units = memoryview(folder.encode("utf-16")).cast("H")[1:]
     name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_NAME:
@@ -47,30 +51,15 @@ def _own_folder(source: Source) -> str:
     return os.path.join(source.root, shelf, source.parent or source.id)
 
 
-class Claude(Agent):
-    name = "claude"
-    program = "claude"
-    resume_option = "--resume "
-    fork_options = ("--fork-session",)
-    variable = "CLAUDE_CONFIG_DIR"
-    default_home = ".claude"
-    store = "projects"
-    hook_file = "settings.json"
-    wrapped = False
-    default_retention_days = 30
-
-    @property
-    def parser(self) -> type[Parser]:
-        from sessionlog.agents.claude.parser import ClaudeParser
-
-        return ClaudeParser
-
+class ClaudeHome(Home):
     def roots(self) -> list[str]:
-        roots = super().roots()
-        if projects := os.environ.get("CCS_SESSIONS_DIR"):
-            roots[0] = os.path.abspath(os.path.expanduser(projects))
-        return roots
+        if not (projects := os.environ.get("CCS_SESSIONS_DIR")):
+            return super().roots()
+        others = [root for root in super().roots() if root != self.default_root()]
+        return [os.path.abspath(os.path.expanduser(projects)), *others]
 
+
+class ClaudeLayout(Layout):
     def shelves_of(self, root: str, folder: str) -> list[str]:
         return [os.path.join(root, encoded(folder))]
 
@@ -79,8 +68,8 @@ class Claude(Agent):
             return None
         path, id = f"{shelf}{os.sep}{name}", name.partition(".")[0]
         if name.startswith("agent-"):  # Up to 2.0, sub-agents lay beside the sessions.
-            return Source("claude", root, path, id[6:], None)
-        return Source("claude", root, path, id)
+            return Source(self.agent, root, path, id[6:], None)
+        return Source(self.agent, root, path, id)
 
     def nested(self, root: str, shelf: str) -> list[Source]:
         found = []
@@ -92,37 +81,34 @@ class Claude(Agent):
                 for name in folders.names(folder):
                     if name.endswith(_TRANSCRIPT) and name.startswith("agent-"):
                         path = f"{folder}{os.sep}{name}"
-                        found.append(Source("claude", root, path, name[6 : name.find(".")], parent))
+                        found.append(
+                            Source(self.agent, root, path, name[6 : name.find(".")], parent)
+                        )
                     elif "." not in name:  # A workflow's agents lie one or two levels down.
                         pending.append(f"{folder}{os.sep}{name}")
         return found
 
-    def folders_of(self, root: str, shelf: str) -> list[str]:
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
         found = [shelf]
         for own in (os.path.join(shelf, name) for name in folders.names(shelf) if "." not in name):
-            found += [folder for folder, _, _ in os.walk(os.path.join(own, "subagents"))] or [own]
+            found += [folder for folder, _, _ in os.walk(os.path.join(own, "subagents"))]
+            found += [own, os.path.join(own, "custom-title.json")]
         return found
-
-    def beside(self, source: Source) -> list[str]:
-        return (
-            [os.path.join(own, "custom-title.json")] if os.path.isdir(own := _stem(source)) else []
-        )
 
     def stamp(self, source: Source) -> None:
         super().stamp(source)
         if os.access(name := f"{_stem(source)}{os.sep}custom-title.json", os.F_OK):
             source.stamp = hash((source.stamp, os.stat(name).st_mtime_ns))
 
-    def annotate(self, source: Source, session: Session) -> None:
+    def supersedes(self, path: str, earlier: str) -> bool:
+        is_rewritten = lines.plain_name(path).endswith(("custom-title.json", ".meta.json"))
+        return is_rewritten or super().supersedes(path, earlier)
+
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
         if not session.parent:
             copy = records.read(os.path.join(_stem(source), "custom-title.json"))
             if not session.name or seconds(copy.get("at")) > source.mtime:
                 session.name = copy.get("customTitle") or session.name
-
-    def write_delay(self, payload: Json) -> float:
-        """Writes are queued. Of other events and of `-p`, there may never be a file."""
-        in_a_terminal = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
-        return 1.0 if in_a_terminal and payload.get("hook_event_name") == "Stop" else 0.0
 
     def origin(self, source: Source) -> tuple[str, str]:
         meta = records.read(_stem(source) + ".meta.json")
@@ -132,39 +118,32 @@ class Claude(Agent):
         own = _own_folder(source)
         return [] if os.path.islink(own) else folders.files_under(own)
 
-    def hook_subject(self, payload: Json) -> tuple[object, object, object]:
-        # Cursor and Copilot run Claude Code's hooks too, with sessions of their own.
-        transcript = text_of(payload.get("transcript_path"))
-        if "cursor_version" in payload or os.path.basename(transcript) == "events.jsonl":
-            return None, None, None
-        return super().hook_subject(payload)
 
-    def hooks_off(self, settings: Json) -> str:
+class ClaudeHooks(Hooks):
+    def turn(self, payload: Json) -> Turn:
+        turn = super().turn(payload)
+        # Cursor and Copilot run Claude Code's hooks too, with sessions of their own.
+        if "cursor_version" in payload or os.path.basename(turn.transcript) == "events.jsonl":
+            return Turn()
+        # Writes are queued. Of other events and of `-p`, there may never be a file.
+        in_a_terminal = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
+        if in_a_terminal and payload.get("hook_event_name") == "Stop":
+            turn.write_delay = 1.0
+        return turn
+
+    def switched_off(self, settings: Json) -> str:
         if settings.get("cleanupPeriodDays") == 0:
             return "cleanupPeriodDays cannot be 0, so use a large number"
-        return super().hooks_off(settings)
+        return super().switched_off(settings)
 
-    def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
-        return self.fork_command(session) if fork else self.command(session)
 
-    def live_pids(self, sessions: Sequence[Session]) -> dict[str, int]:
-        found = {}
-        for root in {session.root for session in sessions}:
-            folder = os.path.join(os.path.dirname(root), "sessions")
-            for name in folders.names(folder):
-                pid, _, suffix = name.partition(".")
-                if suffix == "json" and pid.isdecimal():
-                    marker = records.read(os.path.join(folder, name))
-                    if _is_alive(int(pid), marker):
-                        found[text_of(marker.get("sessionId"))] = int(pid)
-        return found
-
-    def retention_days(self, root: str, at: float) -> float | None:
+class ClaudeExpiry(Expiry):
+    def retention(self, root: str, at: float) -> float:
         path = os.path.join(os.path.dirname(root), "settings.json")
         days = records.read(path).get("cleanupPeriodDays")
         if isinstance(days, int) and os.path.getmtime(path) <= at:
             return days
-        return self.default_retention_days
+        return self.days
 
 
 def _is_alive(pid: int, marker: Json) -> bool:
@@ -174,3 +153,63 @@ def _is_alive(pid: int, marker: Json) -> bool:
         if same is not None:
             return same
     return processes.runs_since(pid, "claude", number(marker.get("startedAt")) / 1000)
+
+
+def _outputs(source: Source) -> list[str]:
+    own = _own_folder(source)
+    files = [] if os.path.islink(own) else folders.files_under(os.path.join(own, _OUTPUTS))
+    return [path for path in files if not lines.plain_name(path).endswith(_IMAGES)]
+
+
+def _owner_of_output(path: str) -> str:
+    own, found, _ = path.rpartition(f"{os.sep}{_OUTPUTS}{os.sep}")
+    return os.path.basename(own) if found else ""
+
+
+def _fork(session: Session) -> list[str]:
+    return ["claude", "--resume", session.id, "--fork-session"]
+
+
+def _move(session: Session, folder: str, fork: bool) -> list[str]:
+    return _fork(session) if fork else ["claude", "--resume", session.id]
+
+
+def _running(sessions: Sequence[Session]) -> dict[str, int]:
+    found = {}
+    for root in {session.root for session in sessions}:
+        folder = os.path.join(os.path.dirname(root), "sessions")
+        for name in folders.names(folder):
+            pid, _, suffix = name.partition(".")
+            if suffix == "json" and pid.isdecimal():
+                marker = records.read(os.path.join(folder, name))
+                if _is_alive(int(pid), marker):
+                    found[text_of(marker.get("sessionId"))] = int(pid)
+    return found
+
+
+def write_trial_session(home: str, id: str) -> Json:
+    """The least that is listed, in a scratch home. Returns what a hook would be told of it."""
+    transcript = os.path.join(home, ".claude", "projects", encoded(home), f"{id}.jsonl")
+    os.makedirs(os.path.dirname(transcript))
+    with open(transcript, "wb") as file:
+        file.write(records.encode({"type": "user", "cwd": home, "message": {"content": "trial"}}))
+    return {"session_id": id, "transcript_path": transcript}
+
+
+CLAUDE = Agent(
+    name="claude",
+    program="claude",
+    resume_option="--resume ",
+    home=ClaudeHome("CLAUDE_CONFIG_DIR", ".claude", "projects"),
+    layout=ClaudeLayout("claude"),
+    parser=ClaudeParser,
+    hooks=ClaudeHooks("settings.json"),
+    wrapped=False,
+    expiry=ClaudeExpiry(days=30),
+    fork=_fork,
+    move=_move,
+    running=_running,
+    outputs=Outputs(_outputs, _owner_of_output),
+    worktrees=".claude/worktrees",
+    skills="skills",
+)

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from functools import lru_cache
 
+from sessionlog.agents.abilities import Expiry as Expiry
+from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.abilities import Outputs as Outputs
+from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.codex.parser import CodexParser
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sessionlog.agents.parser import Parser
+    from collections.abc import Sequence
+
     from sessionlog.model import Json, Session
 
 _ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
@@ -30,8 +39,6 @@ def _names(root: str) -> dict[bytes, bytes]:
 
 @lru_cache(maxsize=4)
 def _read_names(path: str, *_changes_with: int) -> dict[bytes, bytes]:
-    import re
-
     named = re.findall(rb'(?m)^(.*?"id": ?"([^"]*)".*\})', lines.read_bytes(path))
     return {id: line for line, id in named}
 
@@ -41,21 +48,7 @@ def _header(path: str) -> Json:
     return payload if isinstance(payload, dict) else {}
 
 
-class Codex(Agent):
-    name = "codex"
-    program = "codex"
-    resume_option = "resume "
-    variable = "CODEX_HOME"
-    default_home = ".codex"
-    hook_file = "hooks.json"
-    sorted_by_folder = False
-
-    @property
-    def parser(self) -> type[Parser]:
-        from sessionlog.agents.codex.parser import CodexParser
-
-        return CodexParser
-
+class CodexLayout(Layout):
     def shelves(self, root: str) -> list[str]:
         archived = os.path.join(root, "archived_sessions")
         level = [os.path.join(root, "sessions")]
@@ -67,7 +60,7 @@ class Codex(Agent):
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         if name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst")):
-            return Source("codex", root, f"{shelf}{os.sep}{name}", name[_ID], None)
+            return Source(self.agent, root, f"{shelf}{os.sep}{name}", name[_ID], None)
         return None
 
     def in_folder(self, root: str, folder: str) -> list[Source]:
@@ -86,32 +79,21 @@ class Codex(Agent):
         found = (self.source(root, *os.path.split(p)) for p in paths if folders.within(p, root))
         return list(filter(None, found))
 
-    def beside(self, source: Source) -> list[str]:
-        return [os.path.join(source.root, "session_index.jsonl")]
+    def root_of(self, transcript: str) -> str:
+        folder = os.path.dirname(transcript)
+        while (name := os.path.basename(folder)) and name not in _SHELF_TOPS:
+            folder = os.path.dirname(folder)
+        return os.path.dirname(folder)
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return [*super().watched(root, shelf, sources), os.path.join(root, "session_index.jsonl")]
 
     def stamp(self, source: Source) -> None:
         super().stamp(source)
         if naming := _names(source.root).get(source.id.encode()):
             source.stamp = hash((source.stamp, int.from_bytes(naming)))
 
-    def history(self, source: Source) -> list[tuple[str, int, bool]]:
-        """A fork or a rewind holds no copy of what went before, only a pointer to it."""
-        earlier: list[tuple[str, int, bool]] = []
-        header, rollouts = _header(source.path), None
-        while isinstance(base := header.get("history_base"), dict):
-            rollouts = rollouts or {
-                lines.plain_name(other.path)[-42:-6]: other
-                for shelf in self.shelves(source.root)
-                for other in self.sources(source.root, shelf)
-            }
-            before = rollouts.pop(str(base.get("thread_id")), None)
-            if before is None or not isinstance(end := base.get("end_byte_offset"), int):
-                break
-            earlier.insert(0, (before.path, end, before.id == source.id))
-            header = _header(before.path) if rollouts else {}
-        return earlier
-
-    def annotate(self, source: Source, session: Session) -> None:
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
         if naming := _names(source.root).get(source.id.encode()):
             session.name = records.parse(naming).get("thread_name", "")
 
@@ -119,17 +101,44 @@ class Codex(Agent):
         header = _header(source.path)
         return str(header.get("agent_nickname") or header.get("agent_path") or ""), ""
 
-    def root_of(self, transcript: str) -> str:
-        folder = os.path.dirname(transcript)
-        while (name := os.path.basename(folder)) and name not in _SHELF_TOPS:
-            folder = os.path.dirname(folder)
-        return os.path.dirname(folder)
 
-    def hook_advice(self) -> str:
-        return 'Codex will show "Hooks need review" once: trust them, or it skips them silently.'
+_LAYOUT = CodexLayout("codex")
 
-    def fork_command(self, session: Session) -> list[str] | None:
-        return ["codex", "fork", session.id]
 
-    def moved_command(self, session: Session, folder: str, fork: bool) -> list[str] | None:
-        return ["codex", "fork" if fork else "resume", session.id, "-C", folder]
+def _history(source: Source) -> list[tuple[str, int, bool]]:
+    """A fork or a rewind holds no copy of what went before, only a pointer to it."""
+    earlier: list[tuple[str, int, bool]] = []
+    header, rollouts = _header(source.path), None
+    while isinstance(base := header.get("history_base"), dict):
+        rollouts = rollouts or {
+            lines.plain_name(other.path)[-42:-6]: other
+            for shelf in _LAYOUT.shelves(source.root)
+            for other in _LAYOUT.sources(source.root, shelf)
+        }
+        before = rollouts.pop(str(base.get("thread_id")), None)
+        if before is None or not isinstance(end := base.get("end_byte_offset"), int):
+            break
+        earlier.insert(0, (before.path, end, before.id == source.id))
+        header = _header(before.path) if rollouts else {}
+    return earlier
+
+
+def _move(session: Session, folder: str, fork: bool) -> list[str]:
+    return ["codex", "fork" if fork else "resume", session.id, "-C", folder]
+
+
+CODEX = Agent(
+    name="codex",
+    program="codex",
+    resume_option="resume ",
+    home=Home("CODEX_HOME", ".codex", sessions=""),
+    layout=_LAYOUT,
+    parser=CodexParser,
+    hooks=Hooks(
+        "hooks.json",
+        advice='Codex will show "Hooks need review" once: trust them, or it skips them silently.',
+    ),
+    fork=lambda session: ["codex", "fork", session.id],
+    move=_move,
+    history=_history,
+)

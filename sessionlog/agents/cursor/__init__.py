@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 
+from sessionlog.agents.abilities import Expiry as Expiry
+from sessionlog.agents.abilities import Hooks, Turn
+from sessionlog.agents.abilities import Outputs as Outputs
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
+from sessionlog.agents.cursor.parser import CursorParser, text_transcript
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout, folder_by_hash
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
-    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPTS = "agent-transcripts"
@@ -27,8 +33,6 @@ def _digest(folder: str) -> str:
 
 
 def _slug(path: str) -> str:
-    import re
-
     return re.sub("[^A-Za-z0-9]+", "-", path).strip("-")
 
 
@@ -52,8 +56,6 @@ def _meta_json(chat: str) -> Json:
 
 
 def _named_workspaces(project: str) -> Iterator[str]:
-    import re
-
     yield text_of(records.read(os.path.join(project, ".workspace-trusted")).get("workspacePath"))
     log = lines.read_bytes(os.path.join(project, "worker.log")).decode(errors="replace")
     yield from dict.fromkeys(re.findall(r"(?m)workspacePath=(.*?)\r?$", log))
@@ -87,46 +89,42 @@ def _guesses(source: Source, mentioned: list[str]) -> Iterator[str]:
             yield from _folders_with_slug(slug)
 
 
-class Cursor(Agent):
-    name = "cursor"
-    program = "cursor-agent"
-    resume_option = "--resume="
-    variable = "CURSOR_CONFIG_DIR"
-    default_home = ".cursor"
-    store = "chats"
-    aliases = ("agent",)
-    appends = False
-    counts_tokens = False
-
-    @property
-    def parser(self) -> type[Parser]:
-        from sessionlog.agents.cursor.parser import CursorParser
-
-        return CursorParser
-
+class CursorHome(Home):
     def roots(self) -> list[str]:
         homes = [folders.home(".config", "cursor"), folders.home(".config", "Cursor")]
         chats = [self.root_in(home) for home in (_config_folder(), *homes)]
         return [self.default_root(), *chats, _projects_folder()]
 
+    def environment(self, session: Session) -> dict[str, str | None]:
+        home = self.of(session.root)
+        plain = session.root == self.default_root() and not os.environ.get("XDG_CONFIG_HOME")
+        return {self.variable: None if plain else home}
+
+
+class CursorLayout(Layout):
     def shelves_of(self, root: str, folder: str) -> list[str]:
         return [os.path.join(root, _digest(folder))]
 
     def sources(self, root: str, shelf: str) -> list[Source]:
         if os.path.basename(root) != "projects":
-            chats = [(id, os.path.join(shelf, id, "store.db")) for id in folders.names(shelf)]
-            return [Source("cursor", root, db, id, None) for id, db in chats if os.path.exists(db)]
+            return super().sources(root, shelf)
         found, folder = [], os.path.join(shelf, _TRANSCRIPTS)
         for name in folders.names(folder):
             id, suffix = os.path.splitext(name)
             path = os.path.join(folder, name) if suffix else os.path.join(folder, id, f"{id}.jsonl")
             if path.endswith((".jsonl", ".txt")) and os.path.exists(path):
-                found.append(Source("cursor", root, path, id))
+                found.append(Source(self.agent, root, path, id))
         return found
 
-    def beside(self, source: Source) -> list[str]:
-        meta = os.path.join(os.path.dirname(source.path), "meta.json")
-        return [meta, f"{source.path}-wal"] if _is_chat(source.path) else []
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        chat = os.path.join(shelf, name, "store.db")
+        return Source(self.agent, root, chat, name, None) if os.path.exists(chat) else None
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        found = super().watched(root, shelf, sources)
+        for chat in (source.path for source in sources if _is_chat(source.path)):
+            found += [os.path.join(os.path.dirname(chat), "meta.json"), f"{chat}-wal"]
+        return found
 
     def stamp(self, source: Source) -> None:
         super().stamp(source)
@@ -136,16 +134,16 @@ class Cursor(Agent):
             if os.path.exists(wal := source.path + "-wal") and os.path.getsize(wal):
                 source.mtime = max(source.mtime, os.path.getmtime(wal))
 
+    def is_log(self, path: str) -> bool:
+        return False
+
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         if source.path.endswith(".jsonl"):
             return super().records(source, start)
-        from sessionlog.agents.cursor.parser import text_transcript
-
         read = database.chat_records if _is_chat(source.path) else text_transcript
         return ((n, n + 1, raw) for n, raw in enumerate(read(source.path)) if n >= start)
 
-    def annotate(self, source: Source, session: Session) -> None:
-        mentioned = vars(session).pop("mentioned", [])
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
         if not _is_chat(source.path):
             session.resumable = False
             project = source.path.partition(os.sep + _TRANSCRIPTS)[0]
@@ -156,25 +154,32 @@ class Cursor(Agent):
         meta = _meta_json(os.path.dirname(source.path))
         session.name = meta.get("title") or session.name
         session.updated = max(session.updated, seconds(meta.get("updatedAtMs")))
-        proved = (guess for guess in _guesses(source, mentioned) if self.ran_in(session, guess))
-        session.cwd = next(proved, None)
+        guesses = _guesses(source, state.get("mentioned", []))
+        session.cwd = folder_by_hash(source.path, guesses, _digest)
 
     def origin(self, source: Source) -> tuple[str, str]:
         info = database.subagent_info(source.path)
         return text_of(info.get("typeName")), text_of(info.get("toolCallId"))
 
-    def ran_in(self, session: Session, folder: str) -> bool:
-        return f"{os.sep}{_digest(folder)}{os.sep}" in session.path
 
-    def hook_subject(self, payload: Json) -> tuple[object, object, object]:
+class CursorHooks(Hooks):
+    def path(self, home: str | None) -> str | None:
+        return folders.home(".cursor", self.file)
+
+    def turn(self, payload: Json) -> Turn:
         # The transcript that Cursor names is the lossy copy, and a hook runs in `~/.cursor`.
         workspace = payload.get("workspace_roots") or [os.environ.get("CURSOR_PROJECT_DIR")]
-        return payload.get("conversation_id"), None, workspace[0]
+        return Turn(payload.get("conversation_id"), folder=workspace[0])
 
-    def hook_path(self, root: str) -> str | None:
-        return folders.home(".cursor", "hooks.json")
 
-    def environment(self, session: Session) -> dict[str, str | None]:
-        home = self.home_of(session.root)
-        plain = session.root == self.default_root() and not os.environ.get("XDG_CONFIG_HOME")
-        return {self.variable: None if plain else home}
+CURSOR = Agent(
+    name="cursor",
+    program="cursor-agent",
+    resume_option="--resume=",
+    home=CursorHome("CURSOR_CONFIG_DIR", ".cursor", "chats"),
+    layout=CursorLayout("cursor"),
+    parser=CursorParser,
+    hooks=CursorHooks("hooks.json"),
+    aliases=("agent",),
+    folder_hash=_digest,
+)

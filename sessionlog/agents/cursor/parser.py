@@ -28,6 +28,8 @@ def text_transcript(path: str) -> Iterator[bytes]:
 
 
 class CursorParser(Parser):
+    counts_tokens = False
+
     def time(self, record: Json) -> float:
         """Only prompts are dated, and only in newer builds."""
         return float(self.state.get("time", 0))
@@ -61,7 +63,7 @@ class CursorParser(Parser):
 
     def _mention(self, path: str) -> None:
         """Leave the adapter a path that the chat's folder may be, or lie above."""
-        mentioned = vars(self.session).setdefault("mentioned", [])
+        mentioned = self.state.setdefault("mentioned", [])
         if path.startswith("/") and len(mentioned) < _MOST_MENTIONS and path not in mentioned:
             mentioned.append(path)
 

@@ -10,15 +10,21 @@ import os
 import sqlite3
 from zlib import crc32
 
+from sessionlog.agents.abilities import Expiry as Expiry
+from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.abilities import Outputs as Outputs
+from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
+from sessionlog.agents.opencode.parser import OpencodeParser
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
-    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _MESSAGES = {"session_v2": "session_message", "session": "message"}
@@ -50,7 +56,7 @@ def _tables(db: sqlite3.Connection) -> list[str]:
     return [table for table in _MESSAGES if table in present]
 
 
-def _query(root: str, path: str, where: str = "1", *values: str) -> list[Source]:
+def _query(agent: str, root: str, path: str, where: str = "1", *values: str) -> list[Source]:
     found = []
     with sqlite.Foreign(path) as db:
         for nth, table in enumerate(_tables(db)):
@@ -61,7 +67,7 @@ def _query(root: str, path: str, where: str = "1", *values: str) -> list[Source]
                 where=f"{where} AND {_NOT_UPGRADED}" if nth else where,
             )
             for row in db.execute(query, values):
-                source = Source("opencode", root, path, row[0], row[1] or "")
+                source = Source(agent, root, path, row[0], row[1] or "")
                 source.stamp = crc32(repr(row).encode()) + 1
                 source.mtime = max(row[2], row[-1] or 0) / 1000
                 source.size = row[-2] * 10_000  # Only a guess at the work of reading it.
@@ -136,31 +142,25 @@ def _file_records(source: Source) -> Iterator[bytes]:
             yield _record("part", {}, lines.read_bytes(os.path.join(parts, part)))
 
 
-class Opencode(Agent):
-    name = "opencode"
-    program = "opencode"
-    resume_option = "--session "
-    fork_options = ("--fork",)
-    variable = "XDG_DATA_HOME"
-    default_home = os.path.join(".local", "share")
-    store = "opencode"
-    shares_hook_file = False
-    appends = False
-
-    @property
-    def parser(self) -> type[Parser]:
-        from sessionlog.agents.opencode.parser import OpencodeParser
-
-        return OpencodeParser
-
+class OpencodeHome(Home):
     def roots(self) -> list[str]:
         roots = super().roots()
         named = os.environ.get("OPENCODE_DB")
         return [*roots, os.path.join(roots[-1], named)] if named else roots
 
-    def home_of(self, root: str) -> str | None:
+    def of(self, root: str) -> str | None:
         return root
 
+    def environment(self, session: Session) -> dict[str, str | None]:
+        usual = session.path.endswith((".json", f"{os.sep}opencode{os.sep}opencode.db"))
+        variables = {"OPENCODE_DB": None if usual else session.path}
+        if usual:
+            default = session.root == self.default_root()
+            variables[self.variable] = None if default else os.path.dirname(session.root)
+        return variables
+
+
+class OpencodeLayout(Layout):
     def shelves(self, root: str) -> list[str]:
         return _databases(root) + self._project_folders(root)
 
@@ -170,22 +170,34 @@ class Opencode(Agent):
         lists = [os.path.join(top, "storage", "session") for top in tops]
         return [os.path.join(folder, name) for folder in lists for name in folders.names(folder)]
 
+    def shelves_of(self, root: str, folder: str) -> list[str]:
+        return []  # `in_folder` asks the database.
+
     def sources(self, root: str, shelf: str) -> list[Source]:
-        return _query(root, shelf) if os.path.isfile(shelf) else super().sources(root, shelf)
+        return (
+            _query(self.agent, root, shelf)
+            if os.path.isfile(shelf)
+            else super().sources(root, shelf)
+        )
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)
-        return Source("opencode", root, path, name[:-5], None) if name.endswith(".json") else None
+        return Source(self.agent, root, path, name[:-5], None) if name.endswith(".json") else None
 
     def in_folder(self, root: str, folder: str) -> list[Source]:
         if databases := _databases(root):
             where = "directory = ? AND parent_id IS NULL"
-            return [source for path in databases for source in _query(root, path, where, folder)]
+            return [
+                source
+                for path in databases
+                for source in _query(self.agent, root, path, where, folder)
+            ]
         sources = [s for shelf in self.shelves(root) for s in self.sources(root, shelf)]
         return [s for s in sources if records.read(s.path).get("directory") == folder]
 
-    def beside(self, source: Source) -> list[str]:
-        return [source.root, _storage(source, "message", source.id)]
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        messages = [_storage(source, "message", source.id) for source in sources]
+        return [*super().watched(root, shelf, sources), root, *messages]
 
     def shelf_stamp(self, shelf: str) -> int | None:
         return sqlite.stamp(shelf) if os.path.isfile(shelf) else None
@@ -196,7 +208,7 @@ class Opencode(Agent):
             messages = len(folders.names(_storage(source, "message", source.id)))
             source.stamp = hash((source.stamp, messages, len(_databases(source.root))))
             return
-        found = _query(source.root, source.path, "id = ?", source.id)
+        found = _query(self.agent, source.root, source.path, "id = ?", source.id)
         if not found:
             raise FileNotFoundError(f"{source.id} is not in {source.path}")
         source.stamp, source.mtime, source.size = found[0].stamp, found[0].mtime, found[0].size
@@ -205,16 +217,18 @@ class Opencode(Agent):
         read = _file_records if source.path.endswith(".json") else _database_records
         return ((n, n + 1, raw) for n, raw in enumerate(read(source)) if n >= start)
 
-    def annotate(self, source: Source, session: Session) -> None:
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
         session.size = 0
         if source.path.endswith(".json") and _databases(source.root):
             session.resumable = False  # Once there is a database, opencode ignores the files.
 
-    def hook_path(self, root: str) -> str | None:
-        config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
-        return os.path.join(config, "opencode", "plugins", "sessionlog.js")
 
-    def hook_objection(self) -> str:
+class OpencodeHooks(Hooks):
+    def path(self, home: str | None) -> str | None:
+        config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
+        return os.path.join(config, self.file)
+
+    def objection(self) -> str:
         import subprocess
         from tempfile import TemporaryDirectory
 
@@ -234,10 +248,18 @@ class Opencode(Agent):
             pass
         return "before 2.x, any plugin can stall an offline start"
 
-    def environment(self, session: Session) -> dict[str, str | None]:
-        usual = session.path.endswith((".json", f"{os.sep}opencode{os.sep}opencode.db"))
-        variables = {"OPENCODE_DB": None if usual else session.path}
-        if usual:
-            default = session.root == self.default_root()
-            variables[self.variable] = None if default else os.path.dirname(session.root)
-        return variables
+
+def _fork(session: Session) -> list[str] | None:
+    return ["opencode", "--session", session.id, "--fork"] if session.forkable else None
+
+
+OPENCODE = Agent(
+    name="opencode",
+    program="opencode",
+    resume_option="--session ",
+    home=OpencodeHome("XDG_DATA_HOME", ".local/share", "opencode"),
+    layout=OpencodeLayout("opencode"),
+    parser=OpencodeParser,
+    hooks=OpencodeHooks("opencode/plugins/sessionlog.js", shared=False),
+    fork=_fork,
+)

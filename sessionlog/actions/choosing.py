@@ -1,9 +1,13 @@
-"""Finding the session that the user means by an id."""
+"""Finding the sessions that the user means by an id or a project."""
 
 from __future__ import annotations
 
+import os
+
 from sessionlog.actions import trashed, upkeep
+from sessionlog.archive import trash
 from sessionlog.model import Failure
+from sessionlog.sessions import lookup
 from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
@@ -19,8 +23,8 @@ _CANDIDATES_SHOWN = 10
 def listed(library: Library, prefix: str) -> Session:
     """The one session of the lists whose id starts with `prefix`."""
     upkeep.briefly(library)
-    found = library.matching([prefix])
-    if not found and (gone := trashed.matching(library, prefix)):
+    found = lookup.by_prefix(library, [prefix])
+    if not found and (gone := trashed.by_prefix(library, prefix)):
         id = _only(prefix, gone).id
         raise Failure(f"that session is in the trash. `sessionlog restore {id}` brings it back.")
     return _only(prefix, found)
@@ -29,14 +33,32 @@ def listed(library: Library, prefix: str) -> Session:
 def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:
     """A session for each prefix, from the trash too and, if asked, from those `forgotten`."""
     upkeep.everywhere(library)
-    present = library.matching(prefixes, forgotten)
+    present = lookup.by_prefix(library, prefixes, forgotten)
     chosen = {}
     for prefix in prefixes:
         fitting = [s for s in present if prefix and s.id.lower().startswith(prefix.lower())]
-        found = {session.key: session for session in (*trashed.matching(library, prefix), *fitting)}
+        found = {
+            session.key: session for session in (*trashed.by_prefix(library, prefix), *fitting)
+        }
         session = _only(prefix, list(found.values()))
         chosen[session.key] = session
     return list(chosen.values())
+
+
+def in_project(library: Library, text: str) -> list[Session]:
+    """Those whose folder's path holds `text`, as for `ccs --project`, in the trash too."""
+    upkeep.everywhere(library)
+    everything = [
+        *trashed.sessions(library, trash.items()),
+        *lookup.everything(
+            library,
+        ),
+    ]
+    wanted = os.path.expanduser(text).lower()
+    found = {s.key: s for s in everything if s.cwd and wanted in s.cwd.lower()}
+    if not found:
+        raise Failure(f"no session has a folder whose path holds {text!r}.")
+    return sorted(found.values(), key=lambda session: session.updated, reverse=True)
 
 
 def _only(prefix: str, found: Sequence[Session]) -> Session:

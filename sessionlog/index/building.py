@@ -1,4 +1,4 @@
-"""Bringing the index up to date: newest first, in transactions that an interruption keeps."""
+"""Reading what has changed: newest first, in transactions that an interruption keeps."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _FEWEST_TO_COMMIT, _MOST_TO_COMMIT = 1_500_000, 16_000_000
 _BYTES_PER_CHARACTER = 30  # Still to be read. Commits shrink so that the last one is short.
 
 
-def refresh(
+def build(
     db: sqlite3.Connection,
     library: Library,
     changes: Changes,
@@ -114,10 +114,10 @@ def _store(writer: Writer, library: Library, made: Extract, shelf: Shelf) -> boo
     if made.vanished:
         writer.remove(os.fsencode(source.key))
     elif made.problem:
-        library.report(source.agent, source.path, made.problem)
+        library.problems.unreadable(source.agent, source.path, made.problem)
     else:
         writer.add(made, os.fsencode(shelf.path))
-        if count := made.facts.get("oversized"):
+        if count := made.session.oversized:
             where = folders.tilde(source.path)
-            library.problems[f"{where}: passed over {count} record(s) of more than 100 MB"] = None
+            library.problems.add(f"{where}: passed over {count} record(s) of more than 100 MB")
     return made.finished

@@ -1,0 +1,83 @@
+"""The abilities of an agent that take more than one function."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.agents.parser import text_of
+from sessionlog.system import lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from sessionlog.model import Json, Session, Source
+
+
+class Turn:
+    """What a hook is told. A part that is missing, or no text, is empty."""
+
+    def __init__(self, id: object = "", transcript: object = "", folder: object = "") -> None:
+        self.id = text_of(id)
+        self.transcript = text_of(transcript)
+        self.folder = text_of(folder)
+        # Seconds by which the first prompt can reach the transcript after the hook has begun.
+        self.write_delay = 0.0
+
+
+class Hooks:
+    """The agent runs a command of ours after each turn. The defaults follow Claude Code's way.
+
+    `hooks/agents/<name>.*` goes to `file` within the agent's own folder. Where that is `shared`
+    with others, ours is merged into it. `advice` is what the user must then still do.
+    """
+
+    def __init__(self, file: str, shared: bool = True, advice: str = "") -> None:
+        self.file = file
+        self.shared = shared
+        self.advice = advice
+
+    def path(self, home: str | None) -> str | None:
+        return home and os.path.join(home, self.file)
+
+    def turn(self, payload: Json) -> Turn:
+        return Turn(payload.get("session_id"), payload.get("transcript_path"), payload.get("cwd"))
+
+    def switched_off(self, settings: Json) -> str:
+        """What in a shared file keeps the agent from running hooks, and how to undo it."""
+        return "remove disableAllHooks" if settings.get("disableAllHooks") else ""
+
+    def objection(self) -> str:
+        """Why the hook should be installed only on request."""
+        return ""
+
+
+class Expiry:
+    """By default, the agent deletes a session that has been idle for so many `days`."""
+
+    def __init__(self, days: int) -> None:
+        self.days = days
+
+    def retention(self, root: str, at: float) -> float:
+        """The days as the user had set them at that moment."""
+        return self.days
+
+    def idle_since(self, source: Source, session: Session) -> float:
+        """The time that the agent's clean-up goes by."""
+        return source.mtime
+
+    def renewed(self, path: str) -> Iterator[bytes]:
+        """The content of an archived transcript, such that the next clean-up spares it."""
+        return lines.chunks(path)
+
+    def shared_files(self, source: Source) -> list[str]:
+        """Files that a restored session needs, and that other sessions need too."""
+        return []
+
+
+class Outputs:
+    """The agent keeps a long tool output in a file of its own, which the record only previews."""
+
+    def __init__(self, files: Callable[[Source], list[str]], owner: Callable[[str], str]) -> None:
+        self.files = files
+        self.owner = owner  # The id of the session whose output a path is; empty for any other.

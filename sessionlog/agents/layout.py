@@ -1,0 +1,101 @@
+"""What lies where in a store. The defaults suit one JSONL file a session, in a folder a project.
+
+A listing raises when it cannot be read, so it never looks empty.
+"""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.system import copying, folders, lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from sessionlog.model import Json, Session, Source
+
+
+class Layout:
+    """Only `source` has no default."""
+
+    def __init__(self, agent: str) -> None:
+        self.agent = agent  # Agents that share a format share a layout.
+
+    # Listing
+
+    def shelves(self, root: str) -> list[str]:
+        return [f"{root}{os.sep}{name}" for name in os.listdir(root)]
+
+    def shelves_of(self, root: str, folder: str) -> list[str] | None:
+        """Those that can hold a folder's sessions. None where the store is not sorted by folder."""
+        return None
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        """The source that an entry of a shelf is, if it is one."""
+        raise NotImplementedError
+
+    def sources(self, root: str, shelf: str) -> list[Source]:
+        found = [self.source(root, shelf, name) for name in folders.names(shelf)]
+        return [source for source in found if source]
+
+    def nested(self, root: str, shelf: str) -> list[Source]:
+        """Sub-agents that lie in folders below the shelf."""
+        return []
+
+    def in_folder(self, root: str, folder: str) -> list[Source]:
+        """Candidates for a folder's sessions, found without going through the whole store."""
+        shelves = self.shelves_of(root, folder) or []
+        return [source for shelf in shelves for source in self.sources(root, shelf)]
+
+    def root_of(self, transcript: str) -> str:
+        return os.path.dirname(os.path.dirname(transcript))
+
+    # Noticing changes
+
+    def stamp(self, source: Source) -> None:
+        stat = os.stat(source.path)
+        source.size = stat.st_size
+        source.mtime = stat.st_mtime
+        source.stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        """Each further path whose change can change the shelf. They need not exist."""
+        if shelf == root:
+            return [shelf]
+        return [shelf, *(folder for folder, _, _ in os.walk(shelf))]
+
+    def shelf_stamp(self, shelf: str) -> int | None:
+        """For a database, a value that changes whenever anything in it does."""
+        return None
+
+    # Reading
+
+    def is_log(self, path: str) -> bool:
+        """Whether its lines are the records, and it grows, as a rule, only at its end."""
+        return path.endswith(".jsonl")
+
+    def supersedes(self, path: str, earlier: str) -> bool:
+        """Whether a file has all that matters of an earlier version. Either can be compressed."""
+        return copying.starts_with(path, earlier)
+
+    def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
+        """Each record from position `start` on: its position, the next one's, and its JSON."""
+        return lines.read_lines(source.path, start)
+
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
+        """Add the facts that are kept beside the records. `state` is the parser's."""
+
+    def origin(self, source: Source) -> tuple[str, str]:
+        """For a sub-agent: what to call it, and the `ref` of the call that started it."""
+        return "", ""
+
+    def side_files(self, source: Source) -> list[str]:
+        """Every other file that belongs to the session."""
+        return []
+
+
+def folder_by_hash(path: str, guesses: Iterable[str], digest: Callable[[str], str]) -> str | None:
+    """The first of the guesses whose hash names a folder that `path` lies in."""
+    names = path.split(os.sep)
+    return next((guess for guess in guesses if digest(guess) in names), None)

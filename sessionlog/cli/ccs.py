@@ -1,0 +1,222 @@
+"""`ccs`: where was that session?"""
+
+from __future__ import annotations
+
+import sys
+
+from sessionlog import search
+from sessionlog.actions import upkeep
+from sessionlog.cli import output
+from sessionlog.cli.options import Options, among_words
+from sessionlog.cli.output import note
+from sessionlog.cli.syntax import Option, Syntax, WrongUsage, whole_number
+from sessionlog.index import refresher, schema
+from sessionlog.index.index import Index
+from sessionlog.model import Failure
+from sessionlog.search import filters
+from sessionlog.search.query import LITERAL, REGEX, WORDS, Query
+from sessionlog.search.results import MATCHES_SHOWN
+from sessionlog.sessions import commands, describing, running
+from sessionlog.terminal import rows, style
+from sessionlog.text.wording import counted, iso
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sessionlog.actions.launch import Request
+    from sessionlog.index.index import Message
+    from sessionlog.model import Session
+    from sessionlog.search.results import Results
+    from sessionlog.sessions.library import Library
+
+    Shown = list[tuple[Session, list[Message]]]
+
+_EXAMPLES = """\
+examples:
+  ccs                             pick from every session
+  ccs webhook retry               start the picker on a search
+  ccs --print '"exact phrase"'    print the results
+  ccs --user --since 2w deadlock  what I typed in the last two weeks
+  ccs --file src/auth.py          sessions that touched a file
+  ccs --grep ECONNRESET --json    scan everything, tool output included
+  ccs -- --force                  words that start with a dash"""
+SYNTAX = Syntax(
+    "ccs",
+    "Find any coding-agent session by WORDS that you remember, and resume it.",
+    usage="ccs [WORDS] [options]",
+    epilog=_EXAMPLES,
+    options=(
+        Option("--grep", help="scan everything for WORDS as they are"),
+        Option("--regex", help="scan everything for WORDS as a pattern"),
+        Option("-e", "--expand", help="add related terms from a model"),
+        Option("--user", help="look only in typed prompts"),
+        Option("--assistant", help="look only in replies"),
+        Option(
+            "-t",
+            "--agent",
+            metavar="AGENT",
+            convert=filters.agents_named,
+            repeats=True,
+            help="only this agent",
+        ),
+        Option("--here", help="only this folder"),
+        Option("--project", metavar="TEXT", default="", help="only folders whose path holds TEXT"),
+        Option("--branch", metavar="TEXT", default="", help="only branches whose name holds TEXT"),
+        Option("--file", metavar="PATH", default="", help="only sessions that touched PATH"),
+        Option("--since", metavar="WHEN", convert=filters.moment, help="a date, 3d, 2w, yesterday"),
+        Option(
+            "--until",
+            metavar="WHEN",
+            convert=filters.end_of,
+            help="likewise; a date includes that day",
+        ),
+        Option("--all", help="add headless sessions"),
+        Option("--print", help="list instead of picking"),
+        Option("--json", help="list as JSON"),
+        Option(
+            "-n", metavar="N", convert=whole_number, default=50, help="rows to list (50; 0 for all)"
+        ),
+        Option("-v", "--verbose", help="add each session's resume command"),
+        Option("--reindex", help="build the index again from nothing"),
+    ),
+)
+_PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list short.
+
+
+def main(line: list[str]) -> int:
+    options = among_words(SYNTAX, line)
+    lists = options.print or options.json or not sys.stdout.isatty()
+    query, library = _query(options, lists), upkeep.open_library()
+    if options.reindex:
+        schema.delete()
+    if options.expand:
+        query.related = _related(query.text)
+    if lists:
+        return _list(library, query, options)
+    from sessionlog.terminal.fzf import Unavailable
+    from sessionlog.terminal.picker import Picker
+
+    try:
+        request = Picker(library, query).run()
+    except Unavailable:
+        request = _choose_from_menu(library, query, options)
+    output.report(library)
+    output.mention_trash()
+    if not request:
+        raise KeyboardInterrupt
+    from sessionlog.cli import starting
+
+    return starting.start(library, request)
+
+
+def _query(options: Options, lists: bool) -> Query:
+    text = " ".join([*options.words, *options.extra])
+    if [options.grep, options.regex, options.expand].count(True) > 1:
+        raise WrongUsage("ccs", "--grep, --regex and -e do not go together")
+    mode = WORDS
+    if options.grep or options.regex:
+        mode = REGEX if options.regex else LITERAL
+    if not text and (options.expand or (lists and mode != WORDS)):
+        raise WrongUsage("ccs", "--grep, --regex and -e need something to look for")
+    speakers = {"user": options.user, "assistant": options.assistant}
+    chosen = filters.Filters(
+        agents=options.agent or (),
+        folder=output.current_folder() if options.here else None,
+        project=options.project,
+        branch=options.branch,
+        file=options.file,
+        since=options.since,
+        until=options.until,
+        speakers=[role for role, wanted in speakers.items() if wanted],
+        headless=options.all,
+    )
+    return Query(text, mode=mode, filters=chosen)
+
+
+def _related(query: str) -> list[str]:
+    from sessionlog.search.expand import related
+
+    try:
+        found = related(query)
+    except Failure as failure:
+        note(f"Could not widen the query ({failure}); these are the plain results.")
+        return []
+    note(f"Also looking for: {', '.join(found)}")
+    return found
+
+
+def _choose_from_menu(library: Library, query: Query, options: Options) -> Request | None:
+    from sessionlog.actions.launch import Request
+    from sessionlog.terminal import menu
+
+    if not (shown := _find(library, query, options)[1]):
+        raise Failure("no sessions match.")
+    session = menu.choose([session for session, _ in shown])
+    return Request(session) if session else None
+
+
+def _find(library: Library, query: Query, options: Options) -> tuple[Results, Shown]:
+    index = Index(library)
+    if query.text:
+        search.load()  # Instead of waiting idly for the early check.
+    upkeep.everywhere(library)
+
+    def question() -> tuple[Results, Shown]:
+        results = search.run(index, query)
+        shown: Shown = []
+        for number in results.numbers[: options.n or None]:
+            if session := index.session(number):
+                in_full = options.json or len(shown) < _PRINTED_IN_FULL
+                shown.append((session, results.matches(number, MATCHES_SHOWN if in_full else 1)))
+        return results, shown
+
+    return refresher.answer(index, question, output.progress_bar)
+
+
+def _list(library: Library, query: Query, options: Options) -> int:
+    results, shown = _find(library, query, options)
+    output.report(library)
+    output.mention_trash()
+    if results.approximation and shown:
+        note(f"No session has all of that. These are approximate: {results.approximation}.")
+    if options.json:
+        _print_json(library, results, shown)
+    elif shown:
+        output.print_lines(_lines(results, shown, options.verbose))
+        sys.stdout.flush()
+    if not shown:
+        note("No sessions found.")
+    elif len(shown) < len(results.numbers):
+        note(f"Showing {len(shown)} of {len(results.numbers):,}; -n 0 shows all.")
+    if results.headless_hidden:
+        note(f"--all would add {counted(results.headless_hidden, 'headless session')}.")
+    return 0 if shown else 1
+
+
+def _print_json(library: Library, results: Results, shown: Shown) -> None:
+
+    running.add_pids(library, [session for session, _ in shown])
+    elements = [describing.described(session) for session, _ in shown]
+    if results.marker:
+        for element, (_, matches) in zip(elements, shown, strict=True):
+            element["matches"] = [
+                {"role": m.role, "time": iso(m.time), "text": m.text} for m in matches
+            ]
+            element["approximate"] = bool(results.approximation)
+    output.print_json(elements)
+
+
+def _lines(results: Results, shown: Shown, verbose: bool) -> Iterator[str]:
+    paint, columns = style.Style(), style.columns()
+    if results.marker:
+        yield rows.summary(results)
+    ids = rows.short_ids([session for session, _ in shown])
+    for (session, matches), id in zip(shown, ids, strict=True):
+        if results.marker:
+            yield ""
+            yield from rows.found(session, id, matches, results.marker, paint, columns)
+        else:
+            yield rows.row(session, paint, columns, id)
+        if verbose:
+            yield "  " + paint(commands.shell_command(session), style.DIM)

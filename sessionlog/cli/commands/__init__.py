@@ -1,0 +1,1 @@
+"""The commands of `sessionlog`. Each has an `EXAMPLE`, its `OPTIONS`, and `run(options)`."""

@@ -1,0 +1,14 @@
+"""`sessionlog view`: one session in the browser."""
+
+from __future__ import annotations
+
+from sessionlog.cli import output, starting, syntax
+from sessionlog.cli.options import Options
+
+EXAMPLE = "5b1f"
+OPTIONS = (syntax.ID, *syntax.BROWSER)
+
+
+def run(options: Options) -> int:
+    _, session = output.session_named(options.id)
+    return starting.view(session, options.port, options.no_browser)

@@ -1,0 +1,130 @@
+"""`resume`: what was I doing in this folder?"""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.actions import resuming, upkeep
+from sessionlog.cli import output
+from sessionlog.cli.options import Options, among_words
+from sessionlog.cli.output import note
+from sessionlog.cli.syntax import BROWSER, FORK, Option, Syntax, WrongUsage
+from sessionlog.model import Failure
+from sessionlog.sessions import commands
+from sessionlog.system import folders
+from sessionlog.terminal import rows, style
+from sessionlog.text.cleaning import is_number
+from sessionlog.text.wording import counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.folderlog.exposure import Exposure
+    from sessionlog.folderlog.folder_sessions import FolderSessions
+    from sessionlog.model import Session
+    from sessionlog.sessions.library import Library
+
+_EXAMPLES = """\
+examples:
+  resume                     continue this folder's newest session
+  resume -l                  list its sessions, oldest first
+  resume 2                   continue the second one in that list
+  resume 2 show              only print the command
+  resume view                read the newest one in the browser
+  resume -- --model opus     pass arguments to the agent"""
+SYNTAX = Syntax(
+    "resume",
+    "Go back to a coding-agent session of this folder.",
+    usage="resume [N] [show | view] [options] [-- AGENT_ARGUMENTS]",
+    epilog=_EXAMPLES,
+    options=(
+        Option("-l", "--list", help="list the sessions"),
+        Option("--json", help="list them as JSON"),
+        FORK,
+        Option("--prune", help="drop the lines of sessions from other machines"),
+        *BROWSER,
+    ),
+)
+
+
+def main(line: list[str]) -> int:
+    options = among_words(SYNTAX, line)
+    (number, action), folder = _number_and_action(options), output.current_folder()
+    library = upkeep.open_library()
+    found = resuming.nearest(library, folder, create=action == "start", prune=options.prune)
+    output.report(library)
+    output.mention_trash()
+    _explain(found, folder, options.prune)
+    if options.prune and not (options.list or options.json):
+        return 0
+    if options.json:
+        _print_json(library, found.sessions)
+    if not found.sessions:
+        raise Failure(f"no sessions in {folders.tilde(folder)}. `ccs` searches every folder.")
+    if action == "list":
+        resuming.remember_rows(found)
+        if not options.json:
+            _explain_missing_titles(resuming.untold_exposures(library, found))
+            output.print_lines(rows.numbered(found.sessions, style.Style(), style.columns()))
+        return 0
+    session = resuming.chosen(found, number)
+    if action == "show":
+        is_here = session.cwd is not None and os.path.realpath(session.cwd) == folder
+        print(commands.shell_command(session, options.fork, options.extra, not is_here))
+        return 0
+    from sessionlog.actions.launch import Request
+    from sessionlog.cli import starting
+
+    if action == "view":
+        return starting.view(session, options.port, options.no_browser)
+    copied_to = found.folder if found.is_copy_for(session) else ""
+    return starting.start(library, Request(session, options.fork, options.extra, copied_to))
+
+
+def _number_and_action(options: Options) -> tuple[int | None, str]:
+    words = list(options.words)
+    number = int(words.pop(0)) if words and is_number(words[0], 9) else None
+    action = words.pop(0) if words and words[0] in ("show", "view") else "start"
+    if words:
+        reason = f"{words[0]!r} is not N, show or view; for an id use `sessionlog resume`"
+        raise WrongUsage("resume", reason)
+    if not (options.list or options.json or options.prune):
+        return number, action
+    if options.words or options.fork or options.extra:
+        raise WrongUsage("resume", "-l, --json and --prune do not go with choosing a session")
+    return None, "list"
+
+
+def _explain(found: FolderSessions, folder: str, pruned: bool) -> None:
+    if found.folder != folder:
+        note(f"No sessions in this folder; using those of {folders.tilde(found.folder)}.")
+    for old in found.moved_from:
+        note(f"This folder was {folders.tilde(old)}; its sessions continue here where they can.")
+    if found.objection and found.sessions:
+        note(
+            f"session.txt {found.objection}, so it is left alone; this is from the agents' stores."
+        )
+    lines = counted(len(found.strangers), "line")
+    if pruned:
+        note(f"Dropped {lines} of sessions that are not on this machine.")
+    elif found.strangers:
+        note(
+            f"session.txt has {lines} of sessions not on this machine; `resume --prune` drops them."
+        )
+
+
+def _explain_missing_titles(exposures: list[Exposure]) -> None:
+    if exposures:
+        tools = " and ".join(dict.fromkeys(each.tool for each in exposures))
+        fixes = dict.fromkeys(f"{each.rule} in {folders.tilde(each.file)}" for each in exposures)
+        note(f"session.txt has no titles here, since {tools} would take the file along.")
+        note(f"They come back once you list {', and '.join(fixes)}.")
+
+
+def _print_json(library: Library, sessions: list[Session]) -> None:
+    from sessionlog.index import refresher
+    from sessionlog.index.index import Index
+    from sessionlog.sessions import describing, running
+
+    exact = refresher.completed(Index(library), sessions)
+    running.add_pids(library, exact)
+    output.print_json([describing.described(session) for session in exact])

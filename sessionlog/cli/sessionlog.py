@@ -1,0 +1,97 @@
+"""`sessionlog`: choosing among the commands that are not `resume` or `ccs`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from sessionlog import __version__
+from sessionlog.cli import options, parsing
+from sessionlog.cli.syntax import Option, Syntax, WrongUsage
+
+# Each is a module of `commands/`.
+_GROUPS = {
+    "read": {
+        "view": "read a session in the browser",
+        "app": "open every session in a window",
+        "serve": "run the server",
+        "preview": "print a session's last messages",
+        "inspect": "browse a session's raw records",
+        "export": "write a session as one file",
+    },
+    "continue": {"resume": "resume a session"},
+    "keep or remove": {
+        "trash": "list what vanished before its time",
+        "restore": "bring back archived, trashed or forgotten sessions",
+        "forget": "remove our copies, lines and indexed text",
+    },
+    "set up": {
+        "install": "set up the hooks and commands",
+        "uninstall": "remove what install set up",
+        "doctor": "check each piece, and say how to fix a fault",
+        "init": "print the code for a shell's start-up file",
+        "hook": "log a session; agents call this",
+    },
+}
+_ABOUT = {name: about for group in _GROUPS.values() for name, about in group.items()}
+_EXAMPLES = """\
+An ID is a session's id, or any start of one that no other shares.
+
+examples:
+  sessionlog doctor                          check the installation
+  sessionlog view 5b1f0c9e                   read a session in the browser
+  sessionlog export 5b1f --format md -o s.md
+  sessionlog app                             every session, in a window"""
+
+
+def _overview() -> Syntax:
+    groups = [
+        "\n".join([f"{job}:", *(f"  {name:<11}{about}" for name, about in commands.items())])
+        for job, commands in _GROUPS.items()
+    ]
+    return Syntax(
+        "sessionlog",
+        "Never lose a coding-agent session. See also `resume` and `ccs`.",
+        [Option("--version", help="print the version")],
+        epilog="\n\n".join([*groups, _EXAMPLES]),
+        usage="sessionlog COMMAND [options]",
+    )
+
+
+def _syntax(name: str) -> Syntax:
+    command = import_module(f"sessionlog.cli.commands.{name}")
+    example = f"example:\n  sessionlog {name} {command.EXAMPLE}"
+    return Syntax(f"sessionlog {name}", _ABOUT[name], command.OPTIONS, example)
+
+
+def main(line: list[str]) -> int:
+    if not line:
+        parsing.parser(_overview()).print_help()
+        return 2
+    if line[0].startswith("-") and options.strictly(_overview(), line).version:
+        print(f"sessionlog {__version__}")
+        return 0
+    name, *rest = line
+    if name not in _ABOUT:
+        raise WrongUsage("sessionlog", f"there is no command {name!r}")
+    given = options.strictly(_syntax(name), rest)
+    if given.extra and name != "resume":
+        raise WrongUsage("sessionlog", "only `resume` takes arguments after --")
+    given.completions = _completions
+    return int(import_module(f"sessionlog.cli.commands.{name}").run(given))
+
+
+def _completions() -> dict[str, str]:
+    """The script of each command for each shell, by file name, for `install` to put in place."""
+    import shtab
+
+    from sessionlog.cli import ccs, resume
+
+    own = parsing.parser(_overview())
+    commands = own.add_subparsers(metavar="COMMAND")
+    for name, about in _ABOUT.items():
+        parsing.add_options(commands.add_parser(name, help=about), _syntax(name).options)
+    return {
+        f"{parser.prog}.{shell}": shtab.complete(parser, shell)
+        for parser in (parsing.parser(ccs.SYNTAX), parsing.parser(resume.SYNTAX), own)
+        for shell in ("bash", "zsh", "fish")
+    }

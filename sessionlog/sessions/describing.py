@@ -1,0 +1,50 @@
+"""A session as every front end names it, and as JSON."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.agents import AGENTS
+from sessionlog.sessions import commands
+from sessionlog.system import folders
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.wording import iso
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.model import Json, Session
+
+_WORKTREES = [*(agent.worktrees for agent in AGENTS.values() if agent.worktrees), ".worktrees"]
+
+
+def project(folder: str | None) -> str:
+    """A folder's short name. A worktree's is often a number, so it gets its repository's."""
+    if not folder:
+        return "?"
+    for place in _WORKTREES:
+        repository, found, worktree = folder.partition(f"/{place}/")
+        if found:
+            return one_line(f"{os.path.basename(repository)}/{os.path.basename(worktree)}")
+    return one_line(os.path.basename(folders.tilde(folder)) or os.sep)
+
+
+def described(session: Session) -> Json:
+    """The session as `--json` prints it."""
+    usage = session.usage
+    return {
+        "agent": session.agent,
+        "id": session.id,
+        "title": session.title,
+        "cwd": session.cwd,
+        "branch": session.branch,
+        "started": iso(session.started),
+        "updated": iso(session.updated),
+        "prompts": session.prompts,
+        "tokens": usage.by_kind() if usage else None,
+        "cost_usd": None if session.cost is None else round(session.cost, 10),
+        "headless": session.headless,
+        "pid": session.pid,
+        "state": session.state,
+        "path": session.path,
+        "command": commands.command(session),
+    }
