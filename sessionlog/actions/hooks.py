@@ -8,7 +8,7 @@ import time
 from sessionlog.actions import upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.ids import is_id
-from sessionlog.folderlog import writer
+from sessionlog.folderlog import titles, writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
@@ -41,7 +41,7 @@ class _Run:
         self.library.stores.remember(self.agent, session.root)
         writer.log(self.library, session, self.may_create)
         if session.cwd:
-            upkeep.mind_project(self.library, os.path.realpath(session.cwd))
+            titles.mind_project(self.library, os.path.realpath(session.cwd))
 
     def report(self) -> None:
         for problem in self.library.problems:

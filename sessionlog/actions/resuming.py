@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import suppress
 
 from sessionlog.actions import upkeep
-from sessionlog.folderlog import numbering
+from sessionlog.folderlog import numbering, titles
 from sessionlog.folderlog.folder_sessions import FolderSessions
 from sessionlog.model import Failure, Session
 from sessionlog.system import git
@@ -23,6 +23,7 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
 
     def listing_of(folder: str) -> FolderSessions:
         upkeep.for_folder(library, folder)
+        titles.mind_project(library, folder)
         return FolderSessions(library, folder, create, prune)
 
     own = listing = listing_of(folder)

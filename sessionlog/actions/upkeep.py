@@ -9,8 +9,6 @@ from sessionlog.agents import AGENTS
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
-from sessionlog.folderlog import writer
-from sessionlog.folderlog.exposure import exposures, outermost_project
 from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
@@ -55,6 +53,8 @@ def briefly(library: Library) -> None:
 def for_folder(library: Library, folder: str) -> None:
     shelves: set[str] = set()
     for store in library.stores.live(agent for agent in AGENTS.values() if agent.expiry):
+        if not os.path.isdir(store.root):
+            continue
         agent = store.agent
         for name in lookup.recorded_names(library, folder):
             found = library.problems.attempt(
@@ -62,7 +62,6 @@ def for_folder(library: Library, folder: str) -> None:
             )
             shelves.update(found or ())
     _run(library, shelves.__contains__)
-    mind_project(library, folder)
 
 
 def everywhere(library: Library) -> None:
@@ -100,6 +99,8 @@ def _take_out_trashed(library: Library) -> None:
     """What has come into the trash, by a hook's doing too, leaves `session.txt` and the caches."""
     bookmark = trash.Bookmark(folders.cache("trashed"))
     if arrivals := bookmark.unread():
+        from sessionlog.folderlog import writer
+
         keys = {item.key for item in arrivals}
         erase_cached(keys)
         writer.unlog(library, keys - lookup.existing(library, keys))
@@ -113,20 +114,3 @@ def erase_cached(keys: Collection[Key]) -> None:
     caches.remove_outdated()
     summaries.delete()
     erasing.erase(keys)
-
-
-def mind_project(library: Library, folder: str) -> None:
-    """A `package.json` that has just appeared exposes every folder of its project."""
-    if project := outermost_project(folder):
-        logged_in = library.ledger.folders()
-        mind_titles(library, [f for f in logged_in if f != folder and folders.within(f, project)])
-
-
-def mind_titles(library: Library, logged_in: Iterable[str]) -> None:
-    """Take the titles out of each of these folders' `session.txt` that a tool would now ship."""
-    for folder in logged_in:
-        try:
-            if os.path.isfile(os.path.join(folder, folders.LOG_NAME)) and exposures(folder):
-                writer.write(library, folder, [])
-        except (OSError, sqlite3.Error) as error:
-            library.problems.add("cannot update session.txt", error)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from sessionlog.model import Key
     from sessionlog.system.problems import Problems
 
-_ALWAYS_COMPARED = 4_000_000  # Bytes. A longer file that has grown is compared at its ends.
+_ALWAYS_COMPARED = 8_000_000  # Bytes. A longer file that has grown is compared at its ends.
+_COMPARING_COST = 0.25  # Of compressing as much.
 _FILE_COST = 50_000  # Saving any file takes as long as compressing so many bytes.
 # A sub-agent in the background writes on while its session's transcript stays as it is.
 _NEWEST_LOOKED_INTO = 3
@@ -147,7 +148,7 @@ class Keeper:
         grew = stat.st_ino == snapshot.inode and stat.st_size > snapshot.length
         thorough = snapshot.length <= _ALWAYS_COMPARED or not grew
         if thorough:
-            self._budget.left -= snapshot.length / 4
+            self._budget.left -= snapshot.length * _COMPARING_COST
         return snapshot.is_start_of(path, thorough)
 
     def _link(self, path: str) -> None:

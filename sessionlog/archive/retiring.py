@@ -36,7 +36,9 @@ def save_links(vault: Vault, link: Source) -> None:
     """Links have what was written after the last snapshot, and any damage that was done since."""
     source = vault.source_of(link)
     saved = {p: vault.packed(vault.original(p, link.root), vault.saved) for p in vault.files(link)}
-    differing = [p for p in saved if not Snapshot(saved[p]).is_start_of(p, thorough=True)]
+    # Each is unpacked to compare it, since it is about to be the only copy.
+    held = [path for path in saved if Snapshot(saved[path]).length]
+    differing = [path for path in held if not copying.starts_with(path, saved[path])]
     if not all(vault.agent.layout.supersedes(path, saved[path]) for path in differing):
         trash_saved(vault, source)
     copy_shared_files(vault, link, vault.saved)

@@ -10,11 +10,12 @@ import os
 from struct import Struct
 from zlib import crc32
 
-from sessionlog.system import atomic, copying, folders, lines
+from sessionlog.system import atomic, folders, lines
 
-_MARK = b"\x5e\x2a\x4d\x18\x1c\0\0\0"  # A skippable frame of 28 bytes, which hold:
-# the trailer's own offset; the original's length so far, its inode, and a checksum of its ends.
-_TRAILER = Struct("<8sQQQI")
+_MARK = b"\x5e\x2a\x4d\x18\x20\0\0\0"  # A skippable frame of 32 bytes, which hold:
+# the trailer's own offset; the original's length so far and its inode; the checksums of its ends
+# and of all of it.
+_TRAILER = Struct("<8sQQQII")
 _FRAME_BYTES = 8_000_000
 
 
@@ -34,13 +35,13 @@ def seems_whole_in(path: str, original: str) -> bool:
 
 
 class Snapshot:
-    """The caller holds the archive's lock."""
+    """Unless it is not to `mend` anything, the caller holds the archive's lock."""
 
     def __init__(self, path: str, mend: bool = True) -> None:
         self.path = path
         self.length = 0  # Of what it holds, uncompressed.
         self.inode = 0  # Of the file that it was last taken from.
-        self._ends = 0
+        self._ends = self._whole = 0
         self._end = 0  # Where its last trailer ends.
         if os.path.exists(path):
             self._read_trailer()
@@ -56,7 +57,7 @@ class Snapshot:
                 file.seek(at)
                 mark, offset, *facts = _TRAILER.unpack(file.read(_TRAILER.size))
                 if (mark, offset) == (_MARK, at):
-                    self.length, self.inode, self._ends = facts
+                    self.length, self.inode, self._ends, self._whole = facts
                     self._end = at + _TRAILER.size
                     break
                 at = lines.find_backwards(file, _MARK, 0, at + len(_MARK) - 1)
@@ -67,7 +68,7 @@ class Snapshot:
             return True
         if os.path.getsize(original) < self.length or self._ends_of(original) != self._ends:
             return False
-        return not thorough or copying.starts_with(original, self.path)
+        return not thorough or lines.checksum(original, 0, self.length) == self._whole
 
     def _ends_of(self, original: str) -> int:
         return crc32(lines.ends(original, self.length))
@@ -87,8 +88,10 @@ class Snapshot:
                 frame = lines.zstd().compress(piece)
                 self.length += len(piece)
                 self.inode, self._ends = stat.st_ino, self._ends_of(original)
+                self._whole = crc32(piece, self._whole)
                 at = self._end + len(frame)
-                file.write(frame + _TRAILER.pack(_MARK, at, self.length, self.inode, self._ends))
+                facts = self.length, self.inode, self._ends, self._whole
+                file.write(frame + _TRAILER.pack(_MARK, at, *facts))
                 self._end = at + _TRAILER.size
                 if not piece:  # It is empty, has only a new inode, or was cut meanwhile.
                     break

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
+import sqlite3
 import sys
+
+from sessionlog.cli.syntax import WrongUsage
+from sessionlog.model import Failure
+from sessionlog.system import errors
+from sessionlog.text.cleaning import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,20 +23,35 @@ gc.set_threshold(100_000)  # Imports make many objects, and none of them garbage
 
 
 def resume() -> NoReturn:
-    _run("resume")
+    def command(line: list[str]) -> int:
+        from sessionlog.cli.resume import main
+
+        return main(line)
+
+    _run("resume", command)
 
 
 def ccs() -> NoReturn:
-    from sessionlog.index import early_check
+    def command(line: list[str]) -> int:
+        from sessionlog.index import early_check
 
-    early_check.start()
-    _run("ccs")
+        early_check.start()
+        from sessionlog.cli.ccs import main
+
+        return main(line)
+
+    _run("ccs", command)
 
 
 def sessionlog() -> NoReturn:
+    def command(line: list[str]) -> int:
+        from sessionlog.cli.sessionlog import main
+
+        return main(line)
+
     if sys.argv[1:2] == ["hook"] and sys.argv[2:3] not in (["-h"], ["--help"]):
         _hook(sys.argv[2:])
-    _run("sessionlog")
+    _run("sessionlog", command)
 
 
 def _hook(arguments: list[str]) -> NoReturn:
@@ -44,39 +65,27 @@ def _hook(arguments: list[str]) -> NoReturn:
         else:
             hooks.after_turn(" ".join(arguments), sys.stdin.buffer.read())
     except Exception as error:  # noqa: BLE001
-        from sessionlog.system import errors
-
         errors.record(f"hook {' '.join(arguments[:1])}: {errors.describe(error)}")
     finally:
         os._exit(0)
 
 
-def _run(name: str) -> NoReturn:
+def _run(name: str, command: Callable[[list[str]], int]) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    import sqlite3
-    from importlib import import_module
-
-    from sessionlog.cli.syntax import WrongUsage
-    from sessionlog.model import Failure
-    from sessionlog.system.errors import describe
-
     try:
-        main: Callable[[list[str]], int] = import_module(f"sessionlog.cli.{name}").main
         try:
-            status = main(sys.argv[1:])
+            status = command(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
         status = _CANCELLED
+    except BrokenPipeError:
+        status = 0
     except WrongUsage as error:
         print(error, file=sys.stderr)
         status = 2
-    except BrokenPipeError:
-        status = 0
     except (Failure, OSError, sqlite3.Error) as error:
-        from sessionlog.text.cleaning import printable
-
-        print(f"{name}: {printable(describe(error))}", file=sys.stderr)
+        print(f"{name}: {printable(errors.describe(error))}", file=sys.stderr)
         status = 1
     os._exit(status)  # Tearing the interpreter down would add a tenth to the run.

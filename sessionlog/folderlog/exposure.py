@@ -83,6 +83,8 @@ def _git(folder: str) -> Iterator[Exposure]:
     files = [
         os.path.join(each, ".gitignore") for each in _down(git.top_of(folder) or folder, folder)
     ]
+    if not any(b"!" in ignore_rules.content(file) for file in files):
+        return
     file, ignored = _decider(files, folder)
     if ignored is False:
         yield Exposure("git", file)

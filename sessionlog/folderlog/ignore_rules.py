@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from fnmatch import fnmatchcase
 
 from sessionlog.system import lines
 
@@ -15,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-_WILDCARDS = r"\[.*?\]|[*?/\\]"
+_WILDCARDS = str.maketrans("*?\\", "///")
 
 
 def content(path: str) -> bytes:
@@ -122,19 +123,22 @@ def manifest(rules: Iterable[str], path: str) -> bool | None:
 
 def _may_match(pattern: str, path: str) -> bool:
     """Spares compiling nearly every rule, which for a usual file takes as long as a whole hook."""
-    return all(piece in path for piece in re.split(_WILDCARDS, pattern.removeprefix("!")))
+    plain = pattern.removeprefix("!").partition("[")[0].translate(_WILDCARDS)
+    return all(map(path.__contains__, plain.split("/")))
 
 
 def _matches(parts: Sequence[str], names: Sequence[str]) -> bool:
-    from fnmatch import fnmatchcase
-
     reached = {0}  # How many names the parts so far can have used up.
     for nth, part in enumerate(parts, 1):
         if part == "**":  # At the end it stands for something, and elsewhere for nothing too.
             first = min(reached) + 1 if nth == len(parts) else min(reached)
             reached = set(range(first, len(names) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
+            reached = {at + 1 for at in reached if at < len(names) and _fits(names[at], part)}
         if not reached:
             return False
     return len(names) in reached
+
+
+def _fits(name: str, part: str) -> bool:
+    return name == part or fnmatchcase(name, part)

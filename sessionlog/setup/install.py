@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from shutil import which
 
 from sessionlog.actions import upkeep
+from sessionlog.folderlog import titles
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from sessionlog.setup import copies, plan, shells
@@ -49,7 +50,7 @@ def install(
     sessions = _census(library)
     if not dry_run:
         upkeep.completely(library)
-        upkeep.mind_titles(library, library.ledger.folders())
+        titles.mind_folders(library, library.ledger.folders())
         notes += library.problems
     return Report(installer.changes, sessions, not library.problems.count, notes)
 

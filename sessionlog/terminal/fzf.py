@@ -59,6 +59,7 @@ class Fzf:
             raise Unavailable
         self._answer = answer
         self._numbers = count()
+        self._anticipated = ""
         # Not under TMPDIR, which on macOS is nearly too long for the path of a socket.
         self.folder = f"/tmp/sessionlog-{os.urandom(8).hex()}"
         self._process: subprocess.Popen[bytes] | None = None
@@ -109,6 +110,18 @@ class Fzf:
         if len(text) > _SCREENFUL:
             return f"exec cat {self._hand_over(text.encode(errors='replace'))}"
         return self.running(f"printf %s {shlex.quote(text)}".encode(errors="replace"))
+
+    def anticipate(self, question: str, text: str) -> None:
+        """Leave an answer where `ask` finds it by itself, until `drop_anticipated`."""
+        self.drop_anticipated()
+        self._anticipated = self._file(f"ready {question}")
+        with open(self._anticipated, "wb") as file:
+            file.write(f"printf %s {shlex.quote(text)}".encode(errors="replace"))
+
+    def drop_anticipated(self) -> None:
+        path, self._anticipated = self._anticipated, ""
+        with suppress(FileNotFoundError):
+            os.unlink(path)
 
     def _hand_over(self, content: bytes) -> str:
         """Each file is a new one, since ext4 hurries to the disk with one that replaces another."""

@@ -170,6 +170,7 @@ class Picker:
         self._act(key, number)
 
     def _act(self, key: str, number: int) -> None:
+        self._fzf.drop_anticipated()  # The preview may be about to show a notice.
         if session := self._feed.session(number):
             try:
                 self._fzf.tell(self._actions(key, number, session))

@@ -56,8 +56,11 @@ class RowWindow:
         if before.has_hits != self.found.has_hits:
             follow = "nofollow" if self.found.has_hits else "follow"
             actions.append(f"change-preview-window({PREVIEW_WINDOW},{follow})")
-        if numbers and not self._sent:  # fzf would ask for the preview only after drawing the rows.
-            actions += ["first", f"preview({self._fzf.printing(self._preview(numbers[0]))})"]
+        self._fzf.drop_anticipated()
+        if numbers and not self._sent:
+            actions.append("first")
+            # Drawing it now would not stop fzf from drawing it again, which undoes any scrolling.
+            self._fzf.anticipate(f"preview {self._key(numbers[0])} 1", self._preview(numbers[0]))
         if 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
             held = before.numbers[self._cursor - 1]
             if held in numbers and (position := numbers.index(held) + 1) != self._cursor:
@@ -95,6 +98,7 @@ class RowWindow:
     def moved_to(self, key: str, position: int) -> None:
         if key.startswith(f"{self._searches}.") and not self._destination:
             self._cursor = position
+            self._fzf.drop_anticipated()  # So that we hear of a return to the first row.
             if position + _screenful() // 2 > self._sent < len(self.found.numbers):
                 self._send(self._sent * _GROWTH)
 
@@ -119,11 +123,13 @@ class RowWindow:
         """Whether fzf does the matching, for which it needs every row."""
         return self._feed.mode == FUZZY
 
+    def _key(self, number: int) -> str:
+        return f"{self._searches if self.found.fits else 0}.{number}"
+
     def _send(self, count: int, actions: Sequence[str] = ()) -> None:
         numbers = self.found.numbers
         rows = zip(numbers, self._feed.rows(numbers[:count]), strict=False)
-        search = self._searches if self.found.fits else 0
-        lines = "".join([f"{search}.{number}\t{row}\n" for number, row in rows if row])
+        lines = "".join([f"{self._key(number)}\t{row}\n" for number, row in rows if row])
         self._loads += 1
         # Only a reload that waits for all the rows keeps the cursor among them.
         self._hurried = not (self._sent or self._fuzzy)

@@ -6,7 +6,7 @@ from sessionlog.text.cleaning import cut
 
 
 def width(text: str) -> int:
-    """wcwidth takes as long to import as a whole search does, so ASCII does without it."""
+    """ASCII, even when it was cut, does without importing wcwidth."""
     if text.removesuffix("…").isascii():
         return len(text)
     from wcwidth import wcswidth

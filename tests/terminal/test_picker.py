@@ -80,8 +80,10 @@ def test_without_a_query_the_preview_opens_where_the_user_stopped(picker, chats)
         chats[2].turn(f"question {n}", f"answer {n}")
     screen = picker(size=(80, 30))
     screen.expect(f"(?s){chats[2].id}.*answer 13")
-    # The first preview is drawn twice, which can undo a key that comes within milliseconds.
-    wait_for(lambda: screen.press("M-Up") or "Latest messages" in screen.screen(), screen.screen)
+    screen.press("M-Up")
+    screen.expect("Latest messages")
+    time.sleep(0.3)  # Nothing draws it again.
+    assert "Latest messages" in screen.screen()
 
 
 def test_each_mode_is_named_and_matches_in_its_own_way(picker):

@@ -1,0 +1,32 @@
+"""Taking titles out of the files that a tool has come to ship since they were written."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from sessionlog.folderlog import writer
+from sessionlog.folderlog.exposure import exposures, outermost_project
+from sessionlog.system import folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from sessionlog.sessions.library import Library
+
+
+def mind_project(library: Library, folder: str) -> None:
+    """A `package.json` that has just appeared exposes every folder of its project."""
+    if project := outermost_project(folder):
+        logged_in = library.ledger.folders()
+        mind_folders(library, [f for f in logged_in if f != folder and folders.within(f, project)])
+
+
+def mind_folders(library: Library, logged_in: Iterable[str]) -> None:
+    for folder in logged_in:
+        try:
+            if os.path.isfile(os.path.join(folder, folders.LOG_NAME)) and exposures(folder):
+                writer.write(library, folder, [])
+        except (OSError, sqlite3.Error) as error:
+            library.problems.add("cannot update session.txt", error)
