@@ -74,7 +74,8 @@ def everywhere(library: Library) -> None:
 
 def open_everywhere() -> Library:
     """What a refresh in the background starts with."""
-    everywhere(library := open_library())
+    library = open_library()
+    everywhere(library)
     return library
 
 

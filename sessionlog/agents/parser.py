@@ -140,8 +140,10 @@ def between(text: str, tag: str) -> str:
 
 def with_images(event: Event, content: Any) -> Event:
     """Attach the inline images in a list of blocks, in any of the model vendors' spellings."""
+    if not isinstance(content, list):
+        return event
     found: list[str] = []
-    for block in content if isinstance(content, list) else ():
+    for block in content:
         if not isinstance(block, dict) or "text" in block:
             continue
         image = block.get("source") or block.get("inlineData") or block

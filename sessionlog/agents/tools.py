@@ -89,8 +89,10 @@ def _diff(event: Event) -> str:
     if event.files and (patch := _first(event.arguments, _PATCHES)):
         return patch
     edits = event.arguments.get("edits")
+    if not isinstance(edits, list):
+        edits = [event.arguments]
     changed: list[str] = []
-    for edit in edits if isinstance(edits, list) else [event.arguments]:
+    for edit in edits:
         for old, new in _REPLACEMENTS:
             if isinstance(edit, dict) and old in edit and new in edit:
                 before, after = (str(edit[key]).split("\n") for key in (old, new))

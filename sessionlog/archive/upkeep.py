@@ -104,7 +104,8 @@ def _modified(folder: str) -> int:
 
 def _is_tended(vault: Vault, shelf: str) -> bool:
     """Its folder of snapshots takes its mtime, which a file that comes or goes then changes."""
-    return 0 != _modified(shelf) == _modified(folders.rebased(shelf, vault.root, vault.saved))
+    modified = _modified(shelf)
+    return modified != 0 and modified == _modified(folders.rebased(shelf, vault.root, vault.saved))
 
 
 def _mark_tended(vault: Vault, shelf: str, modified: int) -> None:

@@ -88,7 +88,10 @@ def _read_all(
     query = "SELECT saved FROM sources WHERE key = ?"
     while pending:
         saved = [db.execute(query, (os.fsencode(s.key),)).fetchone() for s, _ in pending]
-        jobs = [(s.size, (s, row and row[0])) for (s, _), row in zip(pending, saved, strict=True)]
+        jobs = [
+            (s.size, (s, row[0] if row else None))
+            for (s, _), row in zip(pending, saved, strict=True)
+        ]
         results, unfinished = workers.each(extract, jobs), []
         try:
             for (source, shelf), made in zip(pending, results, strict=True):

@@ -97,7 +97,8 @@ def widened(index: Index, plain: Results, extra: Sequence[str], chosen: Filters)
     wide = ranking.rank(index, postings, sessions, chosen)
     scores: dict[int, float] = {}
     # The user's own words count double, unless they had to be relaxed.
-    for weight, results in ((1 if plain.approximation else 2, plain), (1, wide)):
+    own_weight = 1 if plain.approximation else 2
+    for weight, results in ((own_weight, plain), (1, wide)):
         for place, number in enumerate(results.numbers):
             scores[number] = scores.get(number, 0) + weight / (_FUSION_DAMPING + place)
     related_hits = wide.hits

@@ -113,7 +113,7 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
     def test(recorded: str | None, number: int, agent: str, id: str) -> bool:
         if recorded is None:
             session = index.session(number)
-            return is_wanted(session.cwd or "" if session else "")
+            return is_wanted(session.cwd if session and session.cwd else "")
         return is_wanted(index.library.moves.folder_of((agent, id), folders.on_disk(recorded)))
 
     @cache

@@ -126,14 +126,15 @@ class Postings:
             for field, w in enumerate(_WORTH)
         ]
         density = rarity[-1] * _DENSITY_WORTH
-        return [
-            worth[field := best[session]]
-            + density * count / (count + _K1 * size)
-            - doubt * _CHANCE[field]
-            if (count := frequency.get(session))
-            else -doubt * max(_CHANCE)
-            for session, size, doubt in zip(sessions, sizes, doubts, strict=True)
-        ]
+        scores = []
+        for session, size, doubt in zip(sessions, sizes, doubts, strict=True):
+            if count := frequency.get(session):
+                field = best[session]
+                dense = density * count / (count + _K1 * size)
+                scores.append(worth[field] + dense - doubt * _CHANCE[field])
+            else:
+                scores.append(-doubt * max(_CHANCE))
+        return scores
 
 
 def postings_of(index: Index, term: Term, fields: Collection[int]) -> Postings:
@@ -163,9 +164,8 @@ def rank(
     results.hits = lambda session: _hits(index, postings, session)
     results.count_is_exact = all(each.exact for each in postings)
     for each in postings:
-        results.match_count += sum(
-            map(ceil, filter(None, map(each.frequency.get, results.numbers)))
-        )
+        counts = [each.frequency.get(number, 0) for number in results.numbers]
+        results.match_count += sum(map(ceil, counts))
     return results
 
 
@@ -176,8 +176,8 @@ def _hits(index: Index, postings: Sequence[Postings], session: int) -> Iterator[
     turns = [_hits_of(index, each, session, read) for each in rarest_first]
     seen = set()
     while turns:
-        hit = next(turn := turns.pop(0), None)
-        if hit:
+        turn = turns.pop(0)
+        if hit := next(turn, None):
             turns.append(turn)
             if (hit.role, hit.number, hit.time) not in seen:
                 seen.add((hit.role, hit.number, hit.time))
@@ -196,6 +196,8 @@ def _hits_of(
         role, end = schema.ROLES[schema.field_of(passage)], 0
         while (hit := next(postings.term.found_in(text, folded, end), None)) and end < len(text):
             start = text.rfind(schema.SEPARATOR, 0, hit[0]) + 1
-            end = text.find(schema.SEPARATOR, hit[0] + 1) % (len(text) + 1)
+            end = text.find(schema.SEPARATOR, hit[0] + 1)
+            if end < 0:
+                end = len(text)
             nth = text.count(schema.SEPARATOR, 0, start)
             yield snippet(Message(role, times[nth], text[start:end], numbers[nth]), hit[0] - start)

@@ -97,7 +97,8 @@ def parse(query: str) -> list[Term]:
     terms = {}
     for nth, piece in enumerate(pieces):
         quoted = nth % 2 == 1
-        for text in [" ".join(piece.split())] if quoted else piece.split():
+        texts = [" ".join(piece.split())] if quoted else piece.split()
+        for text in texts:
             bare = text if quoted else text.rstrip(_SENTENCE_MARKS).lstrip("\"'") or text
             if bare:
                 terms[analyse.fold(bare)] = Term(bare, quoted)

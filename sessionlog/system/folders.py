@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 LOG_NAME = "session.txt"
 
@@ -19,7 +20,13 @@ def _folder(kind: str) -> str:
         return _given[kind]
     import platformdirs
 
-    return str(getattr(platformdirs, f"user_{kind}_dir")("sessionlog", appauthor=False))
+    ours = platformdirs.PlatformDirs("sessionlog", appauthor=False)
+    found = {
+        "data": ours.user_data_dir,
+        "cache": ours.user_cache_dir,
+        "config": ours.user_config_dir,
+    }
+    return found[kind]
 
 
 def data(*names: str) -> str:
@@ -56,8 +63,6 @@ def shipped(*names: str) -> str:
 
 def own_command(name: str) -> list[str]:
     """Runs one of our commands as this very process was run, whatever the PATH holds."""
-    import sys
-
     start = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "start.py")
     return [sys.executable, "-I", "-S", start, libraries(), data(), cache(), config(), name]
 

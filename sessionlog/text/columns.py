@@ -11,7 +11,7 @@ def width(text: str) -> int:
         return len(text)
     from wcwidth import wcswidth
 
-    return max(0, wcswidth(text))
+    return max(0, int(wcswidth(text)))
 
 
 def fit(text: str, columns: int) -> str:

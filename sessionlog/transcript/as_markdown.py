@@ -53,7 +53,8 @@ def _paragraphs(conversation: Conversation, item: Item) -> Iterator[str]:
     else:
         # Whatever shows the file must meet no HTML or remote image, nor a fence left open.
         yield event.text if _is_inert(event.text) else _fenced(event.text, "markdown")
-    for url in filter(is_safe_image, (*event.images, *(item.result.images if item.result else ()))):
+    images = [*event.images, *item.result.images] if item.result else event.images
+    for url in filter(is_safe_image, images):
         yield f"![image]({quote(url, safe=':/;,+=')})"
 
 

@@ -51,13 +51,13 @@ class Viewer:
 
 
 def _listen(port: int | None) -> list[socket.socket]:
-    for candidate in range(_FIRST_PORT, _FIRST_PORT + _PORTS_TRIED) if port is None else [port]:
+    candidates = range(_FIRST_PORT, _FIRST_PORT + _PORTS_TRIED) if port is None else [port]
+    for candidate in candidates:
         try:
             return _bind_both(candidate)
         except OSError as error:
             if port is not None or error.errno != errno.EADDRINUSE:
-                cause = errno.errorcode.get(error.errno or 0, "")
-                why = "it is in use" if cause == "EADDRINUSE" else error.strerror
+                why = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
                 raise Failure(f"cannot listen on port {candidate}: {why}. Try --port.") from None
     raise Failure(f"no port from {_FIRST_PORT} on is free. Give one with --port.")
 

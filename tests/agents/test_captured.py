@@ -52,6 +52,7 @@ def test_every_answer_holds_and_every_message_is_rendered(home, store):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.slow
 def test_published_transcripts_have_sensible_titles_and_lose_no_call(home, name):
     copy(home, SHARED / "public-transcripts" / name, PUBLIC[name])
     listed = home.ccs("--all", "-n", "0")

@@ -122,6 +122,7 @@ def test_a_rewrite_of_the_same_size_and_time_is_noticed(home):
     assert (home.found("parrot"), home.found("walrus")) == ([chat.id], [])
 
 
+@pytest.mark.slow
 def test_parallel_first_runs_on_all_cores_agree(home):
     chats = [Pi(home).turn(f"walrus {n}").shell("cat", "x" * 6_000_000) for n in range(20)]
     runs = [

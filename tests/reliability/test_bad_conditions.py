@@ -57,6 +57,7 @@ def test_on_a_full_or_read_only_disk_the_answer_is_still_right(home, indexed):
     assert "in 2 sessions" in home.ok(*UNPRIVILEGED, "ccs", "walrus")
 
 
+@pytest.mark.slow
 def test_a_locked_database_is_reported_and_hides_nothing(home):
     home.hook(locked := Opencode(home).turn("locked"))
     other = Pi(home).turn("other")
@@ -117,6 +118,7 @@ def test_a_transcript_that_changes_while_it_is_read_ends_up_right(home):
     assert home.found("passing") == [] and home.ccs()[0]["prompts"] == 1
 
 
+@pytest.mark.slow
 def test_a_60_mb_line_is_read_and_a_larger_one_reported_within_1_gb(home):
     chat = Claude(home).turn("first").prompt("walrus " + "é" * 30_000_000)
     chat.prompt("x" * 101_000_000).turn("last pelican")
@@ -137,6 +139,7 @@ def grown(chat, size):
     return chat
 
 
+@pytest.mark.slow
 def test_a_5_gb_transcript_is_logged_and_searched_within_1_gb(home):
     chat = grown(Claude(home).turn("first"), 5_000_000_000).turn("last pelican")
     home.ok(*ONE_GB, "sessionlog", "hook", "claude", input=json.dumps(chat.payload()))
@@ -145,6 +148,7 @@ def test_a_5_gb_transcript_is_logged_and_searched_within_1_gb(home):
         assert "last pelican" in home.ok(*ONE_GB, "ccs", *mode, "pelican", timeout=600)
 
 
+@pytest.mark.slow
 def test_a_500_mb_transcript_is_served_in_under_300_mb(home):
     chat = grown(Claude(home).turn("first"), 500_000_000).turn("last pelican")
     server = home.start("sessionlog", "view", chat.id, stdout=subprocess.PIPE, text=True)

@@ -13,6 +13,8 @@ from sessionlog.system.lines import zstd
 from tests.support.chats import Claude, Pi, age
 from tests.support.home import CHECKOUT, lines, logged
 
+pytestmark = pytest.mark.slow
+
 KILLS = 200
 # Dies at the Nth call into the operating system or SQLite, which no timer could aim as evenly.
 DIES = """
@@ -55,9 +57,16 @@ def killer(home):
             self.points = int(self.run(0, *words, **options).stderr.split()[-1])
 
         def kill(self, *words, **options):
-            self.kills += (
-                self.run(self.chance.randint(1, self.points), *words, **options).returncode == -9
-            )
+            if self.run(self.chance.randint(1, self.points), *words, **options).returncode == -9:
+                self.kills += 1
+
+        def rounds(self):
+            """A run can end before its point, but most must not."""
+            for _ in range(5 * KILLS):
+                yield
+                if self.kills == KILLS:
+                    return
+            pytest.fail(f"only {self.kills} runs were killed")
 
     return Killer()
 
@@ -80,7 +89,7 @@ def test_a_killed_writer_loses_no_line_and_leaves_no_file(home, killer):
     folder = chats[0].folder
     home.write("shop/session.txt", "\n".join(["a note", *lines(folder), ""]))
     killer.survey("sessionlog", "hook", "claude", input=json.dumps(chats[0].turn("more").payload()))
-    while killer.kills < KILLS:
+    for _ in killer.rounds():
         chats.append(chat := chats.pop(0).turn("more"))
         killer.kill("sessionlog", "hook", "claude", input=json.dumps(chat.payload()))
         assert sorted(logged(folder)) == sorted(["note", *(chat.id for chat in chats)])
@@ -91,7 +100,7 @@ def test_a_killed_writer_loses_no_line_and_leaves_no_file(home, killer):
 def test_a_killed_indexer_carries_on(home, killer):
     chats = [Pi(home).turn(f"walrus {n}") for n in range(4)]
     killer.survey("ccs", "--reindex")
-    while killer.kills < KILLS:
+    for _ in killer.rounds():
         chats.append(chats.pop(0).turn("more"))
         killer.kill("ccs", *["--reindex"] * (killer.kills % 4 != 3))
         if killer.kills % 2:
@@ -124,7 +133,7 @@ def test_a_killed_archiver_leaves_one_whole_copy(home, killer, days):
 
     expire()
     killer.survey("sessionlog", "restore", chat.id)
-    while killer.kills < KILLS:
+    for _ in killer.rounds():
         expire()
         killer.kill("sessionlog", "restore", chat.id)
         check()
@@ -145,7 +154,7 @@ def test_a_killed_installer_loses_no_setting(home, killer):
     reset()
     killer.survey("sessionlog", "install")
     installed = settings.read_text(), bashrc.read_text()
-    while killer.kills < KILLS:
+    for _ in killer.rounds():
         reset()
         killer.kill("sessionlog", "install")
         assert settings.read_text() in ('{"model": "mine"}', installed[0])

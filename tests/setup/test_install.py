@@ -62,6 +62,7 @@ def clone(home):
     return home.path / "clone"
 
 
+@pytest.mark.slow
 def test_install_py_outlives_its_checkout_updates_and_uninstalls(bare, clone, network):
     python = os.path.realpath(sys.executable)
     before = snapshot(bare)
@@ -84,6 +85,7 @@ def test_install_py_outlives_its_checkout_updates_and_uninstalls(bare, clone, ne
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.slow
 def test_it_installs_from_a_wheel_or_a_git_url(home, bare, clone, network, origin):
     home.ok(sys.executable, "-m", "venv", environment := home.path / "venv")
     pip = environment / "bin/pip"

@@ -3,13 +3,16 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
 import time
+from functools import cache
 from pathlib import Path
 
 import psutil
+import pytest
 
 from sessionlog.system.lines import chunks
 
@@ -24,6 +27,23 @@ NETWORK = {
     for name, value in os.environ.items()
     if name.startswith(("PIP_", "SSL_CERT_")) or name.lower().endswith("_proxy")
 }
+
+
+# What a test can run that not every machine has. Where one is missing, the test is skipped.
+PROGRAMS = {"curl", "direnv", "fish", "git", "rg", "strace", "tmux", "unshare", "zsh"}
+
+
+@cache
+def has_user_namespaces():
+    trial = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/home"]
+    return subprocess.run(trial, env={"PATH": SYSTEM_PATH}, capture_output=True).returncode == 0
+
+
+def require(program):
+    if not shutil.which(program, path=SYSTEM_PATH):
+        pytest.skip(f"{program} is not installed")
+    if program == "unshare" and not has_user_namespaces():
+        pytest.skip("this user cannot make namespaces")
 
 
 def wait_for(condition, what="the condition", seconds=20):
@@ -92,6 +112,8 @@ class Home:
 
     def start(self, *words, cwd=None, env=None, **options):
         command = [os.fspath(word) for word in words]
+        if command[0] in PROGRAMS:
+            require(command[0])
         return subprocess.Popen(
             command, cwd=cwd or self.path, env=self.env | (env or {}), **options
         )

@@ -141,3 +141,13 @@ def test_markdown_export_fences_what_another_renderer_would_act_on(home):
     exported = home.ok("sessionlog", "export", chat.id, "--format", "md")
     assert "```markdown\n<script>x</script>\n```" in exported and "\n**fine**\n" in exported
     assert "````markdown\n```\nnever closed\n````" in exported
+
+
+@pytest.mark.parametrize("form", ["md", "json"])
+def test_a_text_export_loads_no_library_of_the_pages(home, form):
+    chat = Claude(home).turn("hello walrus")
+    traced = home.run(
+        "strace", "-e", "trace=openat", "sessionlog", "export", chat.id, "--format", form
+    )
+    assert "hello walrus" in traced.stdout and "/transcript/" in traced.stderr
+    assert "/jinja2/" not in traced.stderr and "/pygments/" not in traced.stderr

@@ -118,7 +118,9 @@ class ClaudeParser(Parser):
             failed = record.get("isApiErrorMessage")
             yield parser.error(content) if failed else parser.context(content)
             return
-        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+        if isinstance(content, str):
+            content = [{"type": "text", "text": content}]
+        for block in content:
             kind = block["type"]
             if kind == "text":
                 yield Event(REPLY, block["text"])

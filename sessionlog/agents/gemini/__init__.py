@@ -109,7 +109,7 @@ class GeminiLayout(Layout):
             return super().records(source, start)
         header = records.read(source.path)
         messages = header.pop("messages", None)
-        found = enumerate([header, *(messages if isinstance(messages, list) else ())])
+        found = enumerate([header, *messages] if isinstance(messages, list) else [header])
         return ((n, n + 1, records.encode(record)) for n, record in found if n >= start)
 
     def supersedes(self, path: str, earlier: str) -> bool:
