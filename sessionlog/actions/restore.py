@@ -85,7 +85,7 @@ def _put_back(
     sources += [restoring.put_back(copy) for copy in versions if restoring.fits(copy)]
     if versions and not sources:
         raise restoring.refusal(versions[0])
-    if items and not versions:
+    if items and not (versions or listed):
         raise Failure(f"{items[0].tree} holds no transcript, so it can only be restored by hand.")
     if listed and not listed.archived and restoring.put_back_side_files(listed.source()):
         sources.append(listed.source())

@@ -178,14 +178,14 @@ class Keeper:
         if self._trashed:
             for item in self._trashed.get(Reading(source).owner_id(), ()):
                 if (copy := vault.copy_of(source, item.tree)) and self._is_back(copy):
-                    copying.remove_tree(item.tree)
+                    trash.discard(item.vault, item.tree)
 
     def drop_returned(self) -> None:
         """The same for all of the trash, which finds too what was copied back in place."""
         for item in trash.items_in(self.vault):
             with lock():
                 if (copies := item.copies()) and all(map(self._is_back, copies)):
-                    copying.remove_tree(item.tree)
+                    trash.discard(item.vault, item.tree)
 
     def _is_back(self, copy: Source) -> bool:
         originals = {path: self.vault.original(path, copy.root) for path in self.vault.files(copy)}

@@ -66,7 +66,7 @@ def put_back(copy: Source) -> Source:
         if all(complete) and copy.root == vault.expired:
             copying.remove(files, copy.root)
         elif all(complete) and os.path.dirname(copy.root) == vault.trash:
-            copying.remove_tree(copy.root)
+            trash.discard(vault, copy.root)
     return source
 
 

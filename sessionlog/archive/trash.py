@@ -81,7 +81,16 @@ def _note(vault: Vault) -> str:
 def destroy(doomed: Iterable[Item]) -> None:
     with vaults.lock():
         for item in doomed:
-            copying.remove_tree(item.tree)
+            discard(item.vault, item.tree)
+
+
+def discard(vault: Vault, tree: str) -> None:
+    """The caller holds the lock. It goes in one step, so a kill leaves no part in the trash."""
+    outside = os.path.join(vault.folder, "discarded")
+    copying.remove_tree(outside)
+    if os.path.isdir(tree):
+        os.rename(tree, outside)
+        copying.remove_tree(outside)
 
 
 def older_than(days: float) -> list[Item]:
