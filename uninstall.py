@@ -7,7 +7,7 @@ import sys
 
 sys.dont_write_bytecode = True
 
-from install import run_from_checkout  # noqa: E402
+from install import run  # noqa: E402
 
 if __name__ == "__main__":
-    sys.exit(run_from_checkout(["uninstall"] + sys.argv[1:]))
+    run("sessionlog uninstall")

@@ -1,3 +1,6 @@
 #!/bin/sh
 # Written by `sessionlog install`. It knows its folders, which lets Python start faster.
-exec @COMMAND@ "$@"
+if [ -x @PYTHON@ ] && [ -f @START@ ]; then
+    exec @COMMAND@ "$@"
+fi
+exec @REPAIR@ "$@"

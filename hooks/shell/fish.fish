@@ -1,5 +1,9 @@
 contains -- @BIN@ $PATH; or set -gx PATH @BIN@ $PATH
 contains -- @COMPLETIONS@ $fish_complete_path; or set -a fish_complete_path @COMPLETIONS@
+set -g sessionlog_block loaded
+if status is-interactive; and test -x @OWN@/repair; and test -e @OWN@/broken -o ! -x @OWN@/python
+    echo "sessionlog has lost its Python and is not logging. To repair it, run:" @OWN@/repair >&2
+end
 
 # After the agent ends, the shell stays in the folder of the session that was picked.
 functions -q ccs; or function ccs
@@ -9,7 +13,7 @@ functions -q ccs; or function ccs
     if test -f $note
         read -lz folder <$note
         command rm -f -- $note
-        cd $folder
+        test -d $folder; and cd $folder
     end
     return $result
 end

@@ -1,14 +1,19 @@
 # shellcheck shell=bash disable=SC2317
 case ":$PATH:" in *:@BIN@:*) ;; *) export PATH=@BIN@:"$PATH" ;; esac
+# shellcheck disable=SC2034
+sessionlog_block=loaded
+if [ -x @OWN@/repair ] && { [ -e @OWN@/broken ] || [ ! -x @OWN@/python ]; }; then
+    case $- in *i*) echo "sessionlog has lost its Python and is not logging. To repair it, run:" @OWN@/repair >&2 ;; esac
+fi
 
-# After the agent ends, the shell stays in the folder of the session that was picked.
+# After the agent ends, the shell stays in the picked session's folder, unless that has gone.
 typeset -f ccs >/dev/null || function ccs {
     local note=@CACHE@/cd.$$ result=0 folder
     SESSIONLOG_CD_FILE=$note command ccs "$@" || result=$?
     if [ -f "$note" ]; then
         IFS= read -r -d '' folder <"$note" || :
         command rm -f -- "$note"
-        builtin cd -- "$folder" || :
+        [ ! -d "$folder" ] || builtin cd -- "$folder" || :
     fi
     return "$result"
 }

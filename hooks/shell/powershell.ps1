@@ -1,6 +1,9 @@
 if (($env:PATH -split [IO.Path]::PathSeparator) -notcontains @BIN@) {
     $env:PATH = @BIN@ + [IO.Path]::PathSeparator + $env:PATH
 }
+if (Test-Path -LiteralPath (Join-Path @OWN@ broken)) {
+    Write-Warning ("sessionlog has lost its Python and is not logging. To repair it, run: " + (Join-Path @OWN@ repair))
+}
 
 # After the agent ends, the shell stays in the folder of the session that was picked.
 function global:ccs {
@@ -10,7 +13,7 @@ function global:ccs {
     finally {
         Remove-Item Env:SESSIONLOG_CD_FILE
         if (Test-Path -LiteralPath $note) {
-            Set-Location -LiteralPath ([IO.File]::ReadAllText($note))
+            Set-Location -LiteralPath ([IO.File]::ReadAllText($note)) -ErrorAction Ignore
             Remove-Item -LiteralPath $note
         }
     }

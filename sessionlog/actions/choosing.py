@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from sessionlog.actions import trashed, upkeep
 from sessionlog.archive import trash
 from sessionlog.model import Failure
@@ -48,14 +46,15 @@ def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False)
 def in_project(library: Library, text: str) -> list[Session]:
     """Those whose folder's path holds `text`, as for `ccs --project`, in the trash too."""
     upkeep.everywhere(library)
+    from sessionlog.search.filters import is_in_project
+
     everything = [
         *trashed.sessions(library, trash.items()),
         *lookup.everything(
             library,
         ),
     ]
-    wanted = os.path.expanduser(text).lower()
-    found = {s.key: s for s in everything if s.cwd and wanted in s.cwd.lower()}
+    found = {s.key: s for s in everything if s.cwd and is_in_project(s.cwd, text)}
     if not found:
         raise Failure(f"no session has a folder whose path holds {text!r}.")
     return sorted(found.values(), key=lambda session: session.updated, reverse=True)

@@ -13,13 +13,13 @@ from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.system import errors, records, settings
+from sessionlog.system import errors, identity, records, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.agents.abilities import Turn
     from sessionlog.agents.base import Agent
-    from sessionlog.model import Session, Source
+    from sessionlog.model import Key, Session, Source
 
 _CLOCK_SLACK = 1.0
 _HEADER_SIZE = 4096  # More than an agent writes ahead of the first prompt.
@@ -63,7 +63,10 @@ def after_turn(name: str, raw_payload: bytes) -> None:
                 _follow_move(run.library, session, folder)
                 run.log(session)
         finally:
-            upkeep.keep(run.library, sources)
+            # Other programs run an agent's hooks too. What we cannot read, in a folder that we do
+            # not know as a store, is theirs.
+            known = run.library.stores.roots(run.agent)
+            upkeep.keep(run.library, [s for s in sources if sessions or s.root in known])
     run.report()
 
 
@@ -92,9 +95,8 @@ def _locate(library: Library, agent: Agent, id: str, transcript: str) -> list[So
         store = library.stores.at(agent, root)
         stores = [store]
         path = store.root + transcript[len(root) :]
-        if os.path.exists(path) and (
-            named := agent.layout.source(store.root, *os.path.split(path))
-        ):
+        named = agent.layout.source(store.root, *os.path.split(path))
+        if named and named.id in ("", id) and os.path.exists(path):
             return [named]
     found = (
         lookup.sources_with(library, store, [id]) for store in stores if os.path.exists(store.root)
@@ -102,9 +104,17 @@ def _locate(library: Library, agent: Agent, id: str, transcript: str) -> list[So
     return next(filter(None, found), [])
 
 
+def _logged_in(library: Library, folder: str) -> list[Key]:
+    return LogFile(folder, library.agent_of).logged()
+
+
 def _follow_move(library: Library, session: Session, folder: str) -> None:
     """Notice that the session's line was pasted in a renamed folder."""
-    if session.cwd and not os.path.isdir(session.cwd) and session.key in LogFile(folder).logged():
+    if (
+        session.cwd
+        and not os.path.isdir(session.cwd)
+        and session.key in _logged_in(library, folder)
+    ):
         library.moves.record(session.cwd, folder, lookup.in_or_below(library, session.cwd))
         library.place(session)
 
@@ -126,6 +136,6 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
                 touched.append(source)
     upkeep.keep(library, touched)
     for session in library.sessions(touched, nearby=places):
-        if session.id in words or (session.cwd and os.path.realpath(session.cwd) in places):
+        if session.id in words or any(identity.same(session.cwd or "", place) for place in places):
             run.log(session)
     run.report()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from shutil import which
 
-from sessionlog.actions import choosing
+from sessionlog.actions import choosing, direnv
 from sessionlog.agents import AGENTS
 from sessionlog.archive.vault import vault_of
 from sessionlog.model import Failure
@@ -110,6 +110,13 @@ def plan(
 
 
 def prepare(library: Library, launch: Launch) -> None:
+    loaded = direnv.changes_in(launch.folder)
+    if loaded is None:
+        launch.notes.insert(0, "warning: the folder's .envrc was not loaded; going on without it.")
+    launch.environment = {**(loaded or {}), **launch.environment}
+    program = launch.arguments[0]
+    if not which(program, path=launch.environment.get("PATH")):  # `.envrc` may be what adds it.
+        raise Failure(f"{program} is not on your PATH. Install it, or open a shell that has it.")
     if launch.replaces:  # So that further turns are logged.
         moved = [launch.session.key, *lookup.in_or_below(library, launch.replaces)]
         library.moves.record(launch.replaces, launch.folder, moved)
@@ -184,7 +191,7 @@ def _launch(session: Session, folder: str, fork: bool, extra: Sequence[str]) -> 
         live.root, live.path = vault.root, vault.original(session.path, session.root)
         launch.notes.append("Restored from the archive.")
     words = commands.command(live, fork)
-    launch.arguments = [*_runner(folder, agent.program), *words, *extra]
+    launch.arguments = [*words, *extra]
     # opencode trusts PWD over the real working directory.
     launch.environment = {**agent.home.environment(live), "PWD": folder}
     if session.moved_from:
@@ -194,12 +201,3 @@ def _launch(session: Session, folder: str, fork: bool, extra: Sequence[str]) -> 
     verb = "Forking" if fork else "Resuming"
     launch.notes.append(f"{verb} {session.agent}: {one_line(session.title, 100)}")
     return launch
-
-
-def _runner(folder: str, program: str) -> list[str]:
-    """What runs the agent. A folder's `.envrc` may be what puts it on the PATH."""
-    if os.path.isfile(os.path.join(folder, ".envrc")) and which("direnv"):
-        return ["direnv", "exec", folder]
-    if not which(program):
-        raise Failure(f"{program} is not on your PATH. Install it, or open a shell that has it.")
-    return []

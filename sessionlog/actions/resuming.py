@@ -35,10 +35,12 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
 
 def untold_exposures(library: Library, listing: FolderSessions) -> list[Exposure]:
     """Why the folder's lines have no titles, the first time that anyone asks."""
-    if not listing.exposures or library.ledger.was_hinted(listing.folder):
+    if not listing.exposures or library.ledger.was_hinted(
+        library.ledger.spelling_of(listing.folder)
+    ):
         return []
     with suppress(OSError, sqlite3.Error):  # Then it is said again.
-        library.ledger.note_hint(listing.folder)
+        library.ledger.note_hint(library.ledger.spelling_of(listing.folder))
     return listing.exposures
 
 

@@ -8,17 +8,21 @@ from sessionlog.archive import vault as vaults
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
 from sessionlog.state.ledger import Ledger
-from sessionlog.system import settings
+from sessionlog.system import copying, settings
 
 
 def run() -> None:
     """The home is recorded last, so a run that is killed is repeated."""
     with vaults.lock():
         homes, outdated = Homes(), vaults.outdated()
-        if outdated and (former := upgrading.former_home(outdated, _known_roots())):
+        known = _known_roots() if outdated else []
+        if former := upgrading.former_home(outdated, known):
             homes.add_former(former)
         for vault in outdated:
-            upgrading.upgrade(vault)
+            if upgrading.is_of_no_store(vault, known):
+                copying.remove_tree(vault.folder)
+            else:
+                upgrading.upgrade(vault)
         if not homes.is_recorded:
             upgrading.follow_home(homes.followed)
             Ledger().follow_home(homes.followed)

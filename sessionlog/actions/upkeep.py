@@ -43,6 +43,18 @@ def keep(library: Library, sources: Iterable[Source], neighbours: bool = True) -
     upkeep = Upkeep(library.settings, library.forgotten, library.problems)
     for source in sources:
         upkeep.keep(AGENTS[source.agent], source, neighbours)
+    _relog_expired(library, upkeep)
+
+
+def _relog_expired(library: Library, upkeep: Upkeep) -> None:
+    """The agent no longer finds them, so their lines must go through us."""
+    if copies := upkeep.expired():
+        from sessionlog.folderlog import writer
+
+        try:
+            writer.relog(library, library.sessions(copies))
+        except (OSError, sqlite3.Error) as error:
+            library.problems.add("cannot update session.txt", error)
 
 
 def briefly(library: Library) -> None:
@@ -87,7 +99,9 @@ def completely(library: Library) -> None:
 def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
     expiring = [agent for agent in AGENTS.values() if agent.expiry]
     roots = [(store.agent, store.root) for store in library.stores.live(expiring)]
-    Upkeep(library.settings, library.forgotten, library.problems, budget).tend(roots, closely)
+    upkeep = Upkeep(library.settings, library.forgotten, library.problems, budget)
+    upkeep.tend(roots, closely)
+    _relog_expired(library, upkeep)
     try:
         _take_out_trashed(library)
         if library.settings.trash_days is not None:

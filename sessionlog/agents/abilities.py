@@ -9,7 +9,7 @@ from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from sessionlog.model import Json, Session, Source
 
@@ -29,12 +29,16 @@ class Hooks:
     """The agent runs a command of ours after each turn. The defaults follow Claude Code's way.
 
     `hooks/agents/<name>.*` goes to `file` within the agent's own folder. Where that is `shared`
-    with others, ours is merged into it. `advice` is what the user must then still do.
+    with others, ours is merged into it. `comments` says whether that file can have any.
+    `advice` is what the user must still do until there is an `approval`.
     """
 
-    def __init__(self, file: str, shared: bool = True, advice: str = "") -> None:
+    def __init__(
+        self, file: str, shared: bool = True, comments: bool = False, advice: str = ""
+    ) -> None:
         self.file = file
         self.shared = shared
+        self.comments = comments
         self.advice = advice
 
     def path(self, home: str | None) -> str | None:
@@ -46,6 +50,10 @@ class Hooks:
     def switched_off(self, settings: Json) -> str:
         """What in a shared file keeps the agent from running hooks, and how to undo it."""
         return "remove disableAllHooks" if settings.get("disableAllHooks") else ""
+
+    def approval(self, path: str, places: Sequence[tuple[str, int]]) -> str:
+        """What it noted on approving the entries at these events and positions, if it has."""
+        return ""
 
     def objection(self) -> str:
         """Why the hook should be installed only on request."""

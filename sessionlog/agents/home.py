@@ -17,6 +17,8 @@ class Home:
     `sessions` is the root of its store within that folder.
     """
 
+    has_siblings = True  # A second account is a second such folder.
+
     def __init__(self, variable: str, default: str, sessions: str) -> None:
         self.variable = variable
         self.default = default

@@ -25,7 +25,7 @@ class Layout:
     # Listing
 
     def shelves(self, root: str) -> list[str]:
-        return [f"{root}{os.sep}{name}" for name in os.listdir(root)]
+        return [f"{root}{os.sep}{name}" for name in os.listdir(root) if not is_litter(name)]
 
     def shelves_of(self, root: str, folder: str) -> list[str] | None:
         """Those that can hold a folder's sessions. None where the store is not sorted by folder."""
@@ -36,7 +36,9 @@ class Layout:
         raise NotImplementedError
 
     def sources(self, root: str, shelf: str) -> list[Source]:
-        found = [self.source(root, shelf, name) for name in folders.names(shelf)]
+        found = [
+            self.source(root, shelf, name) for name in folders.names(shelf) if not is_litter(name)
+        ]
         return [source for source in found if source]
 
     def nested(self, root: str, shelf: str) -> list[Source]:
@@ -93,6 +95,11 @@ class Layout:
     def side_files(self, source: Source) -> list[str]:
         """Every other file that belongs to the session."""
         return []
+
+
+def is_litter(name: str) -> bool:
+    """What a Mac leaves in any folder that it shows or copies."""
+    return name == ".DS_Store" or name.startswith("._")
 
 
 def folder_by_hash(path: str, guesses: Iterable[str], digest: Callable[[str], str]) -> str | None:

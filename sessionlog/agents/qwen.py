@@ -133,7 +133,7 @@ QWEN = Agent(
     home=QwenHome("QWEN_HOME", ".qwen", "projects"),
     layout=QwenLayout("qwen"),
     parser=QwenParser,
-    hooks=Hooks("settings.json"),
+    hooks=Hooks("settings.json", comments=True),
     fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
     running=_running,
 )

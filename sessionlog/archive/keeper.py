@@ -47,6 +47,7 @@ class Keeper:
         self._forgotten = forgotten
         self._problems = problems
         self._budget = budget
+        self.expired: list[Source] = []  # The copies that have just become all that is left.
         self._by_name: dict[str, str] | None = None
         self._trashed: dict[str, list[trash.Item]] | None = None
 
@@ -225,6 +226,8 @@ class Keeper:
                     continue
                 if not (moved and self._follow(source, moved)):
                     retiring.retire(vault, source, may_have_expired=True)
+                    if copy := vault.copy_of(source, vault.expired):
+                        self.expired.append(copy)
 
     def _moved(self, source: Source) -> Source | None:
         """A transcript of the same name on another shelf."""

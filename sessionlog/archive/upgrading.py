@@ -52,6 +52,21 @@ def _trash_numbered_versions(vault: Vault, tree: str) -> None:
                 trash.finish(vault)
 
 
+def is_of_no_store(vault: Vault, known_roots: Collection[str]) -> bool:
+    """0.1 took the folder of any program that ran Claude Code's hooks for a store.
+
+    Such a vault has nothing but links to files that are still there, and none is a session.
+    """
+    if vault.root in known_roots or vault.agent.home.of(vault.root):
+        return False
+    notes = {os.path.join(vault.folder, name) for name in ("root", "inode", "outage")}
+    held = set(folders.files_under(vault.folder)) - notes
+    all_linked = all(os.stat(path).st_nlink > 1 for path in held)
+    return all_linked and not any(
+        retiring.described(c).messages for c in vault.copies(vault.linked)
+    )
+
+
 def former_home(old: Collection[Vault], known_roots: Collection[str]) -> str | None:
     """0.1 noted no home. It did note every store but the default ones, so those tell."""
     in_use = {vault.root for vault in old}

@@ -36,9 +36,15 @@ class Upkeep:
         self._forgotten = forgotten
         self._problems = problems
         self._budget = Budget(budget)
+        self._keepers: dict[str, Keeper] = {}
+
+    def expired(self) -> list[Source]:
+        """The copies of the sessions that this run found to have expired."""
+        return [copy for keeper in self._keepers.values() for copy in keeper.expired]
 
     def _keeper(self, vault: Vault) -> Keeper:
-        return Keeper(vault, self._forgotten, self._problems, self._budget)
+        keeper = Keeper(vault, self._forgotten, self._problems, self._budget)
+        return self._keepers.setdefault(vault.folder, keeper)
 
     def _wants_copies(self, vault: Vault) -> bool:
         return self._settings.archive and policy.shortened_retention(vault) is None
@@ -49,6 +55,7 @@ class Upkeep:
             try:
                 keeper.keep(source)
                 if neighbours:
+                    keeper.settle(os.path.dirname(source.path))
                     keeper.keep_shelf(os.path.dirname(source.path))
             except OSError as error:
                 self._report(vault, error)

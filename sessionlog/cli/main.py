@@ -9,7 +9,7 @@ import sys
 
 from sessionlog.cli.syntax import WrongUsage
 from sessionlog.model import Failure
-from sessionlog.system import errors
+from sessionlog.system import errors, folders, platforms
 from sessionlog.text.cleaning import printable
 
 TYPE_CHECKING = False
@@ -54,6 +54,18 @@ def sessionlog() -> NoReturn:
     _run("sessionlog", command)
 
 
+def bootstrap() -> NoReturn:
+    from sessionlog.cli.bootstrap import install
+
+    _run("install.py", install)
+
+
+def repair() -> NoReturn:
+    from sessionlog.cli.bootstrap import repair
+
+    _run("sessionlog", repair)
+
+
 def _hook(arguments: list[str]) -> NoReturn:
     """Prints nothing and exits 0 whatever happens: an agent acts on a hook's output and status."""
     gc.disable()
@@ -70,11 +82,21 @@ def _hook(arguments: list[str]) -> NoReturn:
         os._exit(0)
 
 
+def _check_installation() -> None:
+    if platforms.IS_WINDOWS:
+        raise Failure("it does not run on Windows itself. Install it, and your agents, in WSL.")
+    if os.path.exists(folders.broken_marker()):
+        from sessionlog.setup.repair import relink
+
+        relink()
+
+
 def _run(name: str, command: Callable[[list[str]], int]) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:
+            _check_installation()
             status = command(sys.argv[1:])
         finally:
             sys.stdout.flush()
@@ -85,6 +107,10 @@ def _run(name: str, command: Callable[[list[str]], int]) -> NoReturn:
     except WrongUsage as error:
         print(error, file=sys.stderr)
         status = 2
+    except ImportError as error:
+        repair = folders.tilde(folders.data("bin", "repair"))
+        print(f"{name}: {printable(str(error))}. To repair that, run {repair}", file=sys.stderr)
+        status = 1
     except (Failure, OSError, sqlite3.Error) as error:
         print(f"{name}: {printable(errors.describe(error))}", file=sys.stderr)
         status = 1

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from sessionlog.actions import resuming, upkeep
 from sessionlog.cli import output
 from sessionlog.cli.options import Options, among_words
@@ -11,7 +9,7 @@ from sessionlog.cli.output import note
 from sessionlog.cli.syntax import BROWSER, FORK, Option, Syntax, WrongUsage
 from sessionlog.model import Failure
 from sessionlog.sessions import commands
-from sessionlog.system import folders
+from sessionlog.system import folders, identity
 from sessionlog.terminal import rows, style
 from sessionlog.text.cleaning import is_number
 from sessionlog.text.wording import counted
@@ -68,7 +66,7 @@ def main(line: list[str]) -> int:
         return 0
     session = resuming.chosen(found, number)
     if action == "show":
-        is_here = session.cwd is not None and os.path.realpath(session.cwd) == folder
+        is_here = session.cwd is not None and identity.same(session.cwd, folder)
         print(commands.shell_command(session, options.fork, options.extra, not is_here))
         return 0
     from sessionlog.actions.launch import Request

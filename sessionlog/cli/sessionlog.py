@@ -73,6 +73,8 @@ def main(line: list[str]) -> int:
     name, *rest = line
     if name not in _ABOUT:
         raise WrongUsage("sessionlog", f"there is no command {name!r}")
+    if name == "resume" and "#" in rest:  # A line of session.txt, in a zsh that takes no comments.
+        rest = rest[: rest.index("#")]
     given = options.strictly(_syntax(name), rest)
     if given.extra and name != "resume":
         raise WrongUsage("sessionlog", "only `resume` takes arguments after --")

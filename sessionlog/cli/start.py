@@ -1,6 +1,8 @@
 """What a launcher runs: `python -I -S start.py LIBRARIES DATA CACHE CONFIG COMMAND ARGUMENT...`.
 
-Skipping `site`, and being told the folders, saves a third of a short command's time.
+Skipping `site`, and being told the folders, saves a third of a short command's time. `install.py`
+has no libraries and leaves all four empty. With `-X built_for=3.12`, any other Python hands over to
+the repair, so this file must parse on all of them.
 """
 
 import os
@@ -9,12 +11,21 @@ import sys
 if __name__ == "__main__":
     libraries, data, cache, config, command = sys.argv[1:6]
     sys.argv[:6] = [command]
-    sys.path += [os.path.dirname(os.path.dirname(os.path.dirname(__file__))), libraries]
+    running = ".".join(map(str, sys.version_info[:2]))
+    if sys._xoptions.get("built_for", running) != running:
+        repair = os.path.join(data, "bin", "repair")
+        os.execv(repair, [repair, *sys.argv])
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    if libraries:
+        sys.path.append(libraries)
 
     from sessionlog.cli import main
-    from sessionlog.system import folders
+    from sessionlog.system import folders, platforms
 
-    if trial := os.environ.get("SESSIONLOG_TRIAL"):  # `doctor` leaves no trace in the real ones.
-        data = cache = config = os.path.join(trial, "sessionlog")
+    if "SESSIONLOG_TRIAL" in os.environ:  # `doctor` leaves no trace in the real home.
+        os.environ["HOME"] = os.environ["SESSIONLOG_TRIAL"]
+        data = cache = config = folders.home("sessionlog")
+    if not data:
+        data, cache, config = platforms.our_folders()
     folders.use(data, cache, config)
     getattr(main, command)()

@@ -11,7 +11,7 @@ from sessionlog.folderlog import writer
 from sessionlog.model import best_copies
 from sessionlog.sessions import lookup
 from sessionlog.sessions.stores import Store
-from sessionlog.system import folders
+from sessionlog.system import folders, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ class FolderSessions:
         self._own = {s.key: s for s in lookup.in_folder(library, folder) if s.resumable}
         self._visitors: dict[Key, Session] = {}  # Lines here, of sessions that resume elsewhere.
         made = writer.Draft(library, folder)
+        if unnamed := [id for agent, id in made.file.logged() if not agent]:
+            lookup.by_prefix(library, unnamed)  # The library then knows whose they are.
+            made = writer.Draft(library, folder)
         if unmatched := [key for key in made.file.logged() if key not in self._own]:
             self._look_further(unmatched)
             made = writer.Draft(library, folder)
@@ -48,11 +51,16 @@ class FolderSessions:
     def _look_further(self, keys: list[Key]) -> None:
         """Account for the lines whose sessions the stores do not place in this folder."""
         library = self.library
+        if not library.problems.count:
+            self.strangers += [key for key in keys if not key[0]]
+        keys = [key for key in keys if key[0]]
         entries = {key: library.ledger.entry(key) for key in keys}
         found, read = self._search(keys, {(k[0], e.root) for k, e in entries.items() if e})
         for key, entry in entries.items():
             if session := found.get(key):
-                self._claim(session, logged_here=bool(entry and entry.folder == self.folder))
+                self._claim(
+                    session, logged_here=bool(entry and identity.same(entry.folder, self.folder))
+                )
             elif key in library.forgotten or (entry and read.get((key[0], entry.root))):
                 self._gone.append(key)
             elif entry:
@@ -93,7 +101,7 @@ class FolderSessions:
 
     def _claim(self, session: Session, logged_here: bool) -> None:
         cwd = session.cwd
-        if cwd and os.path.realpath(cwd) == self.folder:
+        if cwd and identity.same(cwd, self.folder):
             self._own[session.key] = session
         elif cwd and not os.path.isdir(cwd) and not logged_here:
             if cwd not in self.moved_from:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.ids import is_id
+from sessionlog.sessions import commands
 from sessionlog.text.cleaning import cut, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sessionlog.model import Key, Session
 
 _TITLE_LENGTH = 80
+_THROUGH_US = "sessionlog resume "
 _SEPARATOR = "  # "
 # In stock zsh `#` starts no comment, so the title's words are live arguments.
 _HARMLESS = " .,:/_+-@%"
@@ -33,7 +37,16 @@ def inert_title(title: str) -> str:
 def render(session: Session, titled: bool = True) -> str:
     agent, title = AGENTS[session.agent], inert_title(session.title) if titled else ""
     command = f"{agent.program} {agent.resume_option}{session.id}"
+    if _needs_us(session, command.split(" ")):
+        command = _THROUGH_US + session.id
     return command + _SEPARATOR + title if title else command
+
+
+def _needs_us(session: Session, bare: list[str]) -> bool:
+    """Whether the agent would not find it by that command: archived, or in another store, say."""
+    if session.archived or any(AGENTS[session.agent].home.environment(session).values()):
+        return True
+    return commands.command(session)[: len(bare)] != bare
 
 
 def without_title(line: str) -> str:
@@ -42,9 +55,11 @@ def without_title(line: str) -> str:
     return plain.removesuffix(_SEPARATOR.rstrip()).partition(_SEPARATOR)[0]
 
 
-def parse(line: str) -> Key | None:
-    """The agent and the id, for a line of ours."""
+def parse(line: str, agent_of: Callable[[str], str]) -> Key | None:
+    """The agent and the id, for a line of ours. `agent_of` serves one that names no agent."""
     command = without_title(line)
+    if command.startswith(_THROUGH_US) and is_id(id := command.removeprefix(_THROUGH_US)):
+        return agent_of(id), id
     for start, agent in _STARTS:
         if command.startswith(start) and is_id(id := command[len(start) :]):
             return agent, id

@@ -11,6 +11,8 @@ from sessionlog.system import atomic, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sessionlog.model import Key
 
 _MAX_BYTES = 16_000_000
@@ -19,7 +21,7 @@ _ENDINGS = ("\r\n", "\n", "\r")
 
 
 class LogFile:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, agent_of: Callable[[str], str]) -> None:
         self.path = os.path.join(folder, folders.LOG_NAME)
         self.exists = os.path.lexists(self.path)
         self.unusable = self._why_unusable() if self.exists else ""
@@ -32,7 +34,7 @@ class LogFile:
         self._ending = next((end for end in _ENDINGS if texts and texts[0].endswith(end)), "\n")
         if texts and not texts[-1].endswith(_ENDINGS):
             texts[-1] += self._ending
-        self._as_read = [(line.parse(text), text) for text in texts]
+        self._as_read = [(line.parse(text, agent_of), text) for text in texts]
         last_of = {key: nth for nth, (key, _) in enumerate(self._as_read)}
         self._lines = [e for nth, e in enumerate(self._as_read) if not e[0] or last_of[e[0]] == nth]
 

@@ -25,9 +25,9 @@ class Draft:
 
     def __init__(self, library: Library, folder: str) -> None:
         self.library = library
-        self.folder = folder
-        self.file = LogFile(folder)
-        self.entries = library.ledger.entries_in(folder)
+        self.folder = library.ledger.spelling_of(folder)
+        self.file = LogFile(folder, library.agent_of)
+        self.entries = library.ledger.entries_in(self.folder)
         self.objection = self._objection()
         if self.objection:
             self.file.drop(set(self.file.logged()))
@@ -145,13 +145,24 @@ def log(library: Library, session: Session, create: bool = True) -> None:
     """Give a session its line in its own folder, and take the line out of any other."""
     if not (session.resumable and session.cwd and os.path.isdir(session.cwd)):
         return
-    folder = os.path.realpath(session.cwd)
+    folder = library.ledger.spelling_of(os.path.realpath(session.cwd))
     entry = library.ledger.entry(session.key)
     # A file that the user removed returns, like a line, only after a new prompt.
     stale = entry and entry.folder == folder and session.prompted <= entry.prompted
     write(library, folder, [session], create=create and not stale)
     if entry and entry.folder != folder:
         _remove(library, [session.key], entry.folder)
+
+
+def relog(library: Library, sessions: Iterable[Session]) -> None:
+    """Write again the lines that these sessions have."""
+    by_folder: dict[str, list[Session]] = {}
+    for session in sessions:
+        if entry := library.ledger.entry(session.key):
+            by_folder.setdefault(entry.folder, []).append(session)
+    for folder, own in by_folder.items():
+        if os.path.isdir(folder):
+            write(library, folder, own)
 
 
 def unlog(library: Library, keys: Collection[Key], also_in: Iterable[str] = ()) -> None:
@@ -168,4 +179,4 @@ def _remove(library: Library, keys: Collection[Key], folder: str) -> None:
     if os.path.isdir(folder):
         write(library, folder, [], keys)
         with library.ledger:
-            library.ledger.remove(keys, folder)
+            library.ledger.remove(keys, library.ledger.spelling_of(folder))

@@ -9,11 +9,9 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
-import sys
-import time
 
 from sessionlog.index import schema
-from sessionlog.system import sqlite
+from sessionlog.system import platforms, sqlite
 
 _started: list[tuple[int, int]] = []  # The process, and the pipe that it answers on.
 _confirmed: dict[str, int] = {}
@@ -21,11 +19,9 @@ _confirmed: dict[str, int] = {}
 
 def change_times(shelf: str, watched: bytes) -> list[int]:
     """Asking from the shelf's own folder saves the kernel most of each path."""
-    if sys.platform == "win32":  # Its ctime is the time of creation.
-        return [time.time_ns()]
     try:
         folder = os.open(shelf, os.O_RDONLY)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return [0]
     times, stat = [], os.stat
     try:
@@ -45,7 +41,7 @@ def holds(shelf: str, watched: bytes, stamp: int) -> bool:
 
 def start() -> None:
     """Call this first of all: forking is safe only with no thread and no open database."""
-    if sys.platform == "win32":
+    if not platforms.FORKS_SAFELY:
         return
     answers, answering = os.pipe()
     try:

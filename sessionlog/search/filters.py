@@ -9,7 +9,7 @@ from functools import cache
 
 from sessionlog.agents import AGENTS
 from sessionlog.index import schema
-from sessionlog.system import folders
+from sessionlog.system import folders, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,11 +119,15 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
     @cache
     def is_wanted(folder: str) -> bool:
         if filters.folder:  # Asking for this folder outweighs hiding it.
-            return folder == filters.folder and filters.project.lower() in folder.lower()
-        hidden = any(part in folder + "/" for part in ignored)
-        return not hidden and os.path.expanduser(filters.project).lower() in folder.lower()
+            return identity.same(folder, filters.folder) and is_in_project(folder, filters.project)
+        hidden = any(part in f"{name}/" for part in ignored for name in identity.spellings(folder))
+        return not hidden and is_in_project(folder, filters.project)
 
     index.db.create_function("in_wanted_folder", 4, test)
+
+
+def is_in_project(folder: str, text: str) -> bool:
+    return identity.folded(os.path.expanduser(text)) in identity.folded(folder)
 
 
 def agent_named(text: str) -> str:

@@ -32,6 +32,11 @@ class Library:
         self.forgotten = self.ledger.forgotten()
         self.moves = Moves(self.ledger)
         self.summaries = Summaries(self.forgotten)
+        self._agents: dict[str, str] = {}  # Of the sessions seen so far, by id.
+
+    def agent_of(self, id: str) -> str:
+        """Empty for a session that is not in the ledger and has not been looked up."""
+        return self._agents.get(id) or self.ledger.agent_of(id, AGENTS)
 
     def sessions(
         self, sources: Iterable[Source], nearby: Collection[str] = (), forgotten: bool = False
@@ -42,6 +47,7 @@ class Library:
             session = self.problems.attempt(source.agent, source.path, self.summaries.of, source)
             if session and session.listable and (forgotten or session.key not in self.forgotten):
                 found.append(self.place(session, nearby))
+                self._agents[session.id] = session.agent
         self.summaries.flush()
         return sorted(best_copies(found).values(), key=lambda session: session.updated)
 

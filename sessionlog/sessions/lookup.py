@@ -7,7 +7,7 @@ import os
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
 from sessionlog.sessions.stores import Store
-from sessionlog.system import folders
+from sessionlog.system import folders, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,10 @@ _DAY = 86_400
 
 def recorded_names(library: Library, folder: str) -> list[str]:
     """A folder as the agents recorded it, under each path that it has had."""
-    return [folders.as_recorded(name) for name in (folder, *library.moves.earlier_paths(folder))]
+    paths = {folder, library.ledger.spelling_of(folder), *library.moves.earlier_paths(folder)}
+    return [
+        name for path in sorted(paths) for name in identity.spellings(folders.as_recorded(path))
+    ]
 
 
 def in_folder(library: Library, folder: str) -> list[Session]:
@@ -36,7 +39,7 @@ def in_folder(library: Library, folder: str) -> list[Session]:
                 )
                 sources.update((source.key, source) for source in found or ())
     sessions = library.sessions(sources.values(), nearby=[folder])
-    return [session for session in sessions if session.cwd == folder]
+    return [session for session in sessions if session.cwd and identity.same(session.cwd, folder)]
 
 
 def _candidates(library: Library, store: Store, folder: str) -> list[Source]:

@@ -16,10 +16,10 @@ from sessionlog.archive import trash, vault
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.setup import copies, plan
+from sessionlog.setup import accounts, copies, environment, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
-from sessionlog.setup.pieces import IN_PLACE, Piece
-from sessionlog.system import errors, folders, lines, records, settings
+from sessionlog.setup.pieces import BEGIN, IN_PLACE, Piece
+from sessionlog.system import errors, folders, fzf_program, jsonc, lines, records, settings
 from sessionlog.text.wording import compact, counted
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
@@ -36,9 +36,12 @@ def examine() -> list[Finding]:
     except Failure as failure:
         findings.append((FAULT, str(failure)))
         library = upkeep.open_library(settings.cautious())
+    findings += _accounts(library)
     upkeep.completely(library)
     findings += [
+        _python(),
         *_pieces(library),
+        *_shells(),
         *_tools(),
         _trial(),
         *_stores(library),
@@ -48,20 +51,56 @@ def examine() -> list[Finding]:
     return findings
 
 
+def _repair() -> str:
+    return folders.tilde(folders.data("bin", "repair"))
+
+
+def _accounts(library: Library) -> Iterator[Finding]:
+    """One that was made since the installation gets its hook now, as it would have then."""
+    installer = Installer(dry_run=False)
+    for store in accounts.adopt_new(library):
+        home = store.agent.home.of(store.root) or store.root
+        if installer.installed:
+            with installer.lock():
+                for piece in plan.hooks(library, store.agent):
+                    if folders.within(piece.path, home):
+                        installer.add(piece)
+        yield NOTE, f"{accounts.described(store)}, which is now logged too."
+
+
+def _python() -> Finding:
+    if missing := environment.missing_library():
+        return FAULT, f"a library does not load: {missing}. Run {_repair()}."
+    return OK, f"Python {environment.VERSION} and its libraries"
+
+
 def _pieces(library: Library) -> Iterator[Finding]:
     yield from map(_check, (*plan.commands(), *plan.shell_blocks(), plan.git_ignore()))
-    for agent, hooks, objection in plan.agents_to_hook(
-        library, Installer(True).installed, insist=False
-    ):
+    installer = Installer(dry_run=True)
+    for agent, hooks, objection in plan.agents_to_hook(library, installer.installed, insist=False):
         if objection:
             yield NOTE, f"{agent.name} has only its wrapper: {objection}."
             continue
-        for piece in plan.hooks(library, agent):
+        pieces = list(plan.hooks(library, agent))
+        for piece in pieces:
             yield _check(piece)
-            if hooks.shared and (why := hooks.switched_off(records.read(piece.path))):
+            if hooks.shared and (why := hooks.switched_off(jsonc.read(piece.path))):
                 yield FAULT, f"{folders.tilde(piece.path)} turns hooks off: {why}."
-        if hooks.advice:
+        if any(trust.is_awaited(installer, hooks, piece) for piece in pieces):
             yield NOTE, hooks.advice
+
+
+def _shells() -> Iterator[Finding]:
+    for shell, path in dict(shells.startup_files()).items():
+        if which(shell) and BEGIN.encode() in lines.read_bytes(path):
+            loads = shells.loads_block(shell)
+            if loads:
+                yield OK, f"{shell} loads the block"
+            elif loads is None:
+                yield NOTE, f"{shell} did not say whether it loads the block."
+            else:
+                fix = f"Move it up in {folders.tilde(path)}, above anything that returns early."
+                yield FAULT, f"a new {shell} does not load the block. {fix}"
 
 
 def _check(piece: Piece) -> Finding:
@@ -82,15 +121,15 @@ def _tools() -> Iterator[Finding]:
                 FAULT,
                 f"`{name}` runs {path}, another program. Put ~/.local/bin before it on PATH.",
             )
-    try:
-        version = subprocess.check_output([folders.fzf(), "--version"], text=True, timeout=10)
-        yield OK, f"fzf {version.split()[0]}"
-    except (OSError, subprocess.SubprocessError) as error:
-        yield NOTE, f"fzf does not run ({errors.describe(error)}), so `ccs` shows a numbered menu."
-    try:
-        sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5 (text)")
+    fzf = fzf_program.find()
+    if fzf and (version := fzf_program.version(fzf)):
+        yield OK, f"fzf {'.'.join(map(str, version))}"
+    else:
+        oldest = ".".join(map(str, fzf_program.OLDEST))
+        yield NOTE, f"no fzf of {oldest} or newer runs here, so `ccs` shows a numbered menu."
+    if environment.has_fts5():
         yield OK, f"SQLite {sqlite3.sqlite_version} with FTS5"
-    except sqlite3.Error:
+    else:
         yield FAULT, "This Python's SQLite has no FTS5. Install again with another Python."
     if not which("rg"):
         yield NOTE, "ripgrep is not installed. With it, `ccs --grep` is several times quicker."
@@ -105,12 +144,12 @@ def _trial() -> Finding:
             plan.hook_command(claude.CLAUDE),
             shell=True,
             input=records.encode(claude.write_trial_session(home, id)),
-            env={"HOME": home, "PATH": os.defpath, "SESSIONLOG_TRIAL": home},
+            env={"HOME": folders.home(), "PATH": os.defpath, "SESSIONLOG_TRIAL": home},
             check=False,
         )
         if id.encode() in lines.read_bytes(os.path.join(home, "session.txt")):
             return OK, "the installed hook logged a trial session"
-    return FAULT, "the installed hook logged nothing. Run `python install.py` again."
+    return FAULT, f"the installed hook logged nothing. Run `sessionlog install` or {_repair()}."
 
 
 def _stores(library: Library) -> Iterator[Finding]:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from shutil import which
 
 from sessionlog.actions import upkeep
+from sessionlog.agents.abilities import Hooks
 from sessionlog.folderlog import titles
+from sessionlog.index import refresher
+from sessionlog.index.index import Index
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.setup import copies, plan, shells
-from sessionlog.setup.installer import Change, Installer
+from sessionlog.setup import accounts, copies, plan, repair, shells, trust
+from sessionlog.setup.installer import UPDATE, Change, Installer
+from sessionlog.setup.pieces import Piece
 
 
 @dataclass
@@ -23,36 +28,57 @@ class Report:
 
 
 def install(
-    installer: Installer, completions: dict[str, str], skill: bool, any_plugin: bool
+    installer: Installer,
+    completions: dict[str, str],
+    skill: bool,
+    any_plugin: bool,
+    follow_index: Callable[[refresher.Steps], object],
 ) -> Report:
     dry_run = installer.dry_run
     library = Library(dry_run=True) if dry_run else upkeep.open_library()
+    verb = "would be" if dry_run else "is now"
+    notes = [
+        f"{accounts.described(s)}, which {verb} logged too." for s in accounts.adopt_new(library)
+    ]
     pieces = [
         *plan.commands(),
         *plan.completions(completions),
         *plan.shell_blocks(),
         *plan.desktop(),
         plan.git_ignore(),
+        *(s for s in plan.skills(library) if skill or s.path in installer.installed),
     ]
-    notes = [statement for _, statement in copies.statements(library)]
-    for agent, hooks, objection in plan.agents_to_hook(library, installer.installed, any_plugin):
-        if objection:
-            notes.append(f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it.")
-            continue
-        pieces += plan.hooks(library, agent)
-        if hooks.advice:
-            notes.append(hooks.advice)
-    pieces += [s for s in plan.skills(library) if skill or s.path in installer.installed]
+    agents = list(plan.agents_to_hook(library, installer.installed, any_plugin))
     with installer.lock():
+        if not dry_run:
+            repair.keep_kit()
         for piece in pieces:
             installer.add(piece)
-    notes += _shadowed()
+        for agent, hooks, objection in agents:
+            if objection:
+                notes.append(
+                    f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it."
+                )
+            elif _add_hooks(installer, hooks, plan.hooks(library, agent)):
+                notes.append(hooks.advice)
+    notes += [*_shadowed(), *(statement for _, statement in copies.statements(library))]
     sessions = _census(library)
     if not dry_run:
         upkeep.completely(library)
         titles.mind_folders(library, library.ledger.folders())
+        refresher.answer(Index(library), lambda: None, follow_index)
         notes += library.problems
     return Report(installer.changes, sessions, not library.problems.count, notes)
+
+
+def _add_hooks(installer: Installer, hooks: Hooks, pieces: Iterable[Piece]) -> bool:
+    """Whether the agent will ask the user to approve any of them."""
+    awaited = False
+    for piece in pieces:
+        if installer.add(piece) == UPDATE and not installer.dry_run:
+            trust.note_revoked(installer, hooks, piece)
+        awaited |= trust.is_awaited(installer, hooks, piece)
+    return awaited
 
 
 def _census(library: Library) -> dict[str, int]:

@@ -58,7 +58,8 @@ class Installer:
         by_hand = piece.by_hand() if verb == ADD and isinstance(error, OSError) else ""
         self.changes.append(Change(verb, piece, cause, by_hand))
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: Piece) -> str | None:
+        """Returns the change's verb, if there was one."""
         try:
             existing = read(piece.path)
             displaces = self.force and piece.wholly_ours and bool(piece.removed_from(existing))
@@ -71,10 +72,13 @@ class Installer:
                     _displace(piece)
                 elif state != IN_PLACE:
                     _add_to(piece, existing)
-            if state != IN_PLACE:
-                self.changes.append(Change(ADD if state == MISSING else UPDATE, piece))
         except (Failure, OSError) as error:
             self._refuse(ADD, piece, error)
+            return None
+        if state == IN_PLACE:
+            return None
+        self.changes.append(Change(ADD if state == MISSING else UPDATE, piece))
+        return self.changes[-1].verb
 
     def remove(self, piece: Piece) -> None:
         created = self.installed.get(piece.path, {}).get("created")
@@ -130,7 +134,10 @@ class Installer:
             "guarded": piece.guarded,
             "created": created,
         }
-        self.installed[piece.path] = entry
+        self.remember(piece, **entry)
+
+    def remember(self, piece: Piece, **facts: object) -> None:
+        self.installed.setdefault(piece.path, {}).update(facts)
         folders.make_private(folders.data())
         atomic.write(_manifest(), [json.dumps(self.installed, indent=1).encode()])
 

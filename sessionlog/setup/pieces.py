@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sessionlog.model import Failure, Json
+from sessionlog.setup import json_edits
+from sessionlog.system import jsonc
 
 BEGIN, END = "# >>> sessionlog >>>", "# <<< sessionlog <<<"
 IN_PLACE, MISSING, OUT_OF_DATE = "in place", "missing", "out of date"
 SIGNATURE = b"`sessionlog install"
+PIP_SIGNATURE = b"from sessionlog.cli"
 _BLOCK = re.compile(rf"(?ms)^(\xef\xbb\xbf)?{BEGIN}[ \t\r]*$.*?^{END}[ \t\r]*$\n?".encode())
 _OUR_HOOK = re.compile(r"sessionlog'? hook \w+ >/dev/null 2>&1 \|\| true")
 _BOM = b"\xef\xbb\xbf"
@@ -31,7 +34,7 @@ class Piece:
     wholly_ours: ClassVar[bool] = True
 
     def added_to(self, existing: bytes) -> bytes:
-        if self.guarded and existing and not is_ours(existing):
+        if self.guarded and existing and not (is_ours(existing) or PIP_SIGNATURE in existing):
             raise Failure("it belongs to another program; --force replaces it and keeps a backup")
         return self.content
 
@@ -81,14 +84,16 @@ class Block(Piece):
         return self.content.decode(errors="replace")
 
 
+@dataclass
 class HookEntries(Piece):
     """Our entries in a JSON settings file that is the user's."""
 
+    comments: bool = False  # Whether its agent accepts any.
     kind = "Hooks"
     wholly_ours = False
 
     def added_to(self, existing: bytes) -> bytes:
-        settings, ours = _parsed(existing), json.loads(self.content)
+        settings, ours = _parsed(existing, self.comments), json.loads(self.content)
         for key, value in ours.items():
             if key != "hooks":
                 settings.setdefault(key, value)
@@ -97,15 +102,17 @@ class HookEntries(Piece):
             held = hooks.setdefault(event, [])
             if not isinstance(held, list):
                 raise Failure(f"its hooks.{event} is not a list")
-            # An entry that is right keeps its place, as Codex's trust goes by position.
             if [entry for entry in held if _holds_ours(entry)] != entries:
-                hooks[event] = _without_ours(held) + entries
+                # Ours keeps its place, since Codex's trust in each entry goes by position.
+                at = next((nth for nth, entry in enumerate(held) if _holds_ours(entry)), len(held))
+                before = held[:at] + _without_ours(held[at : at + 1])
+                hooks[event] = before + entries + _without_ours(held[at + 1 :])
         return _written(settings, existing)
 
     def removed_from(self, existing: bytes) -> bytes:
         if not _OUR_HOOK.search(existing.decode(errors="replace")):
             return existing
-        settings = _parsed(existing)
+        settings = _parsed(existing, comments=True)
         hooks = settings.get("hooks", {})
         for event, held in list(hooks.items()):
             if isinstance(held, list) and _holds_ours(held):
@@ -119,6 +126,16 @@ class HookEntries(Piece):
     def by_hand(self) -> str:
         return self.content.decode()
 
+    def places(self) -> list[tuple[str, int]]:
+        """The event and the position of each of our entries in the file."""
+        hooks = jsonc.read(self.path).get("hooks")
+        if not isinstance(hooks, dict):
+            return []
+        lists = {event: held for event, held in hooks.items() if isinstance(held, list)}
+        return [
+            (event, n) for event in lists for n, one in enumerate(lists[event]) if _holds_ours(one)
+        ]
+
 
 # By the name that `installed.json` has for each.
 KINDS = {kind.kind: kind for kind in (Piece, Block, HookEntries)}
@@ -129,11 +146,15 @@ def is_blank(content: bytes) -> bool:
     return re.sub(rb"\s", b"", content) in (b"", b"{}", b'{"version":1}')
 
 
-def _parsed(content: bytes) -> Json:
+def _text(content: bytes) -> str:
+    text = content.removeprefix(_BOM).decode(errors="surrogateescape")
+    return text if jsonc.blanked(text).strip() else text + "{}\n"
+
+
+def _parsed(content: bytes, comments: bool) -> Json:
+    text = _text(content)
     try:
-        settings = (
-            json.loads(content.decode("utf-8-sig")) if content.strip(_BOM + b" \t\r\n") else {}
-        )
+        settings = json.loads(jsonc.blanked(text) if comments else text, parse_constant=_refuse)
     except (ValueError, RecursionError) as error:
         raise Failure(f"it is not valid JSON ({error}); correct it and run this again") from None
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
@@ -141,15 +162,13 @@ def _parsed(content: bytes) -> Json:
     return settings
 
 
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is no JSON value")
+
+
 def _written(settings: Json, like: bytes) -> bytes:
-    """In the file's own indentation and line endings; untouched when nothing changed."""
-    if settings == _parsed(like):
-        return like
-    indent = re.search(rb'\n([ \t]+)"', like)
-    text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
-    text += "\n" if like.endswith(b"\n") or not like else ""
-    body = text.replace("\n", "\r\n" if b"\r\n" in like else "\n").encode(errors="backslashreplace")
-    return (_BOM if like.startswith(_BOM) else b"") + body
+    text = json_edits.with_value(_text(like), settings)
+    return (_BOM if like.startswith(_BOM) else b"") + text.encode(errors="surrogateescape")
 
 
 def _holds_ours(entry: Any) -> bool:

@@ -14,31 +14,65 @@ from sessionlog.agents import AGENTS
 from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.sessions.library import Library
-from sessionlog.setup import shells
-from sessionlog.setup.pieces import BEGIN, END, Block, HookEntries, Piece
-from sessionlog.system import folders, git, lines
+from sessionlog.setup import environment, shells
+from sessionlog.setup.pieces import BEGIN, END, PIP_SIGNATURE, Block, HookEntries, Piece
+from sessionlog.system import folders, git, lines, platforms
 
 COMMANDS = ("resume", "ccs", "sessionlog")
 _PROGRAM = 0o700
 _ICON = os.path.join(os.path.dirname(os.path.dirname(__file__)), "web", "static", "icon.svg")
 
 
+def kit() -> str:
+    return folders.data("repair", "sessionlog")
+
+
 def own_launcher() -> str:
-    """Hooks call this one, which no other program's command can displace."""
+    """No other program's command can displace this one."""
     return folders.data("bin", "sessionlog")
+
+
+def _hook_launcher() -> str:
+    """In the same place on every system, so that settings can be shared between machines."""
+    return folders.home(".local", "share", "sessionlog", "bin", "sessionlog")
 
 
 def hook_command(agent: Agent) -> str:
     """Silent and successful even once we are gone. Changing it makes Codex ask for trust again."""
-    return f"{shlex.quote(own_launcher())} hook {agent.name} >/dev/null 2>&1 || true"
+    return f"{shells.quoted(_hook_launcher())} hook {agent.name} >/dev/null 2>&1 || true"
+
+
+def _our_folders() -> str:
+    return " ".join(map(shells.quoted, (folders.data(), folders.cache(), folders.config())))
 
 
 def _launcher(name: str, *arguments: str) -> bytes:
     """Our folders follow `HOME`. The program stays where it is, whatever a caller sets."""
-    ours = (folders.data(), folders.cache(), folders.config())
-    words = [*folders.own_command(name), *arguments]
-    command = " ".join(shells.quoted(word) if word in ours else shlex.quote(word) for word in words)
-    return os.fsencode(shells.filled("launcher.sh", command=command))
+    python, *flags, start, libraries = folders.own_command(name)[:-4]
+    program = shlex.join(
+        [python, *flags, "-X", f"built_for={environment.VERSION}", start, libraries]
+    )
+    words = shlex.join([name, *arguments])
+    script = shells.filled(
+        "launcher.sh",
+        python=shlex.quote(python),
+        start=shlex.quote(start),
+        command=f"{program} {_our_folders()} {words}",
+        repair=f"{shells.quoted(folders.data('bin', 'repair'))} {words}",
+    )
+    return os.fsencode(script)
+
+
+def _repair_script() -> bytes:
+    script = shells.filled(
+        "repair.sh",
+        broken=shells.quoted(folders.broken_marker()),
+        kit=shells.quoted(kit()),
+        version=environment.VERSION,
+        folders=_our_folders(),
+        libraries=shlex.quote(folders.libraries()),
+    )
+    return os.fsencode(script)
 
 
 def is_our_command(path: str) -> bool:
@@ -46,18 +80,39 @@ def is_our_command(path: str) -> bool:
 
 
 def commands() -> Iterator[Piece]:
-    yield Piece(own_launcher(), "", _launcher("sessionlog"), _PROGRAM)
+    yield Piece(folders.data("bin", "repair"), "", _repair_script(), _PROGRAM)
+    for path in dict.fromkeys([own_launcher(), _hook_launcher()]):
+        yield Piece(path, "", _launcher("sessionlog"), _PROGRAM)
     yield Piece(folders.data("bin", "wrap"), "", shells.filled("wrap.sh").encode(), _PROGRAM)
     for name in COMMANDS:
         path = os.path.join(shells.commands_folder(), name)
-        # pip, pipx and uv put commands of their own there, and remove them too.
-        if b"from sessionlog.cli" not in lines.read_bytes(path)[:2000]:
+        if not _is_managed(path):
             yield Piece(path, "command", _launcher(name), _PROGRAM, guarded=True)
+
+
+def _is_managed(command: str) -> bool:
+    """pip, pipx and uv put commands of their own there, and remove them too.
+
+    One that starts another environment than this is out of date or broken, and is replaced.
+    """
+    script = lines.read_bytes(command)[:2000]
+    return PIP_SIGNATURE in script and os.fsencode(os.path.dirname(sys.executable)) in script
+
+
+def launchers() -> list[Piece]:
+    """Each piece that names our Python."""
+    return [*commands(), *(piece for piece in desktop() if piece.mode)]
 
 
 def shell_blocks() -> Iterator[Piece]:
     for shell, path in shells.startup_files():
-        yield Block(path, f"{shell} block", os.fsencode(shells.code(shell)))
+        code = os.fsencode(shells.code(shell))
+        if os.path.basename(path) == ".profile":  # Shells that are not bash read that too.
+            yield Piece(own := folders.data("bin", "block.bash"), "", code)
+            code = os.fsencode(
+                f'{BEGIN}\n[ -z "${{BASH_VERSION-}}" ] || . {shells.quoted(own)}\n{END}\n'
+            )
+        yield Block(path, f"{shell} block", code)
 
 
 def git_ignore() -> Piece:
@@ -91,9 +146,11 @@ def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
     command = json.dumps(hook_command(agent))[1:-1]
     content = shells.filled(f"agents/{template}", command=command).encode()
     paths = map(agent.hooks.path, _homes_in_use(library, agent))
-    kind = HookEntries if agent.hooks.shared else Piece
     for path in dict.fromkeys(filter(None, paths)):
-        yield kind(path, f"{agent.name} hook", content, guarded=True)
+        if agent.hooks.shared:
+            yield HookEntries(path, f"{agent.name} hook", content, comments=agent.hooks.comments)
+        else:
+            yield Piece(path, f"{agent.name} hook", content, guarded=True)
 
 
 def skills(library: Library) -> Iterator[Piece]:
@@ -105,7 +162,7 @@ def skills(library: Library) -> Iterator[Piece]:
 
 
 def desktop() -> Iterator[Piece]:
-    if sys.platform == "darwin":
+    if platforms.HAS_APP_BUNDLES:
         yield from mac_app()
         return
     icon = folders.data("icon.svg")

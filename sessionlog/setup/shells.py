@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import sys
+import subprocess
 from collections.abc import Iterator
 from shutil import which
 
 from sessionlog.agents import AGENTS
 from sessionlog.setup.pieces import BEGIN, END
-from sessionlog.system import folders
+from sessionlog.system import folders, platforms
 
 _SCRIPTS = {
     "bash": ("posix.sh", "bash.sh"),
@@ -19,6 +19,7 @@ _SCRIPTS = {
     "fish": ("fish.fish",),
     "powershell": ("powershell.ps1",),
 }
+_PATIENCE_SECONDS = 15
 NAMES = tuple(_SCRIPTS)
 _IF_SAME = {
     "fish": "if sessionlog_same {}; {}; end",
@@ -74,9 +75,45 @@ def startup_files() -> Iterator[tuple[str, str]]:
     config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
     files = [
         ("bash", folders.home(".bashrc")),
-        ("zsh", os.path.join(os.environ.get("ZDOTDIR") or folders.home(), ".zshrc")),
+        ("zsh", os.path.join(_zsh_folder(), ".zshrc")),
         ("fish", os.path.join(config, "fish", "config.fish")),
     ]
-    if sys.platform == "darwin" and os.path.exists(profile := folders.home(".bash_profile")):
-        files.append(("bash", profile))  # Terminals there start login shells.
+    if platforms.STARTS_LOGIN_SHELLS:  # bash reads the first of these that there is.
+        profiles = [folders.home(name) for name in (".bash_profile", ".bash_login", ".profile")]
+        files.append(("bash", next(filter(os.path.exists, profiles), profiles[0])))
     return ((shell, path) for shell, path in files if os.path.exists(path) or which(shell))
+
+
+def _zsh_folder() -> str:
+    """`.zshenv` can set ZDOTDIR without exporting it, so only zsh knows."""
+    told = _ask(["zsh", "-c"], "ZDOTDIR") if which("zsh") else None
+    return told or os.environ.get("ZDOTDIR") or folders.home()
+
+
+def files_with_aliases() -> list[str]:
+    usual = [folders.home(name) for name in (".bash_aliases", ".aliases", ".zshenv", ".profile")]
+    files = [*(path for _, path in startup_files()), *usual]
+    return [path for path in files if os.path.isfile(path) and os.access(path, os.R_OK)]
+
+
+def loads_block(shell: str) -> bool | None:
+    """Started as a terminal starts it. None where it gave no answer."""
+    login = ["-l"] if platforms.STARTS_LOGIN_SHELLS else []
+    answer = _ask([shell, *login, "-i", "-c"], "sessionlog_block")
+    return None if answer is None else answer == "loaded"
+
+
+def _ask(shell: list[str], variable: str) -> str | None:
+    """Start-up files can print anything, and must not take our terminal."""
+    try:
+        done = subprocess.run(
+            [*shell, f'printf "\\nsessionlog=%s\\n" "${variable}"'],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            start_new_session=True,
+            timeout=_PATIENCE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    answers = re.findall(r"(?m)^sessionlog=(.*)$", os.fsdecode(done.stdout))
+    return answers[-1] if answers else None

@@ -7,7 +7,7 @@ from shutil import rmtree
 
 from sessionlog.agents import AGENTS
 from sessionlog.sessions.library import Library
-from sessionlog.setup import plan
+from sessionlog.setup import environment, plan
 from sessionlog.setup.installer import Change, Installer
 from sessionlog.system import folders, settings
 
@@ -30,7 +30,7 @@ def remove_folders(purge: bool, dry_run: bool) -> list[str]:
     if purge:
         ours = [folders.data(), folders.config()]
     else:
-        ours = [folders.data(n) for n in folders.names(folders.data()) if n.startswith("env-")]
+        ours = [*environment.existing(), folders.data("repair"), folders.data("bin")]
     doomed = [folder for folder in dict.fromkeys([folders.cache(), *ours]) if os.path.isdir(folder)]
     if not dry_run:
         for folder in doomed:

@@ -7,11 +7,11 @@ import sqlite3
 
 from sessionlog.state import database
 from sessionlog.state.migrations import PATH_COLUMNS
-from sessionlog.system import folders, sqlite
+from sessionlog.system import folders, identity, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Collection, Iterable
     from typing import Any
 
     from sessionlog.model import Key
@@ -91,6 +91,13 @@ class Ledger:
     def entry(self, key: Key) -> Entry | None:
         return self._entries("WHERE agent = ? AND id = ?", *key).get(key)
 
+    def agent_of(self, id: str, agents: Collection[str]) -> str:
+        among = f"WHERE agent IN ({', '.join('?' * len(agents))}) AND id = ?"
+        for table in ("logged", "forgotten"):
+            for (agent,) in self._read(f"SELECT agent FROM {table} {among}", *agents, id):
+                return str(agent)
+        return ""
+
     def entries_in(self, folder: str) -> dict[Key, Entry]:
         return self._entries("WHERE folder = ?", os.fsencode(folder))
 
@@ -109,6 +116,12 @@ class Ledger:
 
     def folders(self) -> list[str]:
         return [os.fsdecode(folder) for (folder,) in self._read("SELECT folder FROM folders")]
+
+    def spelling_of(self, folder: str) -> str:
+        """The one by which we know a folder that can be spelt in several ways."""
+        folded = identity.folded(folder)
+        alike = (known for known in self.folders() if identity.folded(known) == folded)
+        return next((known for known in alike if identity.same(known, folder)), folder)
 
     def was_hinted(self, folder: str) -> bool:
         """Whether the user has heard why this folder's lines have no titles."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from sessionlog.system import folders
 
@@ -22,17 +21,10 @@ class Lock:
 
     def take(self, wait: bool) -> bool:
         try:
-            if sys.platform == "win32":
-                import msvcrt
+            import fcntl  # Windows has none, and must get as far as being refused.
 
-                msvcrt.locking(self._descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except (BlockingIOError, PermissionError):
-            if wait:
-                raise
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
             return False
         return True
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from sessionlog.system import identity
+
 LOG_NAME = "session.txt"
 
 _given: dict[str, str] = {}
@@ -71,13 +73,13 @@ def libraries() -> str:
     """Where the libraries that we use are installed."""
     from importlib.machinery import PathFinder
 
-    spec = PathFinder.find_spec("iterfzf")
+    spec = PathFinder.find_spec("orjson")
     return os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
 
 
-def fzf() -> str:
-    """iterfzf's `BUNDLED_EXECUTABLE`, without the import that would double the start-up time."""
-    return os.path.join(libraries(), "iterfzf", "fzf")
+def broken_marker() -> str:
+    """It is there from when a launcher finds its Python gone or changed, until the repair."""
+    return data("bin", "broken")
 
 
 def make_private(folder: str) -> None:
@@ -107,13 +109,15 @@ def as_recorded(folder: str) -> str:
 
 
 def on_disk(recorded: str) -> str:
-    """Undo `as_recorded` where exactly one existing folder fits."""
-    if "\ufffd" not in recorded or os.path.isdir(recorded):
+    """Undo `as_recorded`, and any joining of accents, where exactly one existing folder fits."""
+    if recorded.isascii() or os.path.isdir(recorded):
         return recorded
     parent, name = os.path.split(recorded)
     parent = on_disk(parent)
     try:
-        fits = [entry for entry in os.listdir(parent) if as_recorded(entry) == name]
+        fits = [
+            entry for entry in os.listdir(parent) if name in identity.spellings(as_recorded(entry))
+        ]
     except OSError:
         return recorded
     return os.path.join(parent, fits[0]) if len(fits) == 1 else recorded

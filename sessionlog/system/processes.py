@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 TYPE_CHECKING = False
@@ -49,8 +50,8 @@ def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is(words: list[str], program: str) -> bool:
-    """The program itself, or an interpreter that runs it."""
-    return any(os.path.basename(word).partition(".")[0] == program for word in words[:2])
+    """Itself, or an interpreter that runs it. `program` is a pattern for the end of its path."""
+    return any(re.search(rf"(?:^|/)(?:{program})(?:\.\w+)?$", word) for word in words[:2])
 
 
 def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> NoReturn:
@@ -58,14 +59,10 @@ def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | No
     import signal
     from shutil import which
 
-    program = os.path.abspath(which(arguments[0]) or arguments[0])
     environment = {k: v for k, v in {**os.environ, **changes}.items() if v is not None}
+    program = os.path.abspath(which(arguments[0], path=environment.get("PATH")) or arguments[0])
     os.chdir(folder)
     sys.stdout.flush()
-    if sys.platform == "win32":  # There, exec returns to the shell while the program still runs.
-        import subprocess
-
-        sys.exit(subprocess.call([program, *arguments[1:]], env=environment))
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve(program, list(arguments), environment)

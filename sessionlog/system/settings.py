@@ -6,7 +6,7 @@ import os
 import re
 
 from sessionlog.model import Failure
-from sessionlog.system import folders, lines
+from sessionlog.system import folders, identity, lines
 
 
 class Settings:
@@ -18,7 +18,7 @@ class Settings:
         self.roots: dict[str, list[str]] = {}
 
     def leaves_alone(self, folder: str) -> bool:
-        return any(folders.within(folder, os.path.realpath(top)) for top in self.leave_alone)
+        return any(identity.lies_in(folder, top) for top in self.leave_alone)
 
 
 def path() -> str:

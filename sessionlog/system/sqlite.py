@@ -16,12 +16,15 @@ class Foreign:
 
     def __init__(self, path: str) -> None:
         os.stat(path)  # Says why a file is out of reach, which SQLite does not.
-        # Reading a WAL database needs its -shm file. Where that cannot be made and there is no
-        # WAL to miss, the main file is all there is.
-        frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(path + "-wal")
-        escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-        uri = f"file:{escaped}?{'immutable=1' if frozen else 'mode=ro'}"
-        self._db = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
+        try:
+            self._db = _open_to_read(path, "mode=ro")
+        except sqlite3.OperationalError as error:
+            # Reading a WAL database needs its -shm file, which cannot be made in a read-only
+            # folder, nor by Apple's SQLite. With no WAL to miss, the main file is all there is.
+            cannot_open = error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY"))
+            if not cannot_open or os.path.exists(path + "-wal"):
+                raise
+            self._db = _open_to_read(path, "immutable=1")
         self._db.text_factory = lambda data: data.decode(errors="replace")
 
     def __enter__(self) -> sqlite3.Connection:
@@ -30,6 +33,14 @@ class Foreign:
 
     def __exit__(self, *_: object) -> None:
         self._db.close()
+
+
+def _open_to_read(path: str, how: str) -> sqlite3.Connection:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    uri = f"file:{escaped}?{how}"
+    db = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
+    db.execute("PRAGMA schema_version")  # Only the first read opens the files.
+    return db
 
 
 def stamp(path: str) -> int:

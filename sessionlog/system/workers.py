@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from sessionlog.model import Failure
+from sessionlog.system import platforms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Ge
     from threading import active_count
 
     # Forking is quicker, but unsafe beside threads, which the picker and the server have.
-    forks = sys.platform == "linux" and active_count() == 1
+    forks = platforms.FORKS_SAFELY and active_count() == 1
     pool = ProcessPoolExecutor(count, get_context("fork" if forks else "spawn"), _start_worker)
     running: deque[Future[list[T]]] = deque()
     try:
@@ -89,9 +89,8 @@ def _start_worker() -> None:
             os._exit(1)
 
     gc.set_threshold(100_000)
-    if sys.platform != "win32":
-        # All wait for the parent, which alone takes their results. Any nicer, and a busy machine
-        # would starve them.
-        os.nice(5)
+    # All wait for the parent, which alone takes their results. Any nicer, and a busy machine
+    # would starve them.
+    os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()

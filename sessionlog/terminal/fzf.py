@@ -7,14 +7,13 @@ import shlex
 import signal
 import socket
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 from itertools import count
 from queue import SimpleQueue
 
-from sessionlog.system import atomic, folders
+from sessionlog.system import atomic, fzf_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +36,8 @@ _COMMON = (
     "--gutter= ",
     "--highlight-line",
     "--bind=shift-up:preview-half-page-up,shift-down:preview-half-page-down",
+    # The Mac's Terminal sends neither Shift nor Alt with an arrow.
+    "--bind=ctrl-b:preview-half-page-up,ctrl-d:preview-half-page-down",
     "--bind=ctrl-u:unix-line-discard",
     "--bind=alt-up:preview-top,alt-down:preview-bottom",
 )
@@ -55,8 +56,10 @@ class Fzf:
     """
 
     def __init__(self, answer: Answer) -> None:
-        if sys.platform == "win32" or os.environ.get("TERM", "dumb") == "dumb":
+        program = fzf_program.find()
+        if not program or os.environ.get("TERM", "dumb") == "dumb":
             raise Unavailable
+        self._program = program
         self._answer = answer
         self._numbers = count()
         self._anticipated = ""
@@ -137,7 +140,7 @@ class Fzf:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("FZF_")}
         environment |= {"SESSIONLOG_ASK": _ASK, "SESSIONLOG_FZF": self.folder}
         environment["PATH"] = os.pathsep.join([os.defpath, environment.get("PATH", "")])
-        command = [folders.fzf(), *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
+        command = [self._program, *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
         nothing = subprocess.DEVNULL
         try:
             process = subprocess.Popen(command, stdin=nothing, stdout=nothing, env=environment)

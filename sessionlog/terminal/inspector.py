@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from sessionlog.terminal.style import Style
 
-_KEYS = "↑↓ previous and next  shift-↑↓ scroll  esc back"
+_KEYS = "↑↓ previous and next  ^B ^D scroll  esc back"
 _SHOWN_CHARACTERS = 200_000
 _COLOURED_CHARACTERS = 30_000
 _ROWS_AT_ONCE = 200

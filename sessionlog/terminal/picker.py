@@ -30,7 +30,7 @@ _MODE_KEYS = {"ctrl-s": SEARCH, "ctrl-f": FUZZY, "ctrl-o": FOLDERS, "ctrl-g": SC
 _ACCEPT_KEYS = ("enter", "ctrl-t")
 _KEYS = (
     "enter resume  ^T fork  ^V view  ^Y copy  ^R raw  ^A here/all",
-    "^F fuzzy  ^O folders  ^G scan  ^S search  shift-↑↓ scroll",
+    "^F fuzzy  ^O folders  ^G scan  ^S search  ^B ^D scroll",
 )
 _BOTH_ON_ONE_LINE = 124  # Columns.
 

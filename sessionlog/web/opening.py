@@ -8,7 +8,7 @@ import threading
 from urllib.parse import urlencode
 
 from sessionlog.model import Failure
-from sessionlog.system import desktop
+from sessionlog.system import desktop, platforms
 from sessionlog.web.access import Access
 
 _FIRST_PORT, _PORTS_TRIED = 8000, 1000
@@ -64,6 +64,8 @@ def _listen(port: int | None) -> list[socket.socket]:
 
 def _bind_both(port: int) -> list[socket.socket]:
     """`localhost` can mean either family, and whoever held the other would be sent the token."""
+    if platforms.BINDS_UNDER_WILDCARD and port:
+        _check_wildcards(port)
     first = socket.create_server(("127.0.0.1", port))
     try:
         return [
@@ -75,3 +77,15 @@ def _bind_both(port: int) -> list[socket.socket]:
             return [first]
         first.close()
         raise
+
+
+def _check_wildcards(port: int) -> None:
+    """Binding every address fails where another program has. Nothing listens meanwhile."""
+    for family in (socket.AF_INET, socket.AF_INET6):
+        try:
+            with socket.socket(family) as trial:
+                trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                trial.bind(("", port))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                raise

@@ -35,6 +35,7 @@ def changed(home):
         copy = home.path / "checkout"
         for name in ("sessionlog", "hooks"):
             shutil.copytree(CHECKOUT / name, copy / name)
+        shutil.copy(CHECKOUT / "pyproject.toml", copy)
         with (copy / "sessionlog" / module).open("a") as file:
             file.write(code)
         for program in home.bin.iterdir():

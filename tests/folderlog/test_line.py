@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sessionlog.agents.claude import CLAUDE
 from sessionlog.folderlog import line, writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Session
@@ -13,7 +14,7 @@ TITLES = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=8), max_size=12).m
 
 
 def rendered(title):
-    return line.render(Session(agent="claude", id="abc", name=title))
+    return line.render(Session("claude", "abc", root=CLAUDE.home.default_root(), name=title))
 
 
 @pytest.mark.parametrize("shell", ["bash --norc -i", "zsh -f -i", "fish --no-config"])
@@ -48,7 +49,7 @@ def test_any_sequence_of_titles_leaves_one_line_a_session_in_time_order(home):
             library, Session(agent="pi", id=id, name=title, cwd=folder, updated=now, prompted=now)
         )
         order[id] = order.pop(id, None)
-        assert LogFile(folder).logged() == [("pi", id) for id in order]
+        assert LogFile(folder, library.agent_of).logged() == [("pi", id) for id in order]
         assert len((home.folder() / "session.txt").read_text().splitlines()) == len(order)
 
     check()
@@ -67,10 +68,12 @@ def test_a_title_is_cut_between_characters():
         ("codex resume abc  # a title \r", ("codex", "abc")),
         ("claude --resume abc --dangerously-skip-permissions", None),
         ("claude\u00a0--resume abc\u00a0 # a title", ("claude", "abc")),
+        ("sessionlog resume abc  # a title", ("pi", "abc")),
+        ("sessionlog resume abc --fork", None),
         ("claude --resume -p", None),
         ("claude --resume abc # one space", None),
         (" claude --resume abc", None),
     ],
 )
 def test_a_line_is_ours_only_in_its_exact_shape(text, key):
-    assert line.parse(text) == key
+    assert line.parse(text, {"abc": "pi"}.get) == key

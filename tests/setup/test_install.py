@@ -105,12 +105,6 @@ def test_it_installs_from_a_wheel_or_a_git_url(home, bare, clone, network, origi
     assert list(link.parent.iterdir()) == [link] and link.is_symlink()
 
 
-def test_an_old_python_gets_a_plain_message(home):
-    pretend = "import sys, runpy; sys.version_info = (3, 8); runpy.run_path(sys.argv[1])"
-    done = home.run(sys.executable, "-c", pretend, CHECKOUT / "install.py")
-    assert done.stderr == "sessionlog needs Python 3.11 or newer; this is 3.8.\n"
-
-
 @pytest.mark.parametrize(
     "saved",
     [

@@ -8,7 +8,7 @@ import iterfzf
 import pytest
 
 from sessionlog.index import schema
-from sessionlog.system import folders
+from sessionlog.system import fzf_program
 from sessionlog.text.columns import width
 from tests.support.chats import Claude, Codex, Gemini, Pi
 from tests.support.home import wait_for
@@ -43,7 +43,7 @@ def picker(home, terminal, chats):
 
 
 def test_the_fzf_that_runs_is_the_bundled_one():
-    assert folders.fzf() == str(iterfzf.BUNDLED_EXECUTABLE)
+    assert fzf_program.find() == str(iterfzf.BUNDLED_EXECUTABLE)
 
 
 def test_rows_are_newest_first_and_aligned_at_80_columns(picker, chats):

@@ -122,8 +122,9 @@ class ClaudeLayout(Layout):
 class ClaudeHooks(Hooks):
     def turn(self, payload: Json) -> Turn:
         turn = super().turn(payload)
-        # Cursor and Copilot run Claude Code's hooks too, with sessions of their own.
-        if "cursor_version" in payload or os.path.basename(turn.transcript) == "events.jsonl":
+        # Cursor, Grok and Copilot run Claude Code's hooks too, with sessions of their own.
+        is_copilots = os.path.basename(turn.transcript) == "events.jsonl"
+        if "cursor_version" in payload or "hookEventName" in payload or is_copilots:
             return Turn()
         # Writes are queued. Of other events and of `-p`, there may never be a file.
         in_a_terminal = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
@@ -152,7 +153,9 @@ def _is_alive(pid: int, marker: Json) -> bool:
         same = processes.started_at_tick(pid, str(marker["procStart"]))
         if same is not None:
             return same
-    return processes.runs_since(pid, "claude", number(marker.get("startedAt")) / 1000)
+    started = number(marker.get("startedAt")) / 1000
+    # The native build runs as the file that `claude` links to, which is named after its version.
+    return processes.runs_since(pid, r"claude|versions/\d[\d.]*", started)
 
 
 def _outputs(source: Source) -> list[str]:

@@ -16,7 +16,7 @@ from sessionlog.agents.codex.parser import CodexParser
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
 from sessionlog.model import Source
-from sessionlog.system import folders, lines, records, sqlite
+from sessionlog.system import folders, identity, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 _ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
+_EVENTS = {"Stop": "stop", "SessionEnd": "session_end"}
 _SHELF_TOPS = ("sessions", "archived_sessions")
 
 
@@ -105,6 +106,26 @@ class CodexLayout(Layout):
 _LAYOUT = CodexLayout("codex")
 
 
+class CodexHooks(Hooks):
+    def approval(self, path: str, places: Sequence[tuple[str, int]]) -> str:
+        """A hash for each entry, under `[hooks.state."<file>:<event>:<entry>:<hook>"]`."""
+        import tomllib
+
+        config = lines.read_bytes(os.path.join(os.path.dirname(path), "config.toml"))
+        try:
+            states = tomllib.loads(config.decode("utf-8-sig"))["hooks"]["state"]
+            by_place = {tuple(key.rsplit(":", 3)): states[key] for key in states}
+            hashes = [
+                state["trusted_hash"]
+                for event, nth in places
+                for (file, *place), state in by_place.items()
+                if place == [_EVENTS.get(event), str(nth), "0"] and identity.same(file, path)
+            ]
+        except (ValueError, LookupError, TypeError):
+            return ""
+        return " ".join(map(str, hashes)) if len(hashes) >= len(places) else ""
+
+
 def _history(source: Source) -> list[tuple[str, int, bool]]:
     """A fork or a rewind holds no copy of what went before, only a pointer to it."""
     earlier: list[tuple[str, int, bool]] = []
@@ -134,7 +155,7 @@ CODEX = Agent(
     home=Home("CODEX_HOME", ".codex", sessions=""),
     layout=_LAYOUT,
     parser=CodexParser,
-    hooks=Hooks(
+    hooks=CodexHooks(
         "hooks.json",
         advice='Codex will show "Hooks need review" once: trust them, or it skips them silently.',
     ),

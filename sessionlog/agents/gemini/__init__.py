@@ -21,7 +21,7 @@ from sessionlog.model import SYSTEM as SYSTEM
 from sessionlog.model import THINKING as THINKING
 from sessionlog.model import Event as Event
 from sessionlog.model import Source
-from sessionlog.system import folders, lines, records
+from sessionlog.system import folders, jsonc, lines, records
 from sessionlog.text.wording import iso
 
 TYPE_CHECKING = False
@@ -63,14 +63,26 @@ def _message_ids(document: str) -> set[str]:
     return {text_of(message.get("id")) for message in messages if isinstance(message, dict)}
 
 
+def _sandboxed_root() -> str:
+    """Under the macOS sandbox only the sessions are here. The settings stay where they are."""
+    return folders.home(".cache", ".gemini", "tmp")
+
+
 class GeminiHome(Home):
     def roots(self) -> list[str]:
-        return [*super().roots(), self.root_in(folders.home(".cache"))]  # Under the macOS sandbox.
+        return [*super().roots(), _sandboxed_root()]
+
+    def of(self, root: str) -> str | None:
+        return super().of(self.default_root() if root == _sandboxed_root() else root)
 
     def environment(self, session: Session) -> dict[str, str | None]:
         # The variable stands for the home folder, not for `.gemini`.
         home = os.path.dirname(os.path.dirname(session.root))
-        return {self.variable: None if session.root == self.default_root() else home}
+        return {
+            self.variable: None
+            if session.root in (self.default_root(), _sandboxed_root())
+            else home
+        }
 
 
 class GeminiLayout(Layout):
@@ -135,13 +147,14 @@ class GeminiLayout(Layout):
         return found
 
 
+_HOME = GeminiHome("GEMINI_CLI_HOME", "", ".gemini/tmp")
 _LAYOUT = GeminiLayout("gemini")
 
 
 class GeminiExpiry(Expiry):
     def retention(self, root: str, at: float) -> float:
-        path = os.path.join(os.path.dirname(root), "settings.json")
-        general = records.read(path).get("general")
+        path = os.path.join(_HOME.of(root) or "", "settings.json")
+        general = jsonc.read(path).get("general")
         policy = general.get("sessionRetention") if isinstance(general, dict) else None
         if not isinstance(policy, dict) or os.path.getmtime(path) > at:
             return self.days
@@ -175,14 +188,33 @@ class GeminiExpiry(Expiry):
         return [marker] if os.path.exists(marker) else []
 
 
+class GeminiHooks(Hooks):
+    def switched_off(self, settings: Json) -> str:
+        switches = settings.get("hooksConfig")
+        if not isinstance(switches, dict):
+            return ""
+        if switches.get("enabled") is False:
+            return "set hooksConfig.enabled to true"
+        # A hook with no name is listed by its command.
+        if "sessionlog hook" in str(switches.get("disabled")):
+            return "take ours out of hooksConfig.disabled"
+        return ""
+
+
+def _resume(session: Session) -> list[str]:
+    words = ["gemini", "--resume", session.id]
+    return [*words, "--sandbox"] if session.root == _sandboxed_root() else words
+
+
 GEMINI = Agent(
     name="gemini",
     program="gemini",
     resume_option="--resume ",
-    home=GeminiHome("GEMINI_CLI_HOME", "", ".gemini/tmp"),
+    home=_HOME,
     layout=_LAYOUT,
     parser=GeminiParser,
-    hooks=Hooks("settings.json"),
+    hooks=GeminiHooks("settings.json", comments=True),
     expiry=GeminiExpiry(days=30),
+    resume=_resume,
     folder_hash=_digest,
 )

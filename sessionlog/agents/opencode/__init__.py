@@ -143,6 +143,8 @@ def _file_records(source: Source) -> Iterator[bytes]:
 
 
 class OpencodeHome(Home):
+    has_siblings = False  # Its variable is every program's.
+
     def roots(self) -> list[str]:
         roots = super().roots()
         named = os.environ.get("OPENCODE_DB")

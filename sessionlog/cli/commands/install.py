@@ -16,7 +16,7 @@ OPTIONS = (
     Option("--opencode-plugin", help="add the plugin to opencode 1.x too"),
     Option("--force", help="replace another program's `ccs` or `resume`, keeping a backup"),
 )
-_NEXT = """
+_NEXT = """\
 Open a new terminal, then:
   resume              go back to this folder's latest session
   ccs                 find any session
@@ -24,22 +24,24 @@ Open a new terminal, then:
 
 
 def run(options: Options) -> int:
-    print("This would change:" if options.dry_run else "Installing sessionlog:", flush=True)
     report = install.install(
         Installer(options.dry_run, options.force),
         completions={} if options.dry_run else options.completions(),
         skill=options.skill,
         any_plugin=options.opencode_plugin,
+        follow_index=output.progress_bar,
     )
-    output.print_lines(changes.described(report.changes, options.dry_run))
-    if not report.changes:
-        print("  nothing: all is up to date")
-    output.print_lines(["", _census(report), *report.notes])
-    refused = any(change.refusal for change in report.changes)
-    if refused:
-        print("Not everything is in place: see LEFT ALONE above.")
+    refused = [change for change in report.changes if change.refusal]
+    made = [change for change in report.changes if not change.refusal]
     if not options.dry_run:
-        print(_NEXT)
+        outcome = "installed, but not everything is in place" if refused else "installed"
+        print(f"sessionlog is {outcome}. {_NEXT}\n")
+    output.print_lines(changes.described(refused, options.dry_run))
+    output.print_lines([_census(report), *report.notes, ""])
+    print("This would change:" if options.dry_run else "What changed:")
+    output.print_lines(changes.described(made, options.dry_run))
+    if not made:
+        print("  nothing: all is up to date")
     return 1 if refused else 0
 
 

@@ -31,6 +31,7 @@ def run(options: Options) -> int:
     for folder in uninstall.remove_folders(options.purge, options.dry_run):
         print(f"  {'would remove' if options.dry_run else 'removed'} {folders.tilde(folder)}")
     if not options.purge:
-        print(f"Your archive stays in {folders.tilde(folders.data())}; --purge removes it too.")
+        where = folders.tilde(folders.data())
+        print(f"Your archive stays in {where}. To remove it too, delete that folder.")
     print("Each session.txt stays where it is.")
     return 1 if any(change.refusal for change in made) else 0
