@@ -13,7 +13,7 @@ from tests.support.home import CHECKOUT, NETWORK, Home
 from tests.support.terminal import Terminal
 
 IN_CI = bool(os.environ.get("CI"))
-TOOLS_PATH = f"{CHECKOUT}/.tools/powershell/bin:{os.environ['PATH']}"
+TOOLS_PATH = f"{CHECKOUT}/.tools/powershell/bin:{CHECKOUT}/.tools/python/bin:{os.environ['PATH']}"
 
 collect_ignore = [] if (CHECKOUT.parent / "shared").is_dir() else ["agents/test_captured.py"]
 

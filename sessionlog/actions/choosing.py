@@ -50,9 +50,7 @@ def in_project(library: Library, text: str) -> list[Session]:
 
     everything = [
         *trashed.sessions(library, trash.items()),
-        *lookup.everything(
-            library,
-        ),
+        *lookup.everything(library),
     ]
     found = {s.key: s for s in everything if s.cwd and is_in_project(s.cwd, text)}
     if not found:

@@ -192,7 +192,7 @@ def _launch(session: Session, folder: str, fork: bool, extra: Sequence[str]) -> 
         launch.notes.append("Restored from the archive.")
     words = commands.command(live, fork)
     launch.arguments = [*words, *extra]
-    # opencode trusts PWD over the real working directory.
+    # As after a shell's `cd`: some programs trust PWD over the real working directory.
     launch.environment = {**agent.home.environment(live), "PWD": folder}
     if session.moved_from:
         how = " as a fork" if words == commands.forking(live) else ""

@@ -19,29 +19,27 @@ if TYPE_CHECKING:
 
 
 def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderSessions:
-    """A folder's listing or, where that is empty, its nearest parent's within the repository."""
+    """A folder's sessions or, where it has none, its nearest parent's within the repository."""
 
-    def listing_of(folder: str) -> FolderSessions:
+    def sessions_of(folder: str) -> FolderSessions:
         upkeep.for_folder(library, folder)
         titles.mind_project(library, folder)
         return FolderSessions(library, folder, create, prune)
 
-    own = listing = listing_of(folder)
+    own = found = sessions_of(folder)
     top = None if own.sessions or own.strangers else git.top_of(folder)
-    while top and not listing.sessions and listing.folder != top:
-        listing = listing_of(os.path.dirname(listing.folder))
-    return listing if listing.sessions else own
+    while top and not found.sessions and found.folder != top:
+        found = sessions_of(os.path.dirname(found.folder))
+    return found if found.sessions else own
 
 
-def untold_exposures(library: Library, listing: FolderSessions) -> list[Exposure]:
+def untold_exposures(library: Library, found: FolderSessions) -> list[Exposure]:
     """Why the folder's lines have no titles, the first time that anyone asks."""
-    if not listing.exposures or library.ledger.was_hinted(
-        library.ledger.spelling_of(listing.folder)
-    ):
+    if not found.exposures or library.ledger.was_hinted(library.ledger.spelling_of(found.folder)):
         return []
     with suppress(OSError, sqlite3.Error):  # Then it is said again.
-        library.ledger.note_hint(library.ledger.spelling_of(listing.folder))
-    return listing.exposures
+        library.ledger.note_hint(library.ledger.spelling_of(found.folder))
+    return found.exposures
 
 
 def remember_rows(found: FolderSessions) -> None:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from sessionlog.model import Key, Source
     from sessionlog.system.settings import Settings
 
+_HURRIED_BYTES = 8_000_000
+
 
 def open_library(chosen: Settings | None = None) -> Library:
     """With our own files upgraded, and following the home if that has moved."""
@@ -76,18 +78,18 @@ def for_folder(library: Library, folder: str) -> None:
     _run(library, shelves.__contains__)
 
 
-def everywhere(library: Library) -> None:
+def everywhere(library: Library, budget: float = EVERYDAY_BYTES) -> None:
     """Before a search. A shelf that the index has just found unchanged is passed over."""
     from sessionlog.index import early_check
 
     unchanged = early_check.confirmed()
-    _run(library, lambda shelf: shelf not in unchanged)
+    _run(library, lambda shelf: shelf not in unchanged, budget)
 
 
-def open_everywhere() -> Library:
-    """What a refresh in the background starts with."""
+def open_for_background() -> Library:
+    """What a refresh starts with while someone waits for its first rows."""
     library = open_library()
-    everywhere(library)
+    everywhere(library, _HURRIED_BYTES)
     return library
 
 

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
+    from sessionlog.agents.hook_files import HookFile
     from sessionlog.model import Json, Session, Source
 
 
@@ -28,17 +29,14 @@ class Turn:
 class Hooks:
     """The agent runs a command of ours after each turn. The defaults follow Claude Code's way.
 
-    `hooks/agents/<name>.*` goes to `file` within the agent's own folder. Where that is `shared`
-    with others, ours is merged into it. `comments` says whether that file can have any.
-    `advice` is what the user must still do until there is an `approval`.
+    `hooks/agents/<name>.*` goes to `file` within the agent's own folder. Where others write to
+    that too, `shared` is its format. `advice` is what the user must do until there is an
+    `approval`.
     """
 
-    def __init__(
-        self, file: str, shared: bool = True, comments: bool = False, advice: str = ""
-    ) -> None:
+    def __init__(self, file: str, shared: HookFile | None = None, advice: str = "") -> None:
         self.file = file
         self.shared = shared
-        self.comments = comments
         self.advice = advice
 
     def path(self, home: str | None) -> str | None:

@@ -142,7 +142,7 @@ COPILOT = Agent(
     home=Home("COPILOT_HOME", ".copilot", "session-state"),
     layout=CopilotLayout("copilot"),
     parser=CopilotParser,
-    hooks=CopilotHooks("hooks/sessionlog.json", shared=False),
+    hooks=CopilotHooks("hooks/sessionlog.json"),
     move=_move,
     running=_running,
 )

@@ -148,7 +148,7 @@ PI = Agent(
     home=PiHome("PI_CODING_AGENT_DIR", ".pi/agent", "sessions"),
     layout=PiLayout("pi"),
     parser=PiParser,
-    hooks=Hooks("extensions/sessionlog.js", shared=False),
+    hooks=Hooks("extensions/sessionlog.js"),
     resume=_resume,
     fork=_fork,
     move=lambda session, *_: _fork(session),  # A session is tied to the folder in its header.

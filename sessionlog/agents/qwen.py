@@ -9,6 +9,7 @@ from sessionlog.agents import parser, tools
 from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event, Source
@@ -133,7 +134,7 @@ QWEN = Agent(
     home=QwenHome("QWEN_HOME", ".qwen", "projects"),
     layout=QwenLayout("qwen"),
     parser=QwenParser,
-    hooks=Hooks("settings.json", comments=True),
+    hooks=Hooks("settings.json", JsonEvents(comments=True)),
     fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
     running=_running,
 )

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import sys
 
-from sessionlog import search
-from sessionlog.actions import upkeep
+from sessionlog.actions import finding, upkeep
 from sessionlog.cli import output
 from sessionlog.cli.options import Options, among_words
 from sessionlog.cli.output import note
 from sessionlog.cli.syntax import Option, Syntax, WrongUsage, whole_number
-from sessionlog.index import refresher, schema
+from sessionlog.index import schema
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search import filters
@@ -157,13 +156,7 @@ def _choose_from_menu(library: Library, query: Query, options: Options) -> Reque
 
 
 def _find(library: Library, query: Query, options: Options) -> tuple[Results, Shown]:
-    index = Index(library)
-    if query.text:
-        search.load()  # Instead of waiting idly for the early check.
-    upkeep.everywhere(library)
-
-    def question() -> tuple[Results, Shown]:
-        results = search.run(index, query)
+    def with_matches(index: Index, results: Results) -> tuple[Results, Shown]:
         shown: Shown = []
         for number in results.numbers[: options.n or None]:
             if session := index.session(number):
@@ -171,7 +164,7 @@ def _find(library: Library, query: Query, options: Options) -> tuple[Results, Sh
                 shown.append((session, results.matches(number, MATCHES_SHOWN if in_full else 1)))
         return results, shown
 
-    return refresher.answer(index, question, output.progress_bar)
+    return finding.find(library, query, with_matches, output.progress_bar)
 
 
 def _list(library: Library, query: Query, options: Options) -> int:

@@ -119,10 +119,8 @@ def _explain_missing_titles(exposures: list[Exposure]) -> None:
 
 
 def _print_json(library: Library, sessions: list[Session]) -> None:
-    from sessionlog.index import refresher
-    from sessionlog.index.index import Index
-    from sessionlog.sessions import describing, running
+    from sessionlog.actions import finding
+    from sessionlog.sessions.describing import described
 
-    exact = refresher.completed(Index(library), sessions)
-    running.add_pids(library, exact)
-    output.print_json([describing.described(session) for session in exact])
+    exact = finding.in_full(library, sessions, lambda _, exact: exact) if sessions else []
+    output.print_json([described(session) for session in exact])

@@ -46,7 +46,7 @@ def _needs_us(session: Session, bare: list[str]) -> bool:
     """Whether the agent would not find it by that command: archived, or in another store, say."""
     if session.archived or any(AGENTS[session.agent].home.environment(session).values()):
         return True
-    return commands.command(session)[: len(bare)] != bare
+    return commands.command(session) != bare
 
 
 def without_title(line: str) -> str:

@@ -9,7 +9,6 @@ import time
 from sessionlog.index import refresher, schema
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
-from sessionlog.system import sqlite
 from sessionlog.system.problems import Problems
 
 TYPE_CHECKING = False
@@ -66,31 +65,30 @@ class Background:
         self._stopping = True
         self.wait()
 
-    def rebuild(self) -> None:
-        """For a reader that has met damage."""
+    def repairing(self, work: Callable[[], T]) -> T:
+        """Where `work` meets damage, the index is built anew, and it is tried once more."""
+        try:
+            return work()
+        except sqlite3.Error as error:
+            if not schema.is_damage(error):
+                raise
         self.wait()
         schema.delete()
         self.start()
-
-    def answer(self, library: Library, question: Callable[[Index], T], patience: float) -> T:
-        """Refresh, and ask once that is done or `patience` seconds have passed."""
-        self.start()
-        try:
-            return self._ask(library, question, patience)
-        except sqlite3.Error as error:
-            if sqlite.stuck(error):
-                raise
-        self.rebuild()
-        return self._ask(library, question, patience)
-
-    def _ask(self, library: Library, question: Callable[[Index], T], patience: float) -> T:
-        self.wait(patience)
         self.wait_for_rows()
-        index = self.reader(library)
-        try:
-            return question(index)
-        finally:
-            index.close()
+        return work()
+
+    def catch_up(self, patience: float) -> bool:
+        """Whether the index has all that was in the stores when this was called."""
+        deadline = time.monotonic() + patience
+        self.wait(patience)  # One that is running may have listed the stores too early.
+        if self.is_running:
+            self.wait_for_rows()
+            return False
+        self.start()
+        self.wait(max(0, deadline - time.monotonic()))
+        self.wait_for_rows()
+        return not self.is_running
 
     def reader(self, library: Library) -> Index:
         """On a connection of its own. Where the cache cannot be written, that is to a copy."""

@@ -26,7 +26,7 @@ def erase(keys: Collection[Key]) -> None:
                 _erase(db, keys)
             finally:
                 db.close()
-        except (sqlite3.Error, ValueError, EOFError):  # Damaged, or with no room for the work.
+        except sqlite3.Error:  # Damaged, or with no room for the work.
             sqlite.delete(schema.path())
 
 

@@ -50,12 +50,20 @@ class Extract:
 def extract(source: Source, saved: bytes | None) -> Extract:
     made = Extract(source)
     try:
-        _fill(made, marshal.loads(saved) if saved else None)
+        _fill(made, _progress_in(saved))
     except FileNotFoundError:
         made.vanished = True
     except Exception as error:  # noqa: BLE001
         made.problem = errors.describe(error)
     return made
+
+
+def _progress_in(saved: bytes | None) -> model.Json | None:
+    """None where it is damaged, so that the source is read from its start."""
+    try:
+        return dict(marshal.loads(saved)) if saved else None
+    except (EOFError, ValueError, TypeError):
+        return None
 
 
 def _fill(made: Extract, saved: model.Json | None) -> None:

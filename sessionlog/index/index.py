@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import marshal
+import os
 import sqlite3
 
 from sessionlog.index import schema
@@ -36,6 +36,7 @@ class Index:
     def __init__(self, library: Library, copy_of: sqlite3.Connection | None = None) -> None:
         self.library = library
         self._db: sqlite3.Connection | None = None
+        self._inode = 0
         self.in_memory = copy_of is not None
         self._memory: dict[Hashable, Any] = {}
         if copy_of:
@@ -45,7 +46,12 @@ class Index:
     def db(self) -> sqlite3.Connection:
         if self._db is None:
             self._db = schema.in_memory() if self.in_memory else schema.connect()
+            self._inode = 0 if self.in_memory else os.stat(schema.path()).st_ino
         return self._db
+
+    def numbers_as(self, other: Index) -> bool:
+        """Whether a number means the same session in both. A rebuilt index numbers them anew."""
+        return bool(self.db and other.db) and self._inode == other._inode
 
     def close(self) -> None:
         if self._db is not None and not self.in_memory:
@@ -69,7 +75,7 @@ class Index:
     def session(self, number: int) -> Session | None:
         query = "SELECT facts FROM sessions WHERE session = ? AND updated IS NOT NULL"
         for (facts,) in self.db.execute(query, (number,)):
-            session = Session(*marshal.loads(facts))
+            session = schema.session_from(facts)
             query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
             nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
             return self.library.place(session, nearby)

@@ -7,7 +7,7 @@ import time
 
 from sessionlog.index import schema
 from sessionlog.index.changes import Changes
-from sessionlog.system import errors, sqlite
+from sessionlog.system import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def answer(
         try:
             follow(steps(index, wanted))
             return question()
-        except (sqlite3.Error, OSError, EOFError, ValueError) as error:
+        except (sqlite3.Error, OSError) as error:
             tries_left -= 1
             if not tries_left or index.in_memory or isinstance(error, BrokenPipeError):
                 raise
@@ -49,7 +49,7 @@ def answer(
 
 def _recover(index: Index, error: Exception) -> None:
     index.close()
-    if isinstance(error, OSError) or (isinstance(error, sqlite3.Error) and sqlite.stuck(error)):
+    if not schema.is_damage(error):
         cause = errors.describe(error)
         index.library.problems.add(f"cannot write the index ({cause}), so all was read anew")
         index.in_memory = True
@@ -82,22 +82,14 @@ def steps(index: Index, wanted: Wanted = None) -> Steps:
         lock.release()
 
 
-def completed(index: Index, sessions: Sequence[Session]) -> list[Session]:
-    """The same sessions with exact counts, indexing no more than it takes."""
-    if not sessions:
-        return []
+def parts_of(sessions: Sequence[Session]) -> Wanted:
+    """For a refresh that reads no more than these sessions and their sub-agents."""
     ids, paths = {s.id for s in sessions}, {s.path for s in sessions}
     agents = {session.agent for session in sessions}
-    began = min(session.started for session in sessions) - _DAY
+    began = min((session.started for session in sessions), default=0) - _DAY
 
     def wanted(source: Source) -> bool:
         may_be_child = source.parent is None and source.agent in agents and source.mtime > began
         return source.path in paths or may_be_child or (source.parent or source.id) in ids
 
-    def load() -> list[Session]:
-        found = [index.session(index.number_of(session)) or session for session in sessions]
-        for exact, session in zip(found, sessions, strict=True):
-            exact.cwd, exact.moved_from = session.cwd, session.moved_from
-        return found
-
-    return answer(index, load, wanted=wanted)
+    return wanted

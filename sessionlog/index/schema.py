@@ -11,6 +11,7 @@ import marshal
 import sqlite3
 from functools import cache
 
+from sessionlog.model import Session
 from sessionlog.sessions import caches
 from sessionlog.system import atomic, folders, lines, sqlite
 
@@ -94,6 +95,18 @@ def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
     except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
         raise sqlite3.DatabaseError("a passage is damaged") from error
     return text, times, numbers
+
+
+def session_from(facts: bytes) -> Session:
+    try:
+        return Session(*marshal.loads(facts))
+    except (EOFError, ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a session's row is damaged") from error
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether building the index anew would help."""
+    return isinstance(error, sqlite3.Error) and not sqlite.stuck(error)
 
 
 def path() -> str:

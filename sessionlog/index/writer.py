@@ -6,7 +6,7 @@ import marshal
 import os
 
 from sessionlog.index import analyse, schema
-from sessionlog.model import Session, best_copies
+from sessionlog.model import best_copies
 from sessionlog.system import folders
 
 TYPE_CHECKING = False
@@ -124,7 +124,7 @@ class Writer:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
         query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
         rows = self.db.execute(query, (session,)).fetchall()
-        parts = {source: Session(*marshal.loads(facts)) for source, _, facts in rows}
+        parts = {source: schema.session_from(facts) for source, _, facts in rows}
         best = next(
             iter(best_copies(part for part in parts.values() if part.listable).values()), None
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.search import filters
-from sessionlog.search.query import INDEX_ONLY, NEWEST_FILES, REGEX, WORDS, Query
+from sessionlog.search.query import ALL_FILES, INDEX_ONLY, NEWEST_FILES, REGEX, WORDS, Query
 from sessionlog.search.results import Results
 from sessionlog.system import lines
 
@@ -41,14 +41,14 @@ def _by_words(index: Index, query: Query) -> Results:
     from sessionlog.search.expand import widened
 
     results = widened(index, results, query.related, query.filters)
-    results.go_on, results.stands_in = None, False
+    results.next_depth, results.stands_in = None, False
     return results
 
 
 def _by_grep(index: Index, query: Query) -> Results:
     if query.depth == INDEX_ONLY:
         results = Results([], query.filters.headless)
-        results.go_on = NEWEST_FILES
+        results.next_depth = NEWEST_FILES
         return results
     from sessionlog.search import grep
 
@@ -63,5 +63,5 @@ def _by_grep(index: Index, query: Query) -> Results:
         index, query.text, query.mode == REGEX, query.filters, query.cancelled, among
     )
     if has_more:
-        results.go_on = query.depth + 1
+        results.next_depth = ALL_FILES
     return results

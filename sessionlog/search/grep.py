@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
 from sessionlog import model
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading, whole_text
+from sessionlog.index import schema
 from sessionlog.index.index import Message
 from sessionlog.model import Failure, Session, Source
 from sessionlog.search import filters, patterns, ranking, ripgrep
@@ -134,7 +134,7 @@ def _candidates(
             (facts,) = db.execute(
                 "SELECT facts FROM sources WHERE source = ?", (source,)
             ).fetchone()
-            by_session.setdefault(number, []).append(Session(*marshal.loads(facts)).source())
+            by_session.setdefault(number, []).append(schema.session_from(facts).source())
     return [(row, by_session[row[0]]) for row in rows if row[0] in by_session]
 
 

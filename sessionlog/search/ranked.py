@@ -31,7 +31,7 @@ def _from_the_index(index: Index, wanted: Sequence[terms.Term], query: Query) ->
     results.stands_in = len(indexed) < len(wanted)
     is_in_doubt = not results or results.approximation
     if results.stands_in or (is_in_doubt and not query.filters.speakers):
-        results.go_on = ALL_FILES
+        results.next_depth = ALL_FILES
     return results
 
 

@@ -27,7 +27,7 @@ class Results:
         self.match_count = 0
         self.count_is_exact = True
         # The depth of a search that could say more, and whether these rows only stand in for its.
-        self.go_on: int | None = None
+        self.next_depth: int | None = None
         self.stands_in = False
         self.hits: Callable[[int], Iterator[Message]] = lambda _: iter(())
 

@@ -19,7 +19,7 @@ from sessionlog.sessions.library import Library
 from sessionlog.setup import accounts, copies, environment, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
 from sessionlog.setup.pieces import BEGIN, IN_PLACE, Piece
-from sessionlog.system import errors, folders, fzf_program, jsonc, lines, records, settings
+from sessionlog.system import errors, folders, fzf_program, lines, records, settings
 from sessionlog.text.wording import compact, counted
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
@@ -84,7 +84,7 @@ def _pieces(library: Library) -> Iterator[Finding]:
         pieces = list(plan.hooks(library, agent))
         for piece in pieces:
             yield _check(piece)
-            if hooks.shared and (why := hooks.switched_off(jsonc.read(piece.path))):
+            if hooks.shared and (why := hooks.switched_off(hooks.shared.settings(piece.path))):
                 yield FAULT, f"{folders.tilde(piece.path)} turns hooks off: {why}."
         if any(trust.is_awaited(installer, hooks, piece) for piece in pieces):
             yield NOTE, hooks.advice

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from sessionlog.folderlog import writer
 from sessionlog.model import Failure, Json
-from sessionlog.setup.pieces import IN_PLACE, KINDS, MISSING, Piece, is_blank
+from sessionlog.setup import pieces
+from sessionlog.setup.pieces import IN_PLACE, MISSING, Piece
 from sessionlog.state.homes import Homes
 from sessionlog.system import atomic, errors, folders, records
 
@@ -95,7 +96,7 @@ class Installer:
                 os.unlink(piece.path)
                 shutil.move(theirs, piece.path)
             elif piece.wholly_ours or (
-                created and is_blank(content) and not os.path.islink(piece.path)
+                created and piece.is_blank(content) and not os.path.islink(piece.path)
             ):
                 os.unlink(piece.path)
                 _remove_empty_folders(piece.path, created or piece.path)
@@ -105,10 +106,7 @@ class Installer:
             self._refuse(REMOVE, piece, error)
 
     def recorded(self) -> list[Piece]:
-        return [
-            KINDS[entry["kind"]](path, entry["what"], guarded=entry["guarded"])
-            for path, entry in self.installed.items()
-        ]
+        return [pieces.recorded(path, entry) for path, entry in self.installed.items()]
 
     def forget_all(self) -> None:
         if not (self.dry_run or any(change.refusal for change in self.changes)):

@@ -148,7 +148,7 @@ def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
     paths = map(agent.hooks.path, _homes_in_use(library, agent))
     for path in dict.fromkeys(filter(None, paths)):
         if agent.hooks.shared:
-            yield HookEntries(path, f"{agent.name} hook", content, comments=agent.hooks.comments)
+            yield HookEntries(path, f"{agent.name} hook", content, format=agent.hooks.shared)
         else:
             yield Piece(path, f"{agent.name} hook", content, guarded=True)
 

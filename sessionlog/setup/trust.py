@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from sessionlog.agents.abilities import Hooks
 from sessionlog.setup.installer import Installer
-from sessionlog.setup.pieces import HookEntries, Piece
+from sessionlog.setup.pieces import Piece
 
 
 def _approval(hooks: Hooks, piece: Piece) -> str:
-    places = piece.places() if isinstance(piece, HookEntries) else []
+    places = hooks.shared.places(piece.path) if hooks.shared else []
     return hooks.approval(piece.path, places)
 
 

@@ -7,10 +7,8 @@ from urllib.parse import urlencode
 from flask import Blueprint, abort, request
 from markupsafe import Markup
 
-from sessionlog import search
-from sessionlog.actions import upkeep
+from sessionlog.actions.finder import Finder
 from sessionlog.agents import AGENTS
-from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.model import Json
 from sessionlog.search import filters
@@ -23,9 +21,8 @@ from sessionlog.web.views import templates
 routes = Blueprint("list", __name__)
 
 _ROWS_AT_ONCE = 100
-_PATIENCE_SECONDS = 0.7
 _MODES = {"grep": LITERAL, "regex": REGEX}
-_refresher = Background(upkeep.open_everywhere)
+_finder = Finder(patience=0.7)
 
 
 @routes.get("/")
@@ -40,14 +37,8 @@ def sessions() -> Json:
     start = request.args.get("from", "0")
     if not is_number(start, 9):
         abort(400, "`from` is not a whole number.")
-    library = upkeep.open_library()
-
-    def question(index: Index) -> Json:
-        # A long build goes on behind, and the page asks again for the rows that it adds.
-        is_indexing = _refresher.is_running
-        return _rows(index, search.run(index, query), int(start)) | {"indexing": is_indexing}
-
-    return _refresher.answer(library, question, _PATIENCE_SECONDS)
+    page, is_whole = _finder.find(query, lambda index, found: _rows(index, found, int(start)))
+    return page | {"indexing": not is_whole}  # The page then asks again.
 
 
 def _filters() -> filters.Filters:
@@ -82,7 +73,7 @@ def _rows(index: Index, results: Results, start: int) -> Json:
     return {
         "rows": templates.get_template("rows.html").render(rows=rows, marked=marked),
         "summary": templates.get_template("summary.html").render(
-            results=results, problems=[*_refresher.problems, *index.library.problems]
+            results=results, problems=[*_finder.problems, *index.library.problems]
         ),
         "next": end if end < len(results.numbers) else None,
     }

@@ -23,7 +23,8 @@ AGENTS["bare"] = Agent(
 """
 IMPORTS = """
 from sessionlog.agents.home import Home
-from sessionlog.agents.pi import PiLayout, PiParser
+from sessionlog.agents.pi import PiLayout
+from sessionlog.agents.pi import PiParser
 """
 
 

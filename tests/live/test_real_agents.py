@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.live.agents import CLAUDE, CODEX, COPILOT, EVERY_AGENT, GEMINI, OPENCODE1, PI
+from tests.live.agents import CLAUDE, CODEX, COPILOT, EVERY_AGENT, GEMINI, OPENCODE1, PI, QWEN
 from tests.live.model import Model
 from tests.support.home import lines, logged, wait_for
 
@@ -97,6 +97,7 @@ def test_a_killed_session_is_logged_and_resumes_with_its_history(home, install, 
     screen.expect("heard-zzfirst", PATIENCE)
     assert say(screen, "zzsecond") == "heard-zzfirst-zzsecond"
     assert logged(folder) == home.found("zzsecond") == [session["id"]]
+    assert "Hooks need review" not in home.run("sessionlog", "doctor").stdout
     assert home.errors() == ""
 
 
@@ -165,6 +166,26 @@ def test_a_running_claude_is_shown_with_its_pid_and_can_be_forked(home, install,
     screen.expect(CLAUDE.ready, PATIENCE)
     assert say(screen, "zzfork") == "heard-zzopen-zzfork"
     wait_for(lambda: len(logged(folder)) == 2)
+
+
+@pytest.mark.parametrize("agent", [GEMINI, QWEN], ids=str)
+def test_our_hook_runs_from_settings_that_have_comments(home, model, agent):
+    agent.set_up(home, model.url, [folder := home.folder("shop")])
+    settings = home.path / f".{agent.name}/settings.json"
+    settings.write_text("// mine\n" + settings.read_text().replace("{", "{ /* kept */", 1))
+    home.ok("sessionlog", "install")
+    assert "heard-zzhi" in home.ok(agent.program, *agent.headless, "say zzhi", cwd=folder)
+    assert logged(folder) == home.found("zzhi") != [] and "/* kept */" in settings.read_text()
+
+
+def test_a_second_accounts_line_resumes_when_it_is_pasted(home, model):
+    CLAUDE.set_up(home, model.url, [folder := home.folder("shop")])
+    work = {"CLAUDE_CONFIG_DIR": str(home.path / ".claude-work")}
+    home.ok("claude", "-p", "say zzbefore", cwd=folder, env=work)
+    assert "~/.claude-work" in home.ok("sessionlog", "install")
+    home.ok("claude", "-p", "say zzwork", cwd=folder, env=work)
+    pasted = lines(folder)[-1].replace("  #", " -- -p 'say zzagain' #")
+    assert "heard-zzwork-zzagain" in home.ok("bash", "-c", pasted, cwd=folder)
 
 
 def test_widening_a_query_sends_only_the_query_and_leaves_no_session(home, install, model):

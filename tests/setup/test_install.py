@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from sessionlog.setup import plan
+from tests.setup.installed import does_the_main_job, run_installed_hook
 from tests.support.chats import Claude, Codex, Cursor
-from tests.support.home import CHECKOUT, Home, logged
+from tests.support.home import CHECKOUT, logged
 
 SETTINGS = {
     "model": "é",
@@ -23,43 +24,6 @@ def snapshot(home):
     ours = (home.data, home.cache)
     paths = [p for p in home.path.rglob("*") if not any(p.is_relative_to(top) for top in ours)]
     return {path: (path.read_bytes(), path.lstat().st_mode) for path in paths if path.is_file()}
-
-
-def run_installed_hook(home, chat):
-    settings = json.loads((home.path / ".claude/settings.json").read_text())
-    command = settings["hooks"]["Stop"][-1]["hooks"][0]["command"]
-    done = home.run(
-        "/bin/sh", "-c", command, input=json.dumps(chat.payload()), env={"PATH": "/nowhere"}
-    )
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-
-
-def does_the_main_job(home):
-    home.fake_agent("claude")
-    run_installed_hook(home, chat := Claude(home).turn("hello walrus"))
-    assert logged(chat.folder) == home.found("walrus") == [chat.id]
-    assert f"RAN claude --resume {chat.id}" in home.ok("resume", cwd=chat.folder)
-    assert "walrus" in home.ok("sessionlog", "export", chat.id)
-    assert "FAULT" not in home.ok("sessionlog", "doctor")
-    return chat
-
-
-@pytest.fixture
-def bare(home):
-    """A home with a space and a quote in its path, and none of the checkout's commands."""
-    made = Home(home.path / "it's a home")
-    for path in made.bin.iterdir():
-        path.unlink()
-    return made
-
-
-@pytest.fixture
-def clone(home):
-    listed = home.git(CHECKOUT, "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard")
-    for name in listed.splitlines():
-        if (CHECKOUT / name).exists():
-            home.write(f"clone/{name}", (CHECKOUT / name).read_bytes())
-    return home.path / "clone"
 
 
 @pytest.mark.slow

@@ -84,6 +84,19 @@ class Home:
         path.chmod(0o755)
         return path
 
+    def on_a_mac(self):
+        """Its commands take themselves to be on a Mac."""
+        script = self.write(
+            self.bin / "mac.py",
+            f"import runpy, sys\nsys.path.append({str(CHECKOUT)!r})\n"
+            "real, sys.platform = sys.platform, 'darwin'\n"  # Libraries must not be misled too.
+            "import sessionlog.system.platforms\nsys.platform = real\n"
+            "del sys.argv[0]\nrunpy.run_path(sys.argv[0], run_name='__main__')",
+        )
+        for name in ("resume", "ccs", "sessionlog"):
+            launcher = self.bin / name
+            launcher.write_text(launcher.read_text().replace(" -S ", f" -S {script} "))
+
     def fake_agent(self, name, *variables):
         """One that says how it was started."""
         shown = "".join(f' "{variable}=${{{variable}-unset}}"' for variable in variables)

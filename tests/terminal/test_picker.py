@@ -31,12 +31,12 @@ def chats(home):
 
 @pytest.fixture
 def picker(home, terminal, chats):
-    def open_picker(command="ccs", indexed=True, **options):
+    def open_picker(command="ccs", indexed=True, rows=3, **options):
         if indexed:
             home.ccs()
         screen = terminal(**options)
         screen.enter(f"{command}; echo status $?")
-        screen.expect(r"─ 0 of 3|(?s:─ \d of 3.*▌)")
+        screen.expect(rf"─ 0 of {rows}|(?s:─ \d of {rows}.*▌)")
         return screen
 
     return open_picker
@@ -184,11 +184,18 @@ def test_it_shows_rows_while_another_run_holds_the_index(home, picker, chats):
     screen.expect("(?s)Retry failed.*Draft")
 
 
-def test_it_repairs_a_damaged_index(home, picker):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "words_data SET block = x'ffffffff' WHERE id > 10",
+        "sessions SET facts = substr(facts, 1, 20)",
+    ],
+)
+def test_it_repairs_a_damaged_index(home, picker, damage):
     home.ccs()
     with closing(sqlite3.connect(next(home.cache.glob("index-*.db")))) as db, db:
-        db.execute("UPDATE words_data SET block = x'ffffffff' WHERE id > 10")
-    screen = picker()
+        db.execute(f"UPDATE {damage}")
+    screen = picker(indexed=False)
     screen.type("walrus")
     screen.expect("(?s)1 of 3.*Retry failed")
 
@@ -321,3 +328,27 @@ def test_shell_syntax_in_a_row_or_its_preview_is_shown_as_it_was_typed(home, pic
     screen.type("touch")
     screen.expect(f"(?s)1 of 3.*▌[^\n]*{re.escape(title)}.*Matches.*{re.escape(reply)}")
     assert not list(home.path.rglob("ran"))
+
+
+def test_an_index_that_another_run_rebuilds_makes_it_choose_no_other_session(home, picker, chats):
+    for word in ("alpha", "bravo"):
+        chats.append(Claude(home).turn(word))
+        home.ccs()
+    screen = picker(indexed=False, rows=5)
+    home.ccs("--reindex")
+    screen.press("C-g")
+    screen.type("alpha")
+    screen.expect(r"─ 1 of 5 ─")
+    screen.press("Enter")
+    screen.expect(f"RAN claude --resume {chats[3].id}")
+
+
+def test_keys_that_every_terminal_sends_scroll_the_preview(picker, chats):
+    for n in range(14):
+        chats[2].turn(f"question {n}", f"answer {n}")
+    screen = picker(size=(80, 30))
+    screen.expect("answer 13")
+    screen.press("C-b", "C-b")
+    screen.expect_gone("answer 13")
+    screen.press("C-d", "C-d")
+    screen.expect("answer 13")

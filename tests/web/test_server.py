@@ -1,6 +1,8 @@
 import http.client
 import json
 import socket
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import psutil
@@ -151,3 +153,18 @@ def test_a_text_export_loads_no_library_of_the_pages(home, form):
     )
     assert "hello walrus" in traced.stdout and "/transcript/" in traced.stderr
     assert "/jinja2/" not in traced.stderr and "/pygments/" not in traced.stderr
+
+
+@pytest.mark.parametrize("damage", ["sessions SET facts = x'5b'", "passages SET packed = x'0102'"])
+@pytest.mark.parametrize("asked_by", ["list page", "preview"])
+def test_a_damaged_index_is_rebuilt_for_whoever_meets_it(home, serve, damage, asked_by):
+    chat = Claude(home).turn("hello", "a walrus")
+    for _ in range(2):
+        home.ccs()
+    with closing(sqlite3.connect(next(home.cache.glob("index-*.db")))) as db, db:
+        db.execute(f"UPDATE {damage}")
+    if asked_by == "preview":
+        assert "a walrus" in home.ok("sessionlog", "preview", chat.id)
+    else:
+        address, token = serve()
+        assert chat.id in home.ok("curl", "-sf", f"{address}/sessions?token={token}&q=walrus")

@@ -9,6 +9,7 @@ from sessionlog.agents.abilities import Expiry, Hooks, Outputs, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.claude.parser import ClaudeParser
 from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import number, seconds, text_of
 from sessionlog.model import Source
@@ -206,7 +207,7 @@ CLAUDE = Agent(
     home=ClaudeHome("CLAUDE_CONFIG_DIR", ".claude", "projects"),
     layout=ClaudeLayout("claude"),
     parser=ClaudeParser,
-    hooks=ClaudeHooks("settings.json"),
+    hooks=ClaudeHooks("settings.json", JsonEvents()),
     wrapped=False,
     expiry=ClaudeExpiry(days=30),
     fork=_fork,

@@ -14,6 +14,7 @@ from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.codex.parser import CodexParser
 from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.model import Source
 from sessionlog.system import folders, identity, lines, records, sqlite
@@ -157,6 +158,7 @@ CODEX = Agent(
     parser=CodexParser,
     hooks=CodexHooks(
         "hooks.json",
+        JsonEvents(),
         advice='Codex will show "Hooks need review" once: trust them, or it skips them silently.',
     ),
     fork=lambda session: ["codex", "fork", session.id],

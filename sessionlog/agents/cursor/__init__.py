@@ -12,6 +12,7 @@ from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
 from sessionlog.agents.cursor.parser import CursorParser, text_transcript
 from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, folder_by_hash
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import Source
@@ -179,7 +180,7 @@ CURSOR = Agent(
     home=CursorHome("CURSOR_CONFIG_DIR", ".cursor", "chats"),
     layout=CursorLayout("cursor"),
     parser=CursorParser,
-    hooks=CursorHooks("hooks.json"),
+    hooks=CursorHooks("hooks.json", JsonEvents()),
     aliases=("agent",),
     folder_hash=_digest,
 )

@@ -12,6 +12,7 @@ from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.gemini.parser import GeminiParser
 from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import PROMPT as PROMPT
@@ -213,7 +214,7 @@ GEMINI = Agent(
     home=_HOME,
     layout=_LAYOUT,
     parser=GeminiParser,
-    hooks=GeminiHooks("settings.json", comments=True),
+    hooks=GeminiHooks("settings.json", JsonEvents(comments=True)),
     expiry=GeminiExpiry(days=30),
     resume=_resume,
     folder_hash=_digest,

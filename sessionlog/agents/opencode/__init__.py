@@ -262,6 +262,6 @@ OPENCODE = Agent(
     home=OpencodeHome("XDG_DATA_HOME", ".local/share", "opencode"),
     layout=OpencodeLayout("opencode"),
     parser=OpencodeParser,
-    hooks=OpencodeHooks("opencode/plugins/sessionlog.js", shared=False),
+    hooks=OpencodeHooks("opencode/plugins/sessionlog.js"),
     fork=_fork,
 )

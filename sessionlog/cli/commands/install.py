@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sessionlog.cli import changes, output, syntax
+from sessionlog.cli import output, setup_report, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.setup import install
@@ -36,10 +36,10 @@ def run(options: Options) -> int:
     if not options.dry_run:
         outcome = "installed, but not everything is in place" if refused else "installed"
         print(f"sessionlog is {outcome}. {_NEXT}\n")
-    output.print_lines(changes.described(refused, options.dry_run))
+    output.print_lines(setup_report.described(refused, options.dry_run))
     output.print_lines([_census(report), *report.notes, ""])
     print("This would change:" if options.dry_run else "What changed:")
-    output.print_lines(changes.described(made, options.dry_run))
+    output.print_lines(setup_report.described(made, options.dry_run))
     if not made:
         print("  nothing: all is up to date")
     return 1 if refused else 0

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from sessionlog import search
+from sessionlog.actions import finding
 from sessionlog.cli import output, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
-from sessionlog.index import refresher
 from sessionlog.index.index import Index
+from sessionlog.model import Session
 from sessionlog.search.filters import Filters
 from sessionlog.search.query import REGEX, WORDS, Query
-from sessionlog.sessions import running
 from sessionlog.terminal import preview, style
 
 EXAMPLE = "5b1f --query retry"
@@ -23,15 +23,15 @@ OPTIONS = (
 
 def run(options: Options) -> int:
     library, session = output.session_named(options.id)
-    index, paint, columns = Index(library), style.Style(), style.columns()
-    (session,) = refresher.completed(index, [session])
-    running.add_pids(library, [session])
-    number, results = index.number_of(session), None
-    if options.query:
-        mode, anywhere = REGEX if options.regex else WORDS, Filters(headless=True)
-        results = search.run(
-            index, Query(options.query, mode=mode, filters=anywhere, within=number)
-        )
-    output.print_lines(preview.heading(session, paint, columns))
-    output.print_lines(preview.body(index, number, results, paint, columns))
+    paint, columns = style.Style(), style.columns()
+    mode = REGEX if options.regex else WORDS
+
+    def lines(index: Index, sessions: list[Session]) -> list[str]:
+        number = index.number_of(sessions[0])
+        query = Query(options.query, mode=mode, filters=Filters(headless=True), within=number)
+        results = search.run(index, query) if options.query else None
+        heading = preview.heading(sessions[0], paint, columns)
+        return [*heading, *preview.body(index, number, results, paint, columns)]
+
+    output.print_lines(finding.in_full(library, [session], lines))
     return 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.archive import census
-from sessionlog.cli import asking, changes, output, syntax
+from sessionlog.cli import asking, output, setup_report, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.setup import uninstall
@@ -27,7 +27,7 @@ def run(options: Options) -> int:
             asking.confirm("Destroy it, with the ledger and the settings?", options.yes)
     print("This would change:" if options.dry_run else "Removing sessionlog:")
     made = uninstall.remove_pieces(Installer(options.dry_run))
-    output.print_lines(changes.described(made, options.dry_run))
+    output.print_lines(setup_report.described(made, options.dry_run))
     for folder in uninstall.remove_folders(options.purge, options.dry_run):
         print(f"  {'would remove' if options.dry_run else 'removed'} {folders.tilde(folder)}")
     if not options.purge:

@@ -1,0 +1,51 @@
+"""Searching from a command, which waits for the index to be current."""
+
+from __future__ import annotations
+
+from sessionlog import search
+from sessionlog.actions import upkeep
+from sessionlog.index import refresher
+from sessionlog.index.index import Index
+from sessionlog.sessions import running
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import TypeVar
+
+    from sessionlog.model import Session
+    from sessionlog.search.query import Query
+    from sessionlog.search.results import Results
+    from sessionlog.sessions.library import Library
+
+    T = TypeVar("T")
+
+
+def find(
+    library: Library,
+    query: Query,
+    use: Callable[[Index, Results], T],
+    follow: Callable[[refresher.Steps], object] = list,
+) -> T:
+    """What `use` makes of the results. It is called again if it meets a damaged index."""
+    index = Index(library)
+    if query.text:
+        search.load()  # Instead of waiting idly for the early check.
+    upkeep.everywhere(library)
+    return refresher.answer(index, lambda: use(index, search.run(index, query)), follow)
+
+
+def in_full(
+    library: Library, sessions: Sequence[Session], use: Callable[[Index, list[Session]], T]
+) -> T:
+    """The same for these sessions, with exact counts and their live processes."""
+    index = Index(library)
+
+    def question() -> T:
+        exact = [index.session(index.number_of(session)) or session for session in sessions]
+        for own, session in zip(exact, sessions, strict=True):
+            own.cwd, own.moved_from = session.cwd, session.moved_from
+        running.add_pids(library, exact)
+        return use(index, exact)
+
+    return refresher.answer(index, question, wanted=refresher.parts_of(sessions))

@@ -1,0 +1,130 @@
+"""The formats of the files in which our hooks stand among the user's own settings."""
+
+from __future__ import annotations
+
+import re
+
+from sessionlog.model import Failure
+from sessionlog.system import jsonc, records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from sessionlog.model import Json
+
+    class HookFile(Protocol):
+        """Each change keeps all else in the file as it is, or raises `Failure`."""
+
+        def with_ours(self, existing: bytes, template: bytes) -> bytes: ...
+
+        def without_ours(self, existing: bytes) -> bytes: ...
+
+        def is_blank(self, content: bytes) -> bool:
+            """Whether it holds nothing but what we would have started it with."""
+
+        def settings(self, path: str) -> Json: ...
+
+        def places(self, path: str) -> list[tuple[str, int]]:
+            """The event and the position of each of our entries."""
+
+
+OUR_HOOK = r"sessionlog'? hook \w+ >/dev/null 2>&1 \|\| true"
+_BOM = b"\xef\xbb\xbf"
+
+
+class JsonEvents:
+    """`{"hooks": {EVENT: [ENTRY, ...]}}`, with `comments` where the agent accepts them."""
+
+    def __init__(self, comments: bool = False) -> None:
+        self.comments = comments
+
+    def with_ours(self, existing: bytes, template: bytes) -> bytes:
+        settings, ours = _parsed(existing, self.comments), records.parse(template)
+        for key, value in ours.items():
+            if key != "hooks":
+                settings.setdefault(key, value)
+        hooks = settings.setdefault("hooks", {})
+        for event, entries in ours["hooks"].items():
+            held = hooks.setdefault(event, [])
+            if not isinstance(held, list):
+                raise Failure(f"its hooks.{event} is not a list")
+            if [entry for entry in held if _holds_ours(entry)] != entries:
+                # Ours keeps its place, since Codex's trust in each entry goes by position.
+                at = next((nth for nth, entry in enumerate(held) if _holds_ours(entry)), len(held))
+                before = held[:at] + _without_ours(held[at : at + 1])
+                hooks[event] = before + entries + _without_ours(held[at + 1 :])
+        return _written(settings, existing)
+
+    def without_ours(self, existing: bytes) -> bytes:
+        if not re.search(OUR_HOOK, existing.decode(errors="replace")):
+            return existing
+        settings = _parsed(existing, comments=True)
+        hooks = settings.get("hooks", {})
+        for event, held in list(hooks.items()):
+            if isinstance(held, list) and _holds_ours(held):
+                hooks[event] = _without_ours(held)
+                if not hooks[event]:
+                    del hooks[event]
+        if not hooks:
+            settings.pop("hooks", None)
+        return _written(settings, existing)
+
+    def is_blank(self, content: bytes) -> bool:
+        return re.sub(rb"\s", b"", content) in (b"", b"{}", b'{"version":1}')
+
+    def settings(self, path: str) -> Json:
+        return jsonc.read(path)
+
+    def places(self, path: str) -> list[tuple[str, int]]:
+        hooks = self.settings(path).get("hooks")
+        if not isinstance(hooks, dict):
+            return []
+        lists = {event: held for event, held in hooks.items() if isinstance(held, list)}
+        return [
+            (event, n) for event in lists for n, one in enumerate(lists[event]) if _holds_ours(one)
+        ]
+
+
+def _text(content: bytes) -> str:
+    text = content.removeprefix(_BOM).decode(errors="surrogateescape")
+    return text if jsonc.blanked(text).strip() else text + "{}\n"
+
+
+def _parsed(content: bytes, comments: bool) -> Json:
+    import json
+
+    text = _text(content)
+    try:
+        settings = json.loads(jsonc.blanked(text) if comments else text, parse_constant=_refuse)
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"it is not valid JSON ({error}); correct it and run this again") from None
+    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
+        raise Failure("it is not a JSON object with an object for its hooks")
+    return settings
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is no JSON value")
+
+
+def _written(settings: Json, like: bytes) -> bytes:
+    from sessionlog.system import json_edits
+
+    text = json_edits.with_value(_text(like), settings)
+    return (_BOM if like.startswith(_BOM) else b"") + text.encode(errors="surrogateescape")
+
+
+def _holds_ours(entry: Any) -> bool:
+    return bool(re.search(OUR_HOOK, str(entry)))
+
+
+def _without_ours(entries: list[Any]) -> list[Any]:
+    """The user may have put a hook of their own into our group."""
+    kept = []
+    for entry in entries:
+        if not _holds_ours(entry):
+            kept.append(entry)
+        elif isinstance(entry, dict) and (others := _without_ours(entry.get("hooks", []))):
+            kept.append(entry | {"hooks": others})
+    return kept
