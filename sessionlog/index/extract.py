@@ -67,6 +67,8 @@ def _progress_in(saved: bytes | None) -> model.Json | None:
 
 
 def _fill(made: Extract, saved: model.Json | None) -> None:
+    if saved and saved["offset"] > saved["seal"]["size"]:
+        saved = None  # It grew while it was read, so the seal does not vouch for all of that.
     only_grew, seal = progress.check(made.source, saved and saved["seal"])
     reading = Reading(made.source, saved if only_grew else None)
     made.continued = reading.continued

@@ -77,7 +77,7 @@ class Transcript:
                 self._start()
                 return
             if now != seal:
-                if not only_grew:
+                if not only_grew or reading.offset > now["size"]:
                     self._start()
                     return
                 self._readings[key] = reading, now

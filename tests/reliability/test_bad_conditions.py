@@ -10,6 +10,9 @@ import urllib.request
 import psutil
 import pytest
 
+from sessionlog.agents import AGENTS, progress
+from sessionlog.index.extract import extract
+from sessionlog.sessions.stores import Store
 from sessionlog.system.lines import chunks
 from tests.support.chats import Claude, Codex, Opencode, Pi, expired
 from tests.support.home import UNPRIVILEGED, logged
@@ -96,6 +99,24 @@ def test_a_damaged_cache_rebuilds_itself(home, damage):
                 {"header": noise, "cut": data[:20_000], "pages": data[:16_384] + noise}[damage]
             )
     assert len(home.found("walrus")) == len(home.listed(chats[0].folder)) == 20
+
+
+def test_a_turn_that_comes_during_a_reading_and_is_taken_back_is_not_kept(home, monkeypatch):
+    chat = Pi(home).turn("first")
+    start, check = chat.path.read_bytes(), progress.check
+
+    def check_then_grow(*arguments):
+        checked = check(*arguments)
+        chat.turn("passing")
+        return checked
+
+    root = str(chat.path.parents[1])
+    (source,) = Store(AGENTS["pi"], root).sources()
+    with monkeypatch.context() as patch:
+        patch.setattr(progress, "check", check_then_grow)
+        first = extract(source, None)
+    chat.path.write_bytes(start)
+    assert (first.session.prompts, extract(source, first.saved).session.prompts) == (2, 1)
 
 
 def test_a_transcript_that_changes_while_it_is_read_ends_up_right(home):
