@@ -2,11 +2,12 @@
 # Prints the path of a Python that sessionlog can run on, or says how to get one.
 # Usage: find-python.sh [VERSION], where VERSION, such as 3.12, is taken first if it is there.
 check='
-import importlib.util, shutil, sqlite3, sys, venv
+import importlib.util, os, shutil, sqlite3, sys, venv
 assert sys.version_info >= (3, 11) and sys.argv[1] in ("any", "%d.%d" % sys.version_info[:2])
 assert any(map(importlib.util.find_spec, ("ensurepip", "pip"))) or shutil.which("uv")
 sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5 (text)")
-print(sys.executable)'
+in_a_venv = sys.prefix != sys.base_prefix  # One that belongs to a project comes and goes.
+print(os.path.realpath(sys.executable) if in_a_venv else sys.executable)'
 
 try() {
     for python; do

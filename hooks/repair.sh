@@ -10,4 +10,6 @@ if ! python=$(/bin/sh @KIT@/hooks/find-python.sh @VERSION@); then
     printf 'Its own has gone or changed. Once you have another, run: %s\n' "$0" >&2
     exit 1
 fi
-exec "$python" -I -S -B @KIT@/cli/start.py '' @FOLDERS@ repair @VERSION@ @LIBRARIES@ "$@"
+# Removing needs no libraries, and so no repair.
+[ "${1-} ${2-}" = "sessionlog uninstall" ] || set -- repair @VERSION@ @LIBRARIES@ "$@"
+exec "$python" -I -S -B @KIT@/cli/start.py '' @FOLDERS@ "$@"

@@ -61,14 +61,20 @@ class JsonEvents:
             return existing
         settings = _parsed(existing, comments=True)
         hooks = settings.get("hooks", {})
-        for event, held in list(hooks.items()):
-            if isinstance(held, list) and _holds_ours(held):
-                hooks[event] = _without_ours(held)
-                if not hooks[event]:
-                    del hooks[event]
-        if not hooks:
-            settings.pop("hooks", None)
-        return _written(settings, existing)
+        events = [e for e, held in hooks.items() if isinstance(held, list) and _holds_ours(held)]
+        for event in events:
+            hooks[event] = _without_ours(hooks[event])
+        content = _written(settings, existing)
+        # What is now empty goes too, unless the user has a comment in it.
+        for parent, key in (*((hooks, event) for event in events), (settings, "hooks")):
+            if key in parent and not parent[key]:
+                emptied = parent.pop(key)
+                tidied = _written(settings, content)
+                if jsonc.comments(_text(tidied)) == jsonc.comments(_text(content)):
+                    content = tidied
+                else:
+                    parent[key] = emptied
+        return content
 
     def is_blank(self, content: bytes) -> bool:
         return re.sub(rb"\s", b"", content) in (b"", b"{}", b'{"version":1}')

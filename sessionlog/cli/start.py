@@ -8,18 +8,28 @@ the repair, so this file must parse on all of them.
 import os
 import sys
 
+
+def hand_over_to_repair(data: str) -> None:
+    repair = os.path.join(data, "bin", "repair")
+    os.execv(repair, [repair, *sys.argv])
+
+
 if __name__ == "__main__":
     libraries, data, cache, config, command = sys.argv[1:6]
     sys.argv[:6] = [command]
     running = ".".join(map(str, sys.version_info[:2]))
     if sys._xoptions.get("built_for", running) != running:
-        repair = os.path.join(data, "bin", "repair")
-        os.execv(repair, [repair, *sys.argv])
+        hand_over_to_repair(data)
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
     if libraries:
         sys.path.append(libraries)
 
-    from sessionlog.cli import main
+    try:
+        from sessionlog.cli import main
+    except ImportError as error:  # Most often it was built without SQLite.
+        if "built_for" in sys._xoptions:
+            hand_over_to_repair(data)
+        sys.exit(f"This Python is incomplete ({error}). Use another, such as Homebrew's or uv's.")
     from sessionlog.system import folders, platforms
 
     if "SESSIONLOG_TRIAL" in os.environ:  # `doctor` leaves no trace in the real home.

@@ -82,7 +82,9 @@ class Stores:
         return list(unique.values())
 
     def at(self, agent: Agent, root: str) -> Store:
-        """The store in an existing folder, under the name by which we know it, if we do."""
+        """The store in a folder, under the name by which we know it, if we do."""
+        if not os.path.exists(root):
+            return Store(agent, root)
         known = (r for r in self.roots(agent) if os.path.exists(r) and os.path.samefile(r, root))
         return Store(agent, next(known, root))
 

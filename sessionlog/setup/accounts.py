@@ -15,7 +15,15 @@ from sessionlog.setup import shells
 from sessionlog.system import folders, identity, lines
 
 # A backup would list again what the user has deleted since.
-_A_BACKUP = r"(?i)(?<![a-z])(?:bak|backups?|old|orig|copy|saved?)(?![a-z])|\d{4}|~$"
+_A_BACKUP = (
+    r"(?i)backup|(?<![a-z])(?:bak|old|orig|copy|saved?|prev|previous)(?![a-z])"
+    r"|20\d\d[-_.]?[01]\d|~$"
+)
+# A whole word of the shell that is one plain path. One that is put together as it runs is not.
+_START = r"(?:~|\$HOME|\$\{HOME\})?/"
+_QUOTED = rf"""\\?(?P<quote>["'])(?P<quoted>{_START}[^\n"'\\$`]*)\\?(?P=quote)"""
+_BARE = rf"""(?P<bare>{_START}[^\s"'\\$`;]*)"""
+_PLAIN_PATH = rf"""(?:{_QUOTED}|{_BARE})["']?(?:[\s;]|$)"""
 
 
 def adopt_new(library: Library) -> list[Store]:
@@ -24,34 +32,43 @@ def adopt_new(library: Library) -> list[Store]:
     found = []
     for agent in (agent for agent in AGENTS.values() if agent.home.has_siblings):
         named = [Store(agent, agent.home.root_in(home)) for home in _named_in(startup, agent)]
-        beside = [Store(agent, agent.home.root_in(home)) for home in _beside_its_own(agent)]
-        for store in (*named, *(store for store in beside if _is_in_use(library, store))):
-            known = library.stores.roots(agent)
-            if not any(identity.same(store.root, root) for root in known):
+        for store in (*named, *_beside_its_own(library, agent, backups=False)):
+            if not _is_known(library, store):
                 library.stores.remember(agent, store.root)
                 found.append(store)
     return found
 
 
+def taken_for_backups(library: Library) -> Iterator[Store]:
+    for agent in (agent for agent in AGENTS.values() if agent.home.has_siblings):
+        for store in _beside_its_own(library, agent, backups=True):
+            if not _is_known(library, store):
+                yield store
+
+
+def _is_known(library: Library, store: Store) -> bool:
+    return any(identity.same(store.root, root) for root in library.stores.roots(store.agent))
+
+
 def _named_in(startup: str, agent: Agent) -> Iterator[str]:
     """As in `alias work='CLAUDE_CONFIG_DIR=~/work claude'`, or fish's `set -lx`."""
-    setting = (
-        rf"(?m)^[^#\n]*\b{agent.home.variable}[= ]\\?[\"']?((?:~|\$HOME|\${{HOME}})?/[^\s\"'\\;]*)"
-    )
-    for value in re.findall(setting, startup):
+    for found in re.finditer(rf"(?m)^[^#\n]*\b{agent.home.variable}[= ]{_PLAIN_PATH}", startup):
+        value = found["quoted"] or found["bare"]
         home = os.path.expanduser(re.sub(r"^\$\{?HOME\}?", "~", value))
         if os.path.isdir(home):
             yield home
 
 
-def _beside_its_own(agent: Agent) -> Iterator[str]:
+def _beside_its_own(library: Library, agent: Agent, backups: bool) -> Iterator[Store]:
     """`~/.claude-work` beside `~/.claude`, at any level of a home such as `~/.pi/agent`."""
     names = (agent.home.default or os.path.dirname(agent.home.sessions)).split("/")
     for depth, own in enumerate(names):
         parent = folders.home(*names[:depth])
         for name in sorted(folders.names(parent)):
-            if name.startswith(own) and name != own and not re.search(_A_BACKUP, name):
-                yield os.path.join(parent, name, *names[depth + 1 :])
+            if name.startswith(own) and name != own and bool(re.search(_A_BACKUP, name)) == backups:
+                home = os.path.join(parent, name, *names[depth + 1 :])
+                if _is_in_use(library, store := Store(agent, agent.home.root_in(home))):
+                    yield store
 
 
 def _is_in_use(library: Library, store: Store) -> bool:

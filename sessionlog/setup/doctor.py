@@ -66,6 +66,9 @@ def _accounts(library: Library) -> Iterator[Finding]:
                     if folders.within(piece.path, home):
                         installer.add(piece)
         yield NOTE, f"{accounts.described(store)}, which is now logged too."
+    for store in accounts.taken_for_backups(library):
+        advice = "If it is in use, name it under `roots` in the settings"
+        yield NOTE, f"{accounts.described(store)}, and took it for a backup. {advice}."
 
 
 def _python() -> Finding:

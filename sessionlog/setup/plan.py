@@ -55,6 +55,7 @@ def _launcher(name: str, *arguments: str) -> bytes:
     words = shlex.join([name, *arguments])
     script = shells.filled(
         "launcher.sh",
+        name=name,
         python=shlex.quote(python),
         start=shlex.quote(start),
         command=f"{program} {_our_folders()} {words}",

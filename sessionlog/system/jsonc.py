@@ -18,6 +18,10 @@ def blanked(text: str) -> str:
     return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " " * len(found[0]), text)
 
 
+def comments(text: str) -> list[str]:
+    return [found[0] for found in re.finditer(_STRING_OR_COMMENT, text) if not found[1]]
+
+
 def read(path: str) -> Json:
     """Empty when it is absent or broken."""
     raw = lines.read_bytes(path)

@@ -16,6 +16,7 @@ from tests.support.home import Home, held_in, lines, logged
     ("builder", "root", "hook_file"),
     [
         (Claude, ".claude-work", "settings.json"),
+        (Claude, ".claude-acme2025", "settings.json"),
         (Codex, ".codex_personal", "hooks.json"),
         (Gemini, ".gemini2/.gemini", "settings.json"),
         (Pi, ".pi/agent-work", "extensions/sessionlog.js"),
@@ -36,11 +37,35 @@ def test_a_home_that_an_alias_names_is_found_and_a_backup_or_another_tools_is_no
     home.write(".bashrc", "alias acme='CLAUDE_CONFIG_DIR=$HOME/clients/acme claude'\n")
     home.folder("clients/acme")
     home.write(".claude-code-router/projects/config.json", "{}")
-    for name in (".claude.bak", ".claude-backup", ".claude-2026-05-01"):
+    Claude(home).path.parent.mkdir(parents=True, exist_ok=True)
+    for name in (".claude.bak", ".claudebackup", ".claude.prev", ".claude-2026-05-01"):
         Claude(home, root=home.path / name).turn("deleted since")
     home.ok("sessionlog", "install")
     hooked = {path.parent.name for path in home.path.rglob("settings.json")}
     assert hooked == {".claude", "acme"} and home.found() == []
+    assert "~/.claude.prev, and took it for a backup" in home.ok("sessionlog", "doctor")
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ('export CLAUDE_CONFIG_DIR="$HOME/accounts/my work"', "my work"),
+        ('alias w="CLAUDE_CONFIG_DIR=\\"${HOME}/accounts/my\\" claude"', "my"),
+        ("alias w='export CLAUDE_CONFIG_DIR=~/accounts/my'", "my"),
+        ("set -lx CLAUDE_CONFIG_DIR ~/accounts/my; claude", "my"),
+        ('w() { CLAUDE_CONFIG_DIR=~/".claude-$1" claude; }', None),
+        ('w() { CLAUDE_CONFIG_DIR=~/accounts/"$1" claude; }', None),
+        ('w() { CLAUDE_CONFIG_DIR="$HOME/accounts/my $1" claude; }', None),
+        ("w() { CLAUDE_CONFIG_DIR=~/accounts/my\\ work claude; }", None),
+    ],
+)
+def test_only_a_whole_plain_path_in_a_start_up_file_names_a_home(home, line, named):
+    home.write(".aliases", f"{line}\n")
+    for name in ("my", "my work"):
+        home.folder(f"accounts/{name}")
+    home.ok("sessionlog", "install")
+    hooked = {path.parent.name for path in home.path.rglob("settings.json")}
+    assert hooked - {".claude"} == ({named} if named else set())
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh -f -i"])
@@ -128,7 +153,14 @@ COMMENTED = """\
 
 @pytest.mark.parametrize("agent", ["gemini", "qwen"])
 @pytest.mark.parametrize(
-    "saved", [COMMENTED, COMMENTED.replace("\n", "\r\n"), "{ // nothing yet\n}"]
+    "saved",
+    [
+        COMMENTED,
+        COMMENTED.replace("\n", "\r\n"),
+        "{ // nothing yet\n}",
+        '{\n  "hooks": {\n    // "BeforeTool": []\n  }\n}\n',
+        '{\n  "hooks": {\n    "SessionEnd": [\n      // for later\n    ]\n  }\n}\n',
+    ],
 )
 def test_comments_stay_in_the_settings_of_agents_that_accept_them(home, agent, saved):
     path = home.write(f".{agent}/settings.json", saved)

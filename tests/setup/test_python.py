@@ -70,6 +70,7 @@ sqlite3.connect = Plain
     [
         ("sys.modules['venv'] = None", "no venv module"),
         (NO_FTS5, "no FTS5"),
+        ("sys.modules['_sqlite3'] = None", "incomplete"),
         ("import subprocess; sys.platform = 'win32'", "in WSL"),
     ],
 )
@@ -101,6 +102,25 @@ def test_a_hook_that_finds_another_python_is_silent_and_a_new_shell_tells(home, 
     home.ok("ccs")  # It still runs, as after `pipx reinstall`, and points the launchers anew.
     assert LOST not in home.run(shell, "-ic", "true", start_new_session=True).stderr
     does_the_main_job(home)
+
+
+def test_a_python_that_cannot_start_is_told_of_and_can_be_uninstalled_without(home):
+    home.ok("sessionlog", "install")
+    home.program("unloadable", "exit 127")
+    launcher = home.data / "bin/sessionlog"
+    launcher.write_text(launcher.read_text().replace(sys.executable, f"{home.bin}/unloadable"))
+    run_installed_hook(home, Claude(home).turn("unlogged"))
+    assert LOST in home.run("bash", "-ic", "true", start_new_session=True).stderr
+    (home.bin / "unloadable").unlink()
+    (home.bin / "python3").symlink_to(PYTHON)
+    done = home.run(launcher, "uninstall")
+    assert (done.returncode, done.stderr) == (0, "") and not launcher.exists()
+
+
+def test_a_repair_does_not_lean_on_a_projects_venv(home):
+    home.ok(PYTHON, "-m", "venv", "--without-pip", "project")
+    path = {"PATH": f"{home.path}/project/bin"}
+    assert home.ok("/bin/sh", CHECKOUT / "hooks/find-python.sh", env=path) == f"{PYTHON}\n"
 
 
 @pytest.fixture
