@@ -51,7 +51,7 @@ class Speed:
         home = self.home
         python = partial(timed, home, self.python, "-c", "pass")
         for name, chat in (("150 KB", self.small), ("30 MB", self.large)):
-            row(f"Stop hook, {name}", *medians(31, partial(self.hook, chat), python), "Python", 4)
+            row(f"Stop hook, {name}", *medians(31, partial(self.hook, chat), python), "Python", 3.5)
         for count in (5, 50):
             folder = home.folder(f"benchmark/{count}")
             for nth in range(count):
@@ -61,7 +61,7 @@ class Speed:
                     )
                 )
             listing = partial(timed, home, "resume", "-l", cwd=folder)
-            row(f"`resume -l`, {count} lines", *medians(31, listing, python), "Python", 4)
+            row(f"`resume -l`, {count} lines", *medians(31, listing, python), "Python", 3.5)
 
     def unindexed(self, measure):
         for cache in (self.home.cache, self.peer_cache):
@@ -81,7 +81,7 @@ class Speed:
         timed_cold = medians(self.builds, *(cold if self.builds > 1 else cold[:1]))
         row("Picker's first rows, no index yet", *timed_cold, peer="`fr`", must=0.2)
         builds = [partial(self.unindexed, partial(timed, home, *words)) for words in (ours, theirs)]
-        row("Whole index from nothing", *medians(self.builds, *builds), "`fr --list`", 1)
+        row("Whole index from nothing", *medians(self.builds, *builds), "`fr --list`", 1.3)
         memory = self.unindexed(lambda: [peak_memory(home, *words) for words in (ours, theirs)])
         row("Its memory", *memory, "`fr --list`", 1, "MB")
         row(
@@ -104,7 +104,7 @@ class Speed:
         for name, query in queries.items():
             ours = partial(timed, home, "ccs", "--print", *query)
             theirs = partial(timed, home, self.fr, "--list", *query)
-            row(f"`ccs --print`, {name}", *medians(61, ours, theirs), "`fr --list`", 1)
+            row(f"`ccs --print`, {name}", *medians(61, ours, theirs), "`fr --list`", 1.1)
 
         def after_a_turn(*words):
             self.large.turn("One more turn")
@@ -114,7 +114,7 @@ class Speed:
             partial(after_a_turn, "ccs", "--print", RARE),
             partial(after_a_turn, self.fr, "--list", RARE),
         )
-        row("The same after a turn is added to 30 MB", *medians(11, *grown), "`fr --list`", 0.5)
+        row("The same after a turn is added to 30 MB", *medians(11, *grown), "`fr --list`", 0.35)
         stores = [s for s in (".claude/projects", ".codex", ".pi") if (home.path / s).exists()]
         scans = (
             partial(timed, home, "ccs", "--grep", RARE),
@@ -130,7 +130,7 @@ class Speed:
         timed(self.home, self.fr, "--list")
         pickers = ("ccs",), (self.fr, "--no-images")
         firsts = medians(9, *(partial(self.first_rows, *picker) for picker in pickers))
-        row("Picker's first rows, indexed", *firsts, "`fr`", 2.5)
+        row("Picker's first rows, indexed", *firsts, "`fr`", 0.7)
         keys, pastes = ([], []), ([], [])
         for query in TYPED:
             for picker, by_key, by_paste in zip(pickers, keys, pastes, strict=True):
@@ -142,9 +142,9 @@ class Speed:
                     screen.until(NEWEST)
                     screen.type("", watch=2)
                     by_key += filter(None, map(screen.type, query))
-        row("A typed key to rows and preview", *map(median, keys), "`fr`", 0.5)
+        row("A typed key to rows and preview", *map(median, keys), "`fr`", 0.7)
         row("The same, slowest tenth", *(quantiles(times, n=10)[-1] for times in keys), "`fr`")
-        row("A pasted query to rows and preview", *map(median, pastes), "`fr`", 0.5)
+        row("A pasted query to rows and preview", *map(median, pastes), "`fr`", 0.7)
 
     def browser(self):
         """Ours starts its server within the time. The peer's is running, and has indexed."""
