@@ -35,10 +35,13 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
 
 def untold_exposures(library: Library, found: FolderSessions) -> list[Exposure]:
     """Why the folder's lines have no titles, the first time that anyone asks."""
-    if not found.exposures or library.ledger.was_hinted(library.ledger.spelling_of(found.folder)):
+    if not found.exposures:
+        return []
+    folder = library.ledger.spelling_of(found.folder)
+    if library.ledger.was_hinted(folder):
         return []
     with suppress(OSError, sqlite3.Error):  # Then it is said again.
-        library.ledger.note_hint(library.ledger.spelling_of(found.folder))
+        library.ledger.note_hint(folder)
     return found.exposures
 
 

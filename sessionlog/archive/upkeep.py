@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from sessionlog.system.settings import Settings
 
 EVERYDAY_BYTES = 128_000_000  # About a fifth of a second's compressing.
-_COARSEST_TICK = 1_000_000_000  # Nanoseconds.
 
 
 class Upkeep:
@@ -117,6 +116,6 @@ def _is_tended(vault: Vault, shelf: str) -> bool:
 
 def _mark_tended(vault: Vault, shelf: str, modified: int) -> None:
     saved = folders.rebased(shelf, vault.root, vault.saved)
-    # A change within the file system's own tick of time could leave the mtime as it is.
-    if 0 < modified < time.time_ns() - _COARSEST_TICK and _modified(saved) not in (0, modified):
+    is_settled = 0 < modified < time.time_ns() - folders.COARSEST_TICK
+    if is_settled and _modified(saved) not in (0, modified):
         os.utime(saved, ns=(modified, modified))

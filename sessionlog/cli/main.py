@@ -108,7 +108,7 @@ def _run(name: str, command: Callable[[list[str]], int]) -> NoReturn:
         print(error, file=sys.stderr)
         status = 2
     except ImportError as error:
-        repair = folders.tilde(folders.data("bin", "repair"))
+        repair = folders.tilde(folders.repair_script())
         print(f"{name}: {printable(str(error))}. To repair that, run {repair}", file=sys.stderr)
         status = 1
     except (Failure, OSError, sqlite3.Error) as error:

@@ -21,7 +21,7 @@ _NAME = folders.LOG_NAME
 class Exposure:
     def __init__(self, tool: str, file: str, rule: str = _NAME) -> None:
         self.tool = tool
-        self.file = file  # FolderSessions `rule` in this stops the tool.
+        self.file = file  # Listing `rule` in this stops the tool.
         self.rule = rule
 
 

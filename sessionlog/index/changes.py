@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from sessionlog.sessions.stores import Store
 
 DIGEST_MASK = (1 << 40) - 1  # A shelf's digest is the sum of this much of each source's stamp.
-_COARSEST_TICK = 1_000_000_000  # Nanoseconds.
 
 
 class Shelf:
@@ -45,8 +44,7 @@ class Shelf:
             top = path + os.sep
             watched = b"\0".join(os.fsencode(p.removeprefix(top)) for p in dict.fromkeys(paths))
             times = early_check.change_times(path, watched)
-            # A change within the file system's own tick of time could leave the times as they are.
-            if max(times) < began - _COARSEST_TICK:
+            if max(times) < began - folders.COARSEST_TICK:
                 self.watched, self.stamp = watched, hash(tuple(times))
 
 

@@ -7,7 +7,7 @@ import os
 from sessionlog.agents import AGENTS
 from sessionlog.archive.vault import vaults
 from sessionlog.model import Failure
-from sessionlog.system import settings
+from sessionlog.system import identity, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,9 +83,7 @@ class Stores:
 
     def at(self, agent: Agent, root: str) -> Store:
         """The store in a folder, under the name by which we know it, if we do."""
-        if not os.path.exists(root):
-            return Store(agent, root)
-        known = (r for r in self.roots(agent) if os.path.exists(r) and os.path.samefile(r, root))
+        known = (r for r in self.roots(agent) if identity.same(r, root))
         return Store(agent, next(known, root))
 
     def remember(self, agent: Agent, root: str) -> None:

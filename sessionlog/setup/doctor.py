@@ -52,7 +52,7 @@ def examine() -> list[Finding]:
 
 
 def _repair() -> str:
-    return folders.tilde(folders.data("bin", "repair"))
+    return folders.tilde(folders.repair_script())
 
 
 def _accounts(library: Library) -> Iterator[Finding]:

@@ -59,7 +59,7 @@ def _launcher(name: str, *arguments: str) -> bytes:
         python=shlex.quote(python),
         start=shlex.quote(start),
         command=f"{program} {_our_folders()} {words}",
-        repair=f"{shells.quoted(folders.data('bin', 'repair'))} {words}",
+        repair=f"{shells.quoted(folders.repair_script())} {words}",
     )
     return os.fsencode(script)
 
@@ -81,7 +81,7 @@ def is_our_command(path: str) -> bool:
 
 
 def commands() -> Iterator[Piece]:
-    yield Piece(folders.data("bin", "repair"), "", _repair_script(), _PROGRAM)
+    yield Piece(folders.repair_script(), "", _repair_script(), _PROGRAM)
     for path in dict.fromkeys([own_launcher(), _hook_launcher()]):
         yield Piece(path, "", _launcher("sessionlog"), _PROGRAM)
     yield Piece(folders.data("bin", "wrap"), "", shells.filled("wrap.sh").encode(), _PROGRAM)

@@ -8,6 +8,8 @@ import sys
 from sessionlog.system import identity
 
 LOG_NAME = "session.txt"
+# A change within the file system's own tick of time can leave a file's times as they are.
+COARSEST_TICK = 1_000_000_000  # Nanoseconds.
 
 _given: dict[str, str] = {}
 
@@ -75,6 +77,10 @@ def libraries() -> str:
 
     spec = PathFinder.find_spec("orjson")
     return os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
+
+
+def repair_script() -> str:
+    return data("bin", "repair")
 
 
 def broken_marker() -> str:

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import changes, early_check, extract, refresher, schema
+from sessionlog.index import early_check, extract, refresher, schema
 from sessionlog.index.index import Index
 from sessionlog.sessions.library import Library
+from sessionlog.system import folders
 from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
 
 
@@ -77,7 +78,7 @@ def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, 
 
 @pytest.mark.parametrize("builder", EVERY_AGENT)
 def test_a_shelf_that_is_not_listed_again_still_shows_every_change(home, monkeypatch, builder):
-    monkeypatch.setattr(changes, "_COARSEST_TICK", 10_000_000)
+    monkeypatch.setattr(folders, "COARSEST_TICK", 10_000_000)
     chat, index = builder(home).turn("first"), Index(Library())
     edits = [
         lambda: chat.turn("walrus"),
