@@ -27,6 +27,9 @@ NOTIFICATION = "notification"
 SYSTEM = "system"
 USAGE = "usage"
 SPAWN = "spawn"
+# The label of a prompt that starts no turn. Only the first of these counts as a prompt.
+MID_TURN = "mid-turn"
+ANSWER = "answer"  # To the agent's question, or to its request to use a tool.
 
 
 class Failure(Exception):
@@ -77,6 +80,8 @@ class Event:
     arguments: Any = None
     files: Sequence[str] = ()
     images: Sequence[str] = ()  # As `data:` URLs.
+    question = ""  # That an answer is to.
+    diff = ""  # What a result's call changed, as the agent recorded it.
     side_file = ""  # Holds the whole of a result that the record only previews.
     usage: Usage | None = None
     cost: float | None = None
@@ -140,9 +145,9 @@ class Session:
     # In the order of the parameters, which is the order in which the caches store them.
     __slots__ = (  # noqa: RUF023
         "agent", "id", "parent", "root", "path", "size", "name", "auto_title", "first_prompt",
-        "cwd", "moved_from", "branch", "started", "updated", "prompted", "prompts", "messages",
-        "tokens", "cost", "costs", "headless", "resumable", "forkable", "archived", "trashed",
-        "oversized", "pid",
+        "cwd", "moved_from", "branch", "branches", "forked_from", "started", "updated", "prompted",
+        "prompts", "messages", "worked", "tokens", "cost", "costs", "headless", "resumable",
+        "forkable", "archived", "trashed", "oversized", "pid",
     )  # fmt: skip
 
     def __init__(
@@ -159,11 +164,14 @@ class Session:
         cwd: str | None = None,
         moved_from: str | None = None,
         branch: str | None = None,
+        branches: tuple[str, ...] = (),
+        forked_from: str | None = None,
         started: float = 0.0,
         updated: float = 0.0,
         prompted: float = 0.0,
         prompts: int = 0,
         messages: int = 0,
+        worked: bool = False,
         tokens: Sequence[int] | None = None,
         cost: float | None = None,
         costs: Json | None = None,
@@ -183,15 +191,18 @@ class Session:
         self.size = size
         self.name = name
         self.auto_title = auto_title
-        self.first_prompt = first_prompt
+        self.first_prompt = first_prompt  # The first that says something, as a title.
         self.cwd = cwd
         self.moved_from = moved_from  # The folder that the agent recorded, when the user moved it.
-        self.branch = branch
+        self.branch = branch  # The last,
+        self.branches = branches  # and each that it was on.
+        self.forked_from = forked_from
         self.started = started
         self.updated = updated
         self.prompted = prompted
         self.prompts = prompts
         self.messages = messages
+        self.worked = worked  # The agent replied, or called a tool.
         self.tokens = tokens
         self.cost = cost
         self.costs = costs  # {"seconds": {what: n}, "models": {model: dollars}}
@@ -221,7 +232,7 @@ class Session:
 
     @property
     def listable(self) -> bool:
-        return bool(self.id and self.prompts > 0 and not self.parent)
+        return bool(self.id and (self.prompts or self.worked) and not self.parent)
 
     @property
     def owner(self) -> Key:
@@ -245,9 +256,14 @@ class Session:
         source.size = self.size
         return source
 
+    def discount(self, copied: Sequence[int]) -> None:
+        """Leave out tokens that count towards another session."""
+        if self.tokens:
+            self.tokens = [max(0, a - b) for a, b in zip(self.tokens, copied, strict=True)]
+
     def with_totals(self, parts: Iterable[Session]) -> Session:
         """With what all its parts spent. Of several copies of one file, the best counts."""
-        distinct = best_copies(parts, _file_of).values()
+        distinct = best_copies(parts, file_of).values()
         total = self.copy()
         if counts := [part.tokens for part in distinct if part.tokens]:
             total.tokens = [sum(kind) for kind in zip(*counts, strict=True)]
@@ -255,6 +271,8 @@ class Session:
         costs = [part.cost for part in distinct if part.cost is not None]
         if costs and not self.costs:
             total.cost = sum(costs)
+        if self.tokens is None:  # The sub-agents' alone would pass for the whole.
+            total.tokens = None
         total.oversized = sum(part.oversized for part in distinct)
         return total
 
@@ -262,7 +280,8 @@ class Session:
 _FACTS = attrgetter(*Session.__slots__)
 
 
-def _file_of(part: Session) -> Key:
+def file_of(part: Session) -> Key:
+    """The same for each copy of a file, in whichever store."""
     return part.id, os.path.basename(part.path).partition(".")[0]
 
 

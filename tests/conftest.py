@@ -9,13 +9,13 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.home import CHECKOUT, NETWORK, Home
+from tests.support.home import CHECKOUT, NETWORK, SHARED, Home
 from tests.support.terminal import Terminal
 
 IN_CI = bool(os.environ.get("CI"))
 TOOLS_PATH = f"{CHECKOUT}/.tools/powershell/bin:{CHECKOUT}/.tools/python/bin:{os.environ['PATH']}"
 
-collect_ignore = [] if (CHECKOUT.parent / "shared").is_dir() else ["agents/test_captured.py"]
+collect_ignore = [] if SHARED.is_dir() else ["agents/test_captured.py", "agents/test_real.py"]
 
 settings.register_profile(
     "seeded",

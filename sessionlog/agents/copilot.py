@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 
-from sessionlog.agents import parser, tools
+from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.abilities import Hooks, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
-from sessionlog.agents.parser import Parser, number, text_of
-from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
+from sessionlog.agents.parser import Parser, between, number, text_of
+from sessionlog.model import (
+    MID_TURN,
+    NOTIFICATION,
+    PROMPT,
+    REPLY,
+    RESULT,
+    SYSTEM,
+    THINKING,
+    Event,
+    Source,
+)
 from sessionlog.system import folders, lines, processes
 
 TYPE_CHECKING = False
@@ -20,6 +31,16 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 _BULK = (b'{"type":"system.message"', b'{"type":"model.', b'{"type":"hook.')
+_BOOKKEEPING = (
+    "assistant.turn_", "assistant.reasoning", "hook.", "model.", "permission.", "session.",
+    "skill.", "subagent.", "system.message", "tool.execution_start",
+)  # fmt: skip
+_ANSWERS = (
+    "User responded: ",
+    "User selected: ",
+    "The user rejected this tool call. User feedback: ",
+)
+_OPENING = 100  # Characters by which a name is known to be the first prompt.
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
@@ -41,11 +62,15 @@ class CopilotParser(Parser):
             yield event
 
     def _events(self, kind: str, data: Json) -> Iterator[Event]:
-        if kind == "session.start":
-            self.session.cwd = data["context"].get("cwd")
-            self.session.branch = data["context"].get("branch")
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            context = data.get("context", data)
+            self.session.cwd = self.session.cwd or context.get("cwd")
+            self.on_branch(context.get("branch"))
         elif kind == "user.message":
-            yield Event(PROMPT, data["content"])
+            self.state.setdefault("opening", data["content"].strip()[:_OPENING])
+            yield _user(data)
+        elif kind == "system.notification":
+            yield Event(NOTIFICATION, between(data["content"], "system_notification"))
         elif kind == "assistant.message":
             if data.get("reasoningText"):
                 yield Event(THINKING, data["reasoningText"])
@@ -55,21 +80,48 @@ class CopilotParser(Parser):
         elif kind == "tool.user_requested":
             yield tools.call(tools.USER_SHELL, data["arguments"], data["toolCallId"])
         elif kind == "tool.execution_complete":
-            failed = not data["success"] or (data.get("shellExecution") or {}).get("exitCode")
-            text = data.get("result", {}).get("content") or data.get("error", {}).get("message")
-            yield Event(RESULT, text_of(text), "", data["toolCallId"], bool(failed))
-        elif kind == "session.usage_record" and not self.state.get("copied"):
-            sent, output, cached, written = (number(data["usage"].get(key)) for key in _COUNTS)
-            counts = sent - cached - written, output, cached, written
-            yield from self.spend(data["usage"].get("model"), counts)
+            yield from _result(data)
+        elif kind == "session.usage_record":
+            self.inherited, self.state["itemised"] = self.state.get("copied", False), True
+            yield from self.spend(data["usage"].get("model"), _counts(data["usage"]))
+        elif kind == "session.shutdown" and "itemised" not in self.state:
+            for model, metrics in data["modelMetrics"].items():  # They cover every earlier run.
+                yield from self.spend(model, _counts(metrics["usage"]), f"shutdown {model}")
         elif kind == "session.compaction_complete":
             yield parser.compaction(data.get("summaryContent"))
         elif kind == "session.error":
             yield parser.error(data["message"])
         elif kind == "session.info":
+            if data.get("infoType") == "fork" and data["message"].startswith("Forked from"):
+                self.session.forked_from = re.findall(r'" \((\S+)\) as "', data["message"])[-1]
             yield Event(SYSTEM, data["message"], "notice")
         elif kind == "abort":
             yield parser.interruption()
+        elif not kind.startswith(_BOOKKEEPING):
+            self.pass_over(kind)
+
+
+def _user(data: Json) -> Event:
+    if text_of(data.get("source")).startswith("skill-"):
+        return parser.context(data["content"])
+    return Event(PROMPT, data["content"], MID_TURN if data.get("delivery") == "steering" else "")
+
+
+def _result(data: Json) -> list[Event]:
+    failed = not data["success"] or (data.get("shellExecution") or {}).get("exitCode")
+    output = data.get("result", {})
+    text = text_of(output.get("content") or data.get("error", {}).get("message"))
+    result = Event(RESULT, text, "", data["toolCallId"], bool(failed))
+    result.diff = tools.hunks(output.get("detailedContent"))
+    for opening in _ANSWERS:
+        if text.startswith(opening) and "shellExecution" not in data:
+            return answers.after(result, opening)
+    return [result]
+
+
+def _counts(usage: Json) -> tuple[float, ...]:
+    sent, output, cached, written = (number(usage.get(key)) for key in _COUNTS)
+    return sent - cached - written, output, cached, written
 
 
 def _workspace(source: Source) -> bytes:
@@ -87,6 +139,10 @@ class CopilotLayout(Layout):
         id = os.path.basename(shelf)
         return Source(self.agent, root, path, id) if name == "events.jsonl" else None
 
+    def outdated(self, root: str) -> list[str]:
+        top = os.path.join(os.path.dirname(root), "history-session-state")
+        return [os.path.join(top, name) for name in folders.names(top) if name.endswith(".json")]
+
     def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
         return [*super().watched(root, shelf, sources), os.path.join(shelf, "workspace.yaml")]
 
@@ -102,9 +158,13 @@ class CopilotLayout(Layout):
         except (yaml.YAMLError, RecursionError):
             return
         if isinstance(workspace, dict):
-            session.name = workspace.get("name") or workspace.get("summary") or ""
+            name = text_of(workspace.get("name") or workspace.get("summary")).strip()
+            # Until it is given another, its name is its first prompt, whatever that says.
+            is_prompt = name[:_OPENING] == state.get("opening") and not session.forked_from
+            if workspace.get("user_named") == "true" or not is_prompt:
+                session.name = name
             session.cwd = workspace.get("cwd") or session.cwd
-            session.branch = workspace.get("branch") or session.branch
+            session.branch = session.branch or workspace.get("branch")
 
 
 class CopilotHooks(Hooks):

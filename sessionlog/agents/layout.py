@@ -50,6 +50,10 @@ class Layout:
         shelves = self.shelves_of(root, folder) or []
         return [source for shelf in shelves for source in self.sources(root, shelf)]
 
+    def outdated(self, root: str) -> list[str]:
+        """Sessions in a layout that is too old to be read."""
+        return []
+
     def root_of(self, transcript: str) -> str:
         return os.path.dirname(os.path.dirname(transcript))
 
@@ -58,7 +62,7 @@ class Layout:
     def stamp(self, source: Source) -> None:
         stat = os.stat(source.path)
         source.size = stat.st_size
-        source.mtime = stat.st_mtime
+        source.mtime = min(stat.st_mtime, stat.st_ctime)  # A wrong clock can have set the first.
         source.stamp = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
 
     def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
-from sessionlog.model import SPAWN, SYSTEM, USAGE, Event, Usage
+from sessionlog.model import PROMPT, SPAWN, SYSTEM, USAGE, Event, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,13 +13,17 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json, Session
 
-_RECENT_CALLS = 8  # The records of one model call lie close together.
+_RECENT_CALLS = 24  # The records of one model call lie close together.
+_MOST_UNKNOWN_KINDS = 20
+# What follows `/goal` to manage a goal, and sets none.
+_GOAL_CONTROLS = ("", "clear", "stop", "off", "reset", "none", "cancel", "pause", "resume", "edit")
 
 
 class Parser:
     """Turns records into events, and notes facts such as the title on `session`.
 
-    It may assume that a record has its documented shape: one that does not is passed over.
+    It may assume that a record has its documented shape: one that does not is passed over,
+    and counted with the kinds that it does not know.
     """
 
     # The last line holding each of these is parsed even when the middle of a file is skipped.
@@ -32,6 +36,10 @@ class Parser:
         self.full = full  # False when the caller can do without thinking and successful results.
         self.inherited = False  # The current record is history from another session.
         self.position = 0
+        self.seen: dict[str, None] = {}  # The ids of the records so far, in their order.
+        # For telling unmarked copies: each call's time and tokens by its `ref`, and see `anchor`.
+        self.calls: dict[str, tuple[float, ...]] = {}
+        self.anchors: list[str] = []
         self._parents: dict[str, tuple[str | None, int]] = {}
         self.leaf: str | None = None
 
@@ -46,6 +54,36 @@ class Parser:
     def parse(self, record: Json) -> Iterable[Event]:
         raise NotImplementedError
 
+    def finish(self) -> Iterable[Event]:
+        """What was held back for a record that has not come. The file may yet grow."""
+        return ()
+
+    def is_new(self, id: str) -> bool:
+        """False for a record that was written before."""
+        if id in self.seen:
+            return False
+        self.seen[id] = None
+        return True
+
+    def pass_over(self, kind: object) -> None:
+        """Count a record of a kind, or in a shape, that the parser does not know."""
+        unknown, name = self.state.setdefault("unknown", {}), str(kind)[:60]
+        if name in unknown or len(unknown) < _MOST_UNKNOWN_KINDS:
+            unknown[name] = unknown.get(name, 0) + 1
+
+    def on_branch(self, branch: object) -> None:
+        session = self.session
+        if branch != session.branch and isinstance(branch, str) and branch not in ("", "HEAD"):
+            session.branch = branch
+            if branch not in session.branches:
+                session.branches += (branch,)
+
+    def anchor(self, id: str) -> None:
+        """Note the first call, and the first after a compaction: a copy starts with one of them."""
+        if not self.state.get("anchored"):
+            self.state["anchored"] = True
+            self.anchors.append(str(id))
+
     def time(self, record: Json) -> float:
         return seconds(record.get("timestamp"))
 
@@ -58,6 +96,7 @@ class Parser:
         """
         session = self.session
         recent = self.state.setdefault("recent_calls", {})
+        session.tokens = session.tokens or [0, 0, 0, 0]
         if self.inherited or (before := recent.get(ref)) == counts:
             return ()
         now = tuple([n if type(n) is int and 0 < n < 1e15 else 0 for n in counts])
@@ -68,7 +107,8 @@ class Parser:
             elif len(recent) >= _RECENT_CALLS:
                 del recent[next(iter(recent))]
             recent[ref] = now
-        a, b, c, d = session.tokens or (0, 0, 0, 0)
+            self.calls[ref] = session.updated, *now
+        a, b, c, d = session.tokens
         session.tokens = [a + sent, b + output, c + read, d + written]
         if cost is not None:
             session.cost = (session.cost or 0) + number(cost)
@@ -85,11 +125,12 @@ class Parser:
         kind = record.get("type") or record.get("role") or record.get("table") or [*record, ""][0]
         return f"{kind}/{detail}" if detail and detail != "message" else str(kind)
 
-    def link(self, node: str, parent: str | None) -> None:
-        """Note the current record's place in the conversation's tree. It is the newest leaf."""
+    def link(self, node: str, parent: str | None, is_leaf: bool = True) -> None:
+        """Note the current record's place in the conversation's tree."""
         if self.full and isinstance(node, str):
             self._parents.setdefault(node, (text_of(parent) or None, self.position))
-            self.leaf = node
+            if is_leaf:
+                self.leaf = node
 
     def rewind(self, node: str) -> None:
         """Continue from just before `node`."""
@@ -162,6 +203,13 @@ def spawned(child: str, ref: str, description: str = "") -> Event:
     event = Event(SPAWN, description, ref=ref)
     event.child = child
     return event
+
+
+def goal(objective: str) -> Event | None:
+    """`/goal TEXT` sets an agent to work as a prompt does."""
+    if objective.strip().lower() in _GOAL_CONTROLS:
+        return None
+    return Event(PROMPT, f"/goal {objective.strip()}")
 
 
 def compaction(summary: object = "") -> Event:

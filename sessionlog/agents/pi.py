@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json, Session
 
+_BOOKKEEPING = ("context_edit", "custom", "label", "model_change", "thinking_level_change", "usage")
 _SKILL = r'(?s)\A<skill name="([^"]*)".*?</skill>\s*'
 _FILES = r'(?s)\A(?:<file name="[^"]*">.*?</file>\s*)+'
 
@@ -37,6 +38,9 @@ class PiParser(Parser):
                 session.id, session.cwd = record["id"], record["cwd"]
                 if record.get("parentSession"):
                     self.state["forked_at"] = seconds(record["timestamp"])
+                    # The parent's file is named `<time>_<id>.jsonl`.
+                    name = os.path.basename(record["parentSession"])
+                    session.forked_from = name.partition("_")[2].removesuffix(".jsonl")
             return
         self.link(record.get("id", ""), record.get("parentId"))
         if "forked_at" in self.state:
@@ -51,6 +55,8 @@ class PiParser(Parser):
             yield Event(SYSTEM, record["summary"], "summary")
         elif kind == "custom_message":
             yield parser.context(record["content"])
+        elif kind not in _BOOKKEEPING:
+            self.pass_over(kind)
         if usage := record.get("usage"):
             yield from self._spent(usage, record.get("model"))
 
@@ -63,6 +69,8 @@ class PiParser(Parser):
         elif role == "toolResult":
             failed = bool(message.get("isError"))
             result = Event(RESULT, text_of(content), "", message["toolCallId"], failed)
+            if message.get("toolName") == "edit" and not failed:
+                result.diff = text_of(message.get("details", {}).get("diff"))
             yield with_images(result, content)
         elif role == "bashExecution":
             failed = bool(message.get("exitCode"))
@@ -70,6 +78,8 @@ class PiParser(Parser):
             yield from tools.user_shell(message["command"], message["output"], ref, failed)
         elif role in ("custom", "hookMessage"):
             yield parser.context(content)
+        elif role != "system":
+            self.pass_over(f"message/{role}")
 
     def _assistant(self, message: Json) -> Iterator[Event]:
         for block in message["content"]:

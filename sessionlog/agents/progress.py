@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.model import Json, Session, Source
 
+_RECENT_RECORDS = 64  # Whose ids a glance keeps.
+
 
 def check(source: Source, seal: Json | None) -> tuple[bool, Json]:
     """Whether each byte that `seal` covers is as it was, and the seal of the file as it is now.
@@ -43,6 +45,7 @@ def glance(source: Source, saved: Json | None) -> tuple[Session, Json | None]:
     if not reading.seekable:
         return session, None
     saved = reading.save()
+    del saved["seen"][:-_RECENT_RECORDS]
     return session, saved | {"size": source.size, "glanced": _glanced(source, saved)}
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from sessionlog.agents import parser, tools
+from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import Parser, number, text_of, with_images
-from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event, Source
+from sessionlog.model import MID_TURN, PROMPT, REPLY, RESULT, THINKING, Event, Source
 from sessionlog.system import folders, processes, records
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json, Session
 
+_ARCHIVE = "archive"
+
 
 class QwenParser(Parser):
     landmarks = (b'"customTitle"',)
@@ -28,31 +30,36 @@ class QwenParser(Parser):
     def parse(self, record: Json) -> Iterator[Event]:
         kind, session = record["type"], self.session
         session.cwd = session.cwd or record.get("cwd")
-        session.branch = session.branch or record.get("gitBranch")
+        if not self.is_new(record["uuid"]):
+            return
+        self.on_branch(record.get("gitBranch"))
         self.inherited = "forkedFrom" in record
+        if self.inherited:
+            session.forked_from = record["forkedFrom"]["sessionId"]
         self.link(record["uuid"], record.get("parentUuid"))
         if kind == "system":
-            yield from self._system(record.get("subtype"), record["systemPayload"])
+            yield from self._system(record.get("subtype"), record.get("systemPayload") or {})
             return
         parts = record["message"]["parts"]
         if kind == "user":
-            # Further parts hold the content of `@file` mentions.
-            typed = record.get("provenance", "real_user") == "real_user"
-            text = text_of(parts[:1])
-            yield with_images(Event(PROMPT, text), parts) if typed else parser.context(text)
+            yield _user(record, parts)
         elif kind == "assistant":
             yield from self._assistant(record, parts)
         elif kind == "tool_result":
-            failed = (record.get("toolCallResult") or {}).get("status") == "error"
-            for answer in filter(None, (part.get("functionResponse") for part in parts)):
-                text = "\n".join(tools.values(answer.get("response")))
-                yield Event(RESULT, text, "", answer["id"], failed)
+            for response in filter(None, (part.get("functionResponse") for part in parts)):
+                yield from _result(response, record.get("toolCallResult") or {})
+        else:
+            self.pass_over(kind)
 
     def _system(self, subtype: object, payload: Json) -> Iterator[Event]:
         if subtype == "custom_title" and payload.get("titleSource") == "auto":
             self.session.auto_title = payload["customTitle"]
         elif subtype == "custom_title":
             self.session.name = payload["customTitle"]
+        elif subtype == "slash_command" and payload["phase"] == "invocation":
+            command, _, objective = payload["rawCommand"].partition(" ")
+            if command == "/goal" and (goal := parser.goal(objective)):
+                yield goal
         elif subtype == "chat_compression":
             yield parser.compaction()
         elif subtype == "ui_telemetry" and payload["uiEvent"]["event.name"].endswith("api_error"):
@@ -72,6 +79,26 @@ class QwenParser(Parser):
             yield from self.spend(record.get("model"), (sent - cached, total - sent, cached, 0))
 
 
+def _user(record: Json, parts: list[Json]) -> Event:
+    text = text_of(parts[:1])  # Further parts hold the content of `@file` mentions.
+    if record.get("subtype") == "mid_turn_user_message":  # Its parts wrap what was typed.
+        typed = record.get("systemPayload", {}).get("displayText") or text
+        return with_images(Event(PROMPT, typed, MID_TURN), parts)
+    if record.get("provenance", "real_user") == "real_user":
+        return with_images(Event(PROMPT, text), parts)
+    return parser.context(text)
+
+
+def _result(response: Json, outcome: Json) -> list[Event]:
+    text = "\n".join(tools.values(response.get("response")))
+    result = Event(RESULT, text, "", response["id"], outcome.get("status") == "error")
+    if not isinstance(display := outcome.get("resultDisplay"), dict):
+        return [result]
+    result.diff = tools.hunks(display.get("fileDiff"))
+    given = display.get("answers") or ()
+    return answers.to_questions(result, [(each["question"], each["answer"]) for each in given])
+
+
 class QwenHome(Home):
     def roots(self) -> list[str]:
         runtime = os.environ.get("QWEN_RUNTIME_DIR")
@@ -84,14 +111,18 @@ class QwenHome(Home):
         return {"QWEN_RUNTIME_DIR": home}  # Only the sessions are there; the log-in is elsewhere.
 
 
+def _shelves_in(project: str) -> list[str]:
+    return [os.path.join(project, "chats"), os.path.join(project, "chats", _ARCHIVE)]
+
+
 class QwenLayout(Layout):
     def shelves(self, root: str) -> list[str]:
-        return [os.path.join(project, "chats") for project in super().shelves(root)]
+        return [shelf for project in super().shelves(root) for shelf in _shelves_in(project)]
 
     def shelves_of(self, root: str, folder: str) -> list[str]:
         # JavaScript sees a character beyond U+FFFF as two.
         name = re.sub("[^A-Za-z0-9]", lambda m: "--" if m[0] > "\uffff" else "-", folder)
-        return [os.path.join(root, name, "chats")] if len(name) < 256 else []
+        return _shelves_in(os.path.join(root, name)) if len(name) < 256 else []
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)
@@ -107,7 +138,8 @@ class QwenLayout(Layout):
         ]
 
     def root_of(self, transcript: str) -> str:
-        return os.path.dirname(super().root_of(transcript))
+        chats = os.path.dirname(transcript).removesuffix(os.sep + _ARCHIVE)
+        return os.path.dirname(os.path.dirname(chats))
 
     def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
         return super().watched(root, os.path.dirname(shelf), sources)

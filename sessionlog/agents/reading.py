@@ -6,12 +6,11 @@ import os
 import time
 from itertools import chain
 
-from sessionlog.agents import AGENTS, tools
+from sessionlog.agents import AGENTS, titles, tools
 from sessionlog.agents.ids import is_id
-from sessionlog.model import CALL, NOTIFICATION, PROMPT, REPLY, Session
+from sessionlog.model import ANSWER, CALL, NOTIFICATION, PROMPT, REPLY, Session
 from sessionlog.system import lines, records
 from sessionlog.text.cleaning import one_line
-from sessionlog.text.masking import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Event, Json, Source
 
-TITLE_LENGTH = 200
-_MASKED_FOR_TITLE = 4000
+_CLOCK_SLACK = 300  # Seconds. A time further ahead is wrong, and dates nothing.
 _WINDOW = 1 << 17  # What a glance reads of a file's end,
 _WIDEST_WINDOW = 1 << 25  # at the most, when it finds no message there.
 _LANDMARK_REACH = 1 << 26
@@ -42,13 +40,16 @@ class Reading:
         self._facts = (
             Session(*saved["facts"]) if saved else Session(id=source.id, parent=source.parent or "")
         )
+        self._facts.path = source.path
         saved = saved or {}
         self.offset: int = saved.get("offset", 0)
         self.finished = False
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
+        self.parser.seen = dict.fromkeys(saved.get("seen", ()))
+        self._telling: int = saved.get("telling", titles.NOTHING)  # Of the title so far.
         # Where the records lie that gave the titles. Only a glance notes them.
         self.title_records: dict[int, int] | None = saved.get("title_records")
-        self._future = time.time() + 86_400
+        self._future = time.time() + _CLOCK_SLACK
 
     @property
     def is_subagent(self) -> bool:
@@ -58,6 +59,8 @@ class Reading:
         return {
             "facts": self._facts.facts(),
             "state": self.parser.state,
+            "seen": list(self.parser.seen),
+            "telling": self._telling,
             "offset": self.offset,
             "title_records": self.title_records,
         }
@@ -65,21 +68,24 @@ class Reading:
     def session(self) -> Session:
         """The facts so far, with those kept beside the records."""
         source, session = self.source, self._facts.copy()
-        session.agent, session.root, session.path = source.agent, source.root, source.path
+        session.agent, session.root = source.agent, source.root
         session.size, session.archived = source.size, source.archived
         self.agent.layout.annotate(source, session, self.parser.state)
         # A parser passes on what it finds, and a record can hold anything.
         session.id, session.parent = _text(session.id), _text(session.parent)
-        session.name = _title_from(_text(session.name))
-        session.auto_title = _title_from(_text(session.auto_title))
-        session.branch = one_line(_text(session.branch), TITLE_LENGTH) or None
+        session.name = titles.shown(_text(session.name))
+        session.auto_title = titles.shown(_text(session.auto_title))
+        session.branch = one_line(_text(session.branch), titles.LENGTH) or None
+        if session.forked_from == session.id or not is_id(_text(session.forked_from)):
+            session.forked_from = None
         cwd = _text(session.cwd)
         session.cwd = cwd if cwd and "\0" not in cwd else None
         if not is_id(session.id):
             session.id = ""
-        if self.parser.counts_tokens:
+        if self.parser.counts_tokens and not session.worked:  # Nothing was spent yet.
             session.tokens = session.tokens or [0] * 4
-        session.updated = session.updated or source.mtime
+        if not 0 < session.updated < self._future:
+            session.updated = min(source.mtime, time.time())
         session.started = session.started or session.updated
         session.prompted = session.prompted or session.updated
         return session
@@ -105,7 +111,7 @@ class Reading:
         `expected` is how many bytes the caller will take, where that is less than all.
         """
         source, parser, seekable, path = self.source, self.parser, self.seekable, self.source.path
-        self.finished, self._future = False, time.time() + 86_400
+        self.finished, self._future = False, time.time() + _CLOCK_SLACK
         if not self.offset:
             yield from self._history()
         stop = self.offset + budget if budget and self.seekable else float("inf")
@@ -123,7 +129,14 @@ class Reading:
                 continue
             if events := self._parse(raw, decode, path, position):
                 yield events
+        yield from self._held_back()
         self.finished = True
+
+    def _held_back(self) -> Iterator[list[Event]]:
+        for event in self.parser.finish():
+            event.path = self.source.path
+            if self._admit(event):
+                yield [event]
 
     def _history(self) -> Iterator[list[Event]]:
         if not self.agent.history:
@@ -152,60 +165,77 @@ class Reading:
             if raw is lines.OVERSIZED:
                 self._facts.oversized += 1
             found = records.salvage(raw)
-        parser, facts, events = self.parser, self._facts, []
+            if not found and raw.strip():
+                self.parser.pass_over("not JSON")
+        parser, events = self.parser, []
         parser.position = position
-        titles = None if self.title_records is None else self._titles()
+        before = None if self.title_records is None else self._titles()
         for record in found:
             moment = -1.0
             try:
                 for event in parser.parse(record):
                     if moment < 0:
                         moment = parser.time(record)
-                        moment = moment if 0 < moment < self._future else 0.0
-                    kind, event.time = event.kind, moment
+                    event.time = event.time or moment
                     if parser.full or type(event.text) is not str:
                         _require_strings(event)
-                        event.path, event.position = path, position
+                        event.path, event.position = path, event.position or position
                     if abandoned:
                         event.abandoned = True
-                    if kind in _MESSAGES:
-                        if kind != CALL and not self._count_message(event):
-                            continue
-                        if moment > facts.updated:
-                            facts.updated = moment
-                        if moment and not 0 < facts.started <= moment:
-                            facts.started = moment
-                    events.append(event)
+                    if self._admit(event):
+                        events.append(event)
             except _MALFORMED:
-                continue
-        if titles and self.title_records is not None:
+                parser.pass_over(parser.kind(record) if isinstance(record, dict) else "no record")
+        if before and self.title_records is not None:
             for nth, title in enumerate(self._titles()):
-                if title != titles[nth]:
+                if title != before[nth]:
                     self.title_records[nth] = position
         return events
 
     def _titles(self) -> tuple[str, str, str]:
         return self._facts.name, self._facts.auto_title, self._facts.first_prompt
 
-    def _count_message(self, event: Event) -> bool:
-        """False for one that is empty."""
-        if not (event.images or (event.text and not event.text.isspace())):
+    def _admit(self, event: Event) -> bool:
+        """Count an event towards the session's facts. False for a message that is empty."""
+        facts, kind, moment = self._facts, event.kind, event.time
+        if not 0 < moment < self._future:
+            moment = event.time = 0.0
+        if kind not in _MESSAGES:
+            return True
+        if kind == CALL:
+            facts.worked = facts.worked or event.label != tools.USER_SHELL
+        elif event.images or (event.text and not event.text.isspace()):
+            self._count_message(event)
+        else:
             return False
-        if event.kind == PROMPT and (self._facts.parent or event.thread):
-            event.kind, event.label = NOTIFICATION, "task"
-        elif not (event.thread or event.abandoned):
-            self._facts.messages += 1
-            if event.kind == PROMPT:
-                self._count_prompt(event)
+        if moment > facts.updated:
+            facts.updated = moment
+        if moment and not 0 < facts.started <= moment:
+            facts.started = moment
         return True
 
-    def _count_prompt(self, event: Event) -> None:
+    def _count_message(self, event: Event) -> None:
         facts = self._facts
-        facts.prompts += 1
-        facts.prompted = max(facts.prompted, event.time)
-        title = facts.first_prompt
-        if not title or (title[0] == "/" and " " not in title and event.text[:1] != "/"):
-            facts.first_prompt = _title_from(event.text) or title
+        is_own = not (event.thread or event.abandoned)
+        if event.kind == REPLY:
+            facts.worked = True
+            facts.messages += is_own
+            if self._telling == titles.NOTHING:
+                self._telling, facts.first_prompt = titles.REPLY, titles.shown(event.text)
+        elif event.label == ANSWER:
+            facts.messages += is_own
+        elif facts.parent or event.thread:
+            event.kind, event.label = NOTIFICATION, "task"
+        elif is_own:
+            facts.messages += 1
+            facts.prompts += 1
+            facts.prompted = max(facts.prompted, event.time)
+            if self._telling < titles.TELLING:
+                self._offer_title(*titles.from_prompt(event.text))
+
+    def _offer_title(self, telling: int, title: str) -> None:
+        if telling > self._telling:
+            self._telling, self._facts.first_prompt = telling, title
 
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
@@ -228,9 +258,9 @@ class Reading:
         return self.identify().owner[1]
 
     def listed_id(self) -> str:
-        """The id under which it is listed, if it is. Reads up to the first prompt."""
+        """The id under which it is listed, if it is. Reads no further than it takes to tell."""
         for _ in self._by_record(expected=0):
-            if (self._facts.prompts or self._facts.parent) and self.offset:
+            if (self._facts.listable or self._facts.parent) and self.offset:
                 break
         return self._facts.id if self._facts.listable else ""
 
@@ -241,9 +271,11 @@ class Reading:
         """
         facts, path, size = self._facts, self.source.path, self.source.size
         self.title_records = self.title_records or {}
-        if self.seekable and not facts.prompts and size > 2 * _WINDOW:
-            self.listed_id()
-        if not self.seekable or not facts.prompts or size - self.offset <= 2 * _WINDOW:
+        if self.seekable and self._telling < titles.TELLING and size > 2 * _WINDOW:
+            for _ in self._by_record(expected=0):
+                if self._telling == titles.TELLING and self.offset:
+                    break
+        if not self.seekable or size - self.offset <= 2 * _WINDOW:
             self._drain()
             return self.session()
         gap, updated, prompted, window = self.offset, facts.updated, facts.prompted, _WINDOW
@@ -277,15 +309,10 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _title_from(text: str) -> str:
-    """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
-    return one_line(mask(text.lstrip()[:_MASKED_FOR_TITLE]), TITLE_LENGTH)
-
-
 def _require_strings(event: Event) -> None:
     """A parser passes on what it finds, and a record can hold anything."""
-    fields = event.text, event.label, event.ref, event.thread, event.child, event.side_file
-    if set(map(type, fields)) != {str}:
+    names = event.label, event.ref, event.thread, event.child, event.side_file
+    if set(map(type, (event.text, event.diff, *names))) != {str}:
         raise TypeError
 
 

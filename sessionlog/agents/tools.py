@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from sessionlog.model import CALL, RESULT, Event
 from sessionlog.system import records
 
@@ -17,6 +19,7 @@ _PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "ta
 _SUBJECTS = ("command", "cmd", "pattern", "glob_pattern", "url", "query", "search_term")
 _SUMMARIES = ("description", "subject", "skill", "prompt", "message", "dir_path")
 _PATCHES = ("patch", "patchText", "input")
+_PATCH_START = "*** Begin Patch"
 _PATCHED = ("Add File: ", "Update File: ", "Delete File: ", "Move to: ")
 _REPLACEMENTS = (
     ("old_string", "new_string"),
@@ -35,6 +38,9 @@ def call(tool: str, arguments: Any, ref: str) -> Event:
     event.arguments = arguments
     if path:
         event.files = [path]
+    elif _PATCH_START in subject and "apply_patch" in subject:  # Through a shell.
+        event.files = _files_patched_by(subject, _first(arguments, ("workdir",)))
+        event.text = " ".join(event.files)
     elif not subject:
         event.files = _patched_files(_first(arguments, _PATCHES))
         event.text = " ".join(event.files) or _first(arguments, (*_SUMMARIES, *arguments))
@@ -61,16 +67,35 @@ def _patched_files(patch: str) -> list[str]:
     return [line.partition(": ")[2] for line in headings if line.startswith(_PATCHED)]
 
 
-def change(event: Event) -> tuple[str, str]:
-    """What a call did to a file, as a `DIFF` or as the whole `CONTENT`. It is empty if nothing."""
-    if diff := _diff(event):
-        return DIFF, diff
-    return CONTENT, _first(event.arguments, _CONTENTS) if event.files else ""
+def _files_patched_by(command: str, folder: str) -> list[str]:
+    if command.startswith("cd ") and " && apply_patch" in command:
+        folder = os.path.join(folder, command[3:].partition(" && ")[0].strip("'\""))
+    return [os.path.join(folder, file) for file in _patched_files(command)]
 
 
-def body(event: Event) -> tuple[str, str]:
+def hunks(patch: object) -> str:
+    """A unified diff without the lines that name its file."""
+    if not isinstance(patch, str):
+        return ""
+    start = f"\n{patch}".find("\n@@")
+    return patch[start:].rstrip("\n") if start >= 0 else ""
+
+
+def change(event: Event, result: Event | None) -> tuple[str, str]:
+    """What a call did to a file, as a `DIFF` or as the whole `CONTENT`. It is empty if nothing.
+
+    Only the recorded diff knows how often a text was replaced, and what was overwritten.
+    """
+    asked = _diff(event)
+    content = _first(event.arguments, _CONTENTS) if event.files else ""
+    if result and result.diff and (asked or content):
+        return DIFF, result.diff
+    return (DIFF, asked) if asked else (CONTENT, content)
+
+
+def body(event: Event, result: Event | None) -> tuple[str, str]:
     """What best shows a call: its change, else its `COMMAND`, else all its `ARGUMENTS`."""
-    kind, text = change(event)
+    kind, text = change(event, result)
     if text:
         return kind, text
     if not event.files and (command := _first(event.arguments, ("command", "cmd"))):
@@ -83,11 +108,13 @@ def reads_a_file(event: Event) -> bool:
 
 
 def _diff(event: Event) -> str:
-    """What an edit changed, as lines that start with `+`, `-` or a space."""
+    """What an edit asked for, as lines that start with `+`, `-` or a space."""
     from difflib import unified_diff
 
     if event.files and (patch := _first(event.arguments, _PATCHES)):
         return patch
+    if event.files and _PATCH_START in (command := _first(event.arguments, ("command", "cmd"))):
+        return command
     edits = event.arguments.get("edits")
     if not isinstance(edits, list):
         edits = [event.arguments]
@@ -99,7 +126,9 @@ def _diff(event: Event) -> str:
                 if len(before) * len(after) > 1_000_000:  # difflib is quadratic.
                     changed += [f"-{line}" for line in before] + [f"+{line}" for line in after]
                 else:
-                    changed += list(unified_diff(before, after, lineterm=""))[2:]
+                    diff = list(unified_diff(before, after, lineterm=""))[2:]
+                    # Its line numbers are within the replaced text, and not the file's.
+                    changed += ["@@" if line.startswith("@@") else line for line in diff]
     return "\n".join(changed)
 
 

@@ -52,7 +52,7 @@ def items_in(vault: Vault, since: int = 0) -> list[Item]:
 
 def is_worth_telling(session: Session) -> bool:
     """Also where no prompt was found, so long as the agent said anything."""
-    return bool(session.id and session.messages and not session.parent)
+    return bool(session.id and (session.messages or session.worked) and not session.parent)
 
 
 def new_tree(vault: Vault, session: Session) -> str:

@@ -42,6 +42,9 @@ class Extract:
         self.session = model.Session()
         self.saved = b""
         self.touched = ""
+        self.calls = b""
+        self.anchors: list[str] = []
+        self.unknown: bytes | None = None  # How many records of each kind were passed over.
         self.length = 0  # Characters.
         # Each is its field, whether it continues, its packed form, and the text for FTS5.
         self.passages: list[tuple[int, bool, bytes, bytes]] = []
@@ -99,12 +102,15 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
             del filling[field]
     session = reading.session()
     made.session, made.finished = session, reading.finished
+    parser = reading.parser
+    if parser.state.get("anchored") is not None:
+        made.calls, made.anchors = marshal.dumps(parser.calls), parser.anchors
+    if "unknown" in parser.state:
+        made.unknown = marshal.dumps(parser.state["unknown"])
     if reading.seekable:
         made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
     folder = f"{session.cwd or ''}/"
-    whole_paths = (
-        path if os.path.isabs(path) else os.path.normpath(folder + path) for path in set(files)
-    )
+    whole_paths = (os.path.normpath(os.path.join(folder, path)) for path in set(files))
     made.touched = "".join([f"{path}\n" for path in whole_paths])
     for passage in passages:
         text = schema.SEPARATOR.join(
@@ -124,10 +130,14 @@ def _indexed(event: Event, reading: Reading) -> tuple[int, str]:
     if kind == model.PROMPT:
         return schema.PROMPT_FIELD, text[:_LONGEST_MESSAGE]
     if kind == model.RESULT and event.failed:
-        half = _LONGEST_FAILURE // 2
-        return schema.TOOL_FIELD, text if len(
-            text
-        ) <= 2 * half else f"{text[:half]} … {text[-half:]}"
+        return schema.TOOL_FIELD, _ends(text)
+    if kind == model.SYSTEM and event.failed:
+        return schema.ERROR_FIELD, _ends(text)
     if kind == model.NOTIFICATION:
         return schema.SUBAGENT_FIELD, text[:_LONGEST_MESSAGE]
     return 0, ""
+
+
+def _ends(text: str) -> str:
+    half = _LONGEST_FAILURE // 2
+    return text if len(text) <= _LONGEST_FAILURE else f"{text[:half]} … {text[-half:]}"

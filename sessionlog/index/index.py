@@ -91,11 +91,11 @@ class Index:
         return [Message(role, *message) for message in said]
 
     def last_messages(self, number: int, count: int) -> list[Message]:
-        """The latest prompts and replies of the session's main conversation."""
+        """The latest prompts, replies and errors of the session's main conversation."""
         query = """SELECT passage FROM passages WHERE passage >= ? AND passage < ?
                    AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
         found: list[Message] = []
-        for field in (schema.PROMPT_FIELD, schema.REPLY_FIELD):
+        for field in (schema.PROMPT_FIELD, schema.REPLY_FIELD, schema.ERROR_FIELD):
             span = schema.passage_span(number, field)
             enough = len(found) + count
             latest = self.db.execute(f"{query} LIMIT ?", (*span, number, count)).fetchall()

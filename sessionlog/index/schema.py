@@ -19,12 +19,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-TITLE_FIELD, PLACE_FIELD, PROMPT_FIELD, REPLY_FIELD, TOOL_FIELD, SUBAGENT_FIELD = range(6)
+TITLE_FIELD, PLACE_FIELD, PROMPT_FIELD, REPLY_FIELD = range(4)
+TOOL_FIELD, SUBAGENT_FIELD, ERROR_FIELD = range(4, 7)
 ROLES = {
     PROMPT_FIELD: "user",
     REPLY_FIELD: "assistant",
     TOOL_FIELD: "tool",
     SUBAGENT_FIELD: "subagent",
+    ERROR_FIELD: "error",
 }
 SESSION_SHIFT, FIELD_SHIFT = 24, 21
 SEPARATOR = "\x1e"  # Between a passage's messages.
@@ -37,19 +39,24 @@ CREATE TABLE IF NOT EXISTS shelves (
     shelf BLOB PRIMARY KEY, root BLOB, digest INTEGER, stamp INTEGER, watched BLOB);
 CREATE TABLE IF NOT EXISTS sources (
     source INTEGER PRIMARY KEY, key BLOB UNIQUE, shelf BLOB, session INTEGER, stamp INTEGER,
-    length INTEGER, facts BLOB, saved BLOB);
+    length INTEGER, facts BLOB, unknown BLOB, saved BLOB);
 CREATE INDEX IF NOT EXISTS sources_by_shelf ON sources (shelf, stamp);
 CREATE INDEX IF NOT EXISTS sources_by_session ON sources (session, key);
 -- `updated` is null until the session has a source that makes it listable.
 CREATE TABLE IF NOT EXISTS sessions (
     session INTEGER PRIMARY KEY, agent TEXT, id TEXT, updated REAL, headless INTEGER,
-    length INTEGER, cwd TEXT, branch TEXT, title TEXT, source INTEGER, facts BLOB,
+    length INTEGER, cwd TEXT, branches TEXT, title TEXT, source INTEGER, facts BLOB,
     UNIQUE (id, agent));
 CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (updated, headless, length);
 CREATE INDEX IF NOT EXISTS sessions_by_cwd ON sessions (cwd, updated);
 CREATE TABLE IF NOT EXISTS passages (passage INTEGER PRIMARY KEY, source INTEGER, packed BLOB);
 CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT);
 CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
+CREATE TABLE IF NOT EXISTS calls (source INTEGER, packed BLOB);
+CREATE INDEX IF NOT EXISTS calls_by_source ON calls (source);
+CREATE TABLE IF NOT EXISTS anchors (anchor TEXT, source INTEGER);
+CREATE INDEX IF NOT EXISTS anchors_by_source ON anchors (source);
+CREATE INDEX IF NOT EXISTS anchors_by_anchor ON anchors (anchor, source);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);

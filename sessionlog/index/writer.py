@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from sessionlog.index import analyse, schema
+from sessionlog.index import analyse, copies, schema
 from sessionlog.model import best_copies
 from sessionlog.system import folders
 
@@ -42,8 +42,9 @@ class Writer:
     def remove(self, key: bytes) -> None:
         query = "SELECT source, session FROM sources WHERE key = ?"
         for source, session in self.db.execute(query, (key,)).fetchall():
-            self.db.execute("DELETE FROM sources WHERE source = ?", (source,))
-            self.db.execute("DELETE FROM touched WHERE source = ?", (source,))
+            self._stale.update(copies.sessions_of_kin(self.db, source))
+            for table in ("sources", "touched", "calls", "anchors"):
+                self.db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
             self._delete_passages(session, source)
             self._stale.add(session)
 
@@ -55,9 +56,9 @@ class Writer:
         # A stamp that matches no file makes the next run carry on from here.
         stamp = made.source.stamp if made.finished else 0
         if owner in self._forgotten or not facts.id:
-            row = key, shelf, made.source.stamp
+            row = key, shelf, made.source.stamp, None if facts.id else made.unknown
             db.execute(
-                "INSERT OR REPLACE INTO sources VALUES (NULL, ?, ?, 0, ?, 0, NULL, NULL)", row
+                "INSERT OR REPLACE INTO sources VALUES (NULL, ?, ?, 0, ?, 0, NULL, ?, NULL)", row
             )
             made.finished = True
             return
@@ -65,11 +66,12 @@ class Writer:
         (session,) = db.execute(
             "SELECT session FROM sessions WHERE agent = ? AND id = ?", owner
         ).fetchone()
+        packed = marshal.dumps(facts.facts())
         db.execute(
-            """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
+            """INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
                SET stamp = excluded.stamp, length = length + excluded.length,
-                   facts = excluded.facts, saved = excluded.saved""",
-            (key, shelf, session, stamp, made.length, marshal.dumps(facts.facts()), made.saved),
+                   facts = excluded.facts, unknown = excluded.unknown, saved = excluded.saved""",
+            (key, shelf, session, stamp, made.length, packed, made.unknown, made.saved),
         )
         # RETURNING would set up a temporary table each time, which takes far longer than this.
         (source,) = db.execute("SELECT source FROM sources WHERE key = ?", (key,)).fetchone()
@@ -77,6 +79,10 @@ class Writer:
             db.execute(
                 "INSERT INTO touched VALUES (?, ?, ?)", (source, session, f"\n{made.touched}")
             )
+        if made.calls:
+            db.execute("INSERT INTO calls VALUES (?, ?)", (source, made.calls))
+            db.executemany("INSERT INTO anchors VALUES (?, ?)", [(a, source) for a in made.anchors])
+            self._stale.update(copies.sessions_of_kin(db, source))
         self._add_passages(made, session, source)
         self._stale.add(session)
 
@@ -125,25 +131,28 @@ class Writer:
         query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
         rows = self.db.execute(query, (session,)).fetchall()
         parts = {source: schema.session_from(facts) for source, _, facts in rows}
+        for source, part in parts.items():
+            copies.settle(self.db, source, part)
         best = next(
             iter(best_copies(part for part in parts.values() if part.listable).values()), None
         )
         if best is None:
             self._delete_passages(session, 0, fields=schema.PLACE_FIELD + 1)
-            forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branch = NULL, title = NULL,
-                        facts = NULL WHERE session = ?"""
+            forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branches = NULL,
+                        title = NULL, facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
             return
         source = next(source for source, part in parts.items() if part is best)
         main = best.with_totals(parts.values())
         length = sum(row[1] for row in rows)
+        branches = "\n".join(main.branches) or main.branch or ""
         self.db.execute(
-            """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branch = ?,
+            """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branches = ?,
                title = ?, source = ?, facts = ? WHERE session = ?""",
-            (main.updated, main.headless, length, _encodable(main.cwd), main.branch, main.title,
+            (main.updated, main.headless, length, _encodable(main.cwd), branches, main.title,
              source, marshal.dumps(main.facts()), session),
         )  # fmt: skip
-        place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {main.branch or ''}"
+        place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {branches}"
         # Of a first prompt that stands in for a title, only the opening is one.
         opening = main.first_prompt[:_OPENING].partition(". ")[0]
         title = main.name or main.auto_title or opening

@@ -90,7 +90,7 @@ def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
         where.append(f"agent IN ({','.join('?' * len(filters.agents))})")
         values += filters.agents
     if filters.branch:
-        where.append("instr(lower(branch), lower(?))")
+        where.append("instr(lower(branches), lower(?))")
         values.append(folders.as_recorded(filters.branch))
     if filters.file:
         path = folders.as_recorded(os.path.expanduser(filters.file)).rstrip("/")

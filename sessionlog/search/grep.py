@@ -180,6 +180,7 @@ def _messages(source: Source, cues: Sequence[bytes]) -> Iterator[Message]:
         narrow = not any(has_cue(lines.read_bytes(path)) for path in outputs.files(source))
     for event in reading.events(wanted=has_cue if narrow else None):
         # History that another file holds is found there.
-        if (role := _ROLES.get(event.kind)) and event.path == source.path:
+        role = "error" if event.kind == model.SYSTEM and event.failed else _ROLES.get(event.kind)
+        if role and event.path == source.path:
             delegated = role == "assistant" and (reading.is_subagent or event.thread)
             yield Message("subagent" if delegated else role, event.time, whole_text(source, event))

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 
 # What a hit in each field is worth. Density adds less than the step between two of them, so it
 # never lifts a hit in the body above one in a prompt, nor that above one in the title.
-_WORTH = (6.0, 2.0, 2.0, 1.0, 1.0, 1.0)
+_WORTH = (6.0, 2.0, 2.0, 1.0, 1.0, 1.0, 1.0)
 _DENSITY_WORTH = 1.0
 _DOUBT = 0.6
-_CHANCE = (0, 0, 1, 1, 2, 2)  # By field. People recall what was said sooner than what was run.
+_CHANCE = (0, 0, 1, 1, 2, 2, 2)  # By field. People recall what was said sooner than what was run.
 _K1 = 1.2
 _USUAL_LENGTH = 4000  # Characters. Shorter sessions all count as this long.
 # In so few passages a term's occurrences are counted. In more, the passages themselves are.

@@ -37,6 +37,7 @@ def described(session: Session) -> Json:
         "title": session.title,
         "cwd": session.cwd,
         "branch": session.branch,
+        "forked_from": session.forked_from,
         "started": iso(session.started),
         "updated": iso(session.updated),
         "prompts": session.prompts,

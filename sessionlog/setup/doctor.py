@@ -13,6 +13,7 @@ from shutil import which
 from sessionlog.actions import upkeep
 from sessionlog.agents import claude
 from sessionlog.archive import trash, vault
+from sessionlog.index import unread
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
@@ -20,6 +21,7 @@ from sessionlog.setup import accounts, copies, environment, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
 from sessionlog.setup.pieces import BEGIN, IN_PLACE, Piece
 from sessionlog.system import errors, folders, fzf_program, lines, records, settings
+from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import compact, counted
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
@@ -27,6 +29,7 @@ Finding = tuple[str, str]
 
 _REINSTALL = "Run `sessionlog install`."
 _ERROR_DAYS, _ERRORS_SHOWN = 7, 5
+_KINDS_SHOWN = 5
 
 
 def examine() -> list[Finding]:
@@ -162,8 +165,22 @@ def _stores(library: Library) -> Iterator[Finding]:
         if count and library.problems.count == known:
             name = f"{store.agent.name} store {folders.tilde(store.root)}"
             yield OK, f"{name}: {counted(count, 'session')}"
+    yield from _formats(library)
     for problem in library.problems:
         yield FAULT, f"{problem}. Check its permissions, and that no other program has it locked."
+
+
+def _formats(library: Library) -> Iterator[Finding]:
+    for found in unread.survey(library):
+        name = f"{found.store.agent.name} store {folders.tilde(found.store.root)}"
+        if found.files:
+            count, example = counted(len(found.files), "file"), folders.tilde(min(found.files))
+            yield NOTE, f"{name}: {count} not understood, and so not listed, such as {example}."
+        if found.kinds:
+            commonest = found.kinds.most_common(_KINDS_SHOWN)
+            kinds = ", ".join(f"{one_line(kind)} ({count})" for kind, count in commonest)
+            count = counted(found.kinds.total(), "record")
+            yield NOTE, f"{name}: passed over {count} of an unknown kind or shape: {kinds}."
 
 
 def _archive(library: Library) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
 HIT = "30;43"
-ROLE_COLOURS = {"user": GREEN, "assistant": BLUE}
+ROLE_COLOURS = {"user": GREEN, "assistant": BLUE, "error": RED}
 
 
 class Style:

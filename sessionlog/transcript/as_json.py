@@ -35,5 +35,8 @@ def _described(conversation: Conversation, item: Item) -> Json:
             "text": result.text,
             "failed": result.failed,
             "images": result.images,
+            "diff": result.diff or None,
         }
+    if event.label == model.ANSWER:
+        described["question"] = event.question or None
     return described | {"images": event.images, "starts_subagent": item.child or None}

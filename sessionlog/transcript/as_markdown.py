@@ -44,13 +44,14 @@ def _paragraphs(conversation: Conversation, item: Item) -> Iterator[str]:
         tool = _escaped(one_line(event.label) or "result")
         yield f"**{tool}**{failed} {_escaped(conversation.subject(event))}"
         if event.kind == model.CALL:
-            kind, text = tools.body(event)
+            kind, text = tools.body(event, item.result)
             yield _fenced(text, "diff" if kind == tools.DIFF else "")
         yield _fenced(item.result.text) if item.result else ""
     elif event.kind in (model.THINKING, model.SYSTEM):
         yield f"*{event.label or event.kind}*"
         yield _fenced(event.text)
     else:
+        yield f"> {_escaped(one_line(event.question))}" if event.question else ""
         # Whatever shows the file must meet no HTML or remote image, nor a fence left open.
         yield event.text if _is_inert(event.text) else _fenced(event.text, "markdown")
     images = [*event.images, *item.result.images] if item.result else event.images

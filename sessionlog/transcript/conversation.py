@@ -40,9 +40,9 @@ class Item:
     @property
     def changes(self) -> tuple[int, int] | None:
         """The lines that a call added and removed."""
-        if self.event.kind != model.CALL:
+        if self.event.kind != model.CALL or self.failed:
             return None
-        kind, text = tools.change(self.event)
+        kind, text = tools.change(self.event, self.result)
         if kind == tools.DIFF:
             return ("\n" + text).count("\n+"), ("\n" + text).count("\n-")
         return (len(text.splitlines()), 0) if text else None
@@ -65,6 +65,7 @@ class Conversation:
             event.text = whole_text(self.thread.source, event)
         if self.masked:
             event.text, event.arguments = mask(event.text), _masked(event.arguments)
+            event.diff, event.question = mask(event.diff), mask(event.question)
             event.files = [mask(file) for file in event.files]
         return event
 

@@ -58,6 +58,7 @@ class Thread:
         self._spool = spool
         self._offsets, self._lengths, self._block_of = array("q"), array("q"), array("l")
         self._prompt_at: dict[int, int] = {}  # A block's position in the source.
+        self._early_results: dict[str, int] = {}  # Those without a call so far, by `ref`.
         self._turn = Turn()
         self._trailing_thoughts = 0
 
@@ -87,6 +88,11 @@ class Thread:
             self._block_of.append(self._block_of[call])
             self._touch(self._block_of[call])
             return
+        if event.kind == model.CALL and event.ref in self._early_results:
+            self._join(number, event, self._early_results.pop(event.ref))
+            return
+        if event.kind == model.RESULT and event.ref and call is None:
+            self._early_results[event.ref] = number
         self._block_for(event).events.append(number)
         self._block_of.append(len(self.blocks) - 1)
         self._touch(len(self.blocks) - 1)
@@ -97,10 +103,21 @@ class Thread:
                 self.calls[event.ref] = number
         else:
             self.kinds[event.kind] += 1
-        if event.kind == model.PROMPT:
+        if event.kind == model.PROMPT and event.label != model.ANSWER:
             self.outline.append((number, one_line(event.text, 90) or "(image)"))
-            if event.path == self.source.path:
+            if event.path == self.source.path and not event.label:
                 self._prompt_at[len(self.blocks) - 1] = event.position
+
+    def _join(self, number: int, call: Event, result: int) -> None:
+        """A call takes the place of its result, which was written first."""
+        nth = self._block_of[result]
+        events = self.blocks[nth].events
+        events[events.index(result)] = number
+        self._block_of.append(nth)
+        self.calls[call.ref], self.results[number] = number, result
+        self.tools[call.label or "result"] += 1
+        self.tools -= Counter(result=1)
+        self._touch(nth)
 
     def _store(self, event: Event) -> int:
         try:
@@ -124,7 +141,7 @@ class Thread:
                 last.kind = TOOLS
             if kind == last.kind or event.kind == model.THINKING:
                 return last
-        if kind == model.PROMPT:
+        if kind == model.PROMPT and not event.label:
             self._turn = Turn()
         block = Block(kind, event.time, self._turn, event.abandoned)
         if last and last.kind == TOOLS and kind == ASSISTANT and self._trailing_thoughts:
@@ -154,8 +171,8 @@ class Thread:
         """A prompt that the conversation no longer passes through takes its whole turn along."""
         left = False
         for nth, block in enumerate(self.blocks):
-            if block.kind == model.PROMPT:
-                left = self._prompt_at.get(nth, -1) in positions
+            if nth in self._prompt_at:
+                left = self._prompt_at[nth] in positions
             if left and not block.abandoned:
                 block.abandoned = True
                 self._touch(nth)

@@ -11,6 +11,8 @@ from threading import RLock
 from sessionlog import model
 from sessionlog.agents import progress
 from sessionlog.agents.reading import Reading
+from sessionlog.index import copies
+from sessionlog.index.index import Index
 from sessionlog.model import Event, Json, Session, Source
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
@@ -94,6 +96,7 @@ class Transcript:
             except OSError:  # One sub-agent that cannot be read hides nothing else.
                 continue
         parts = [reading.session() for reading, _ in self._readings.values()]
+        copies.discount(Index(self._library), main.source, parts[0])
         whole = parts[0].with_totals(parts)
         whole.cwd, whole.moved_from = self.session.cwd, self.session.moved_from
         self.session, self.counted = whole, True
@@ -108,6 +111,10 @@ class Transcript:
         if shown and not (known or is_main):
             label, ref = reading.agent.layout.origin(source)
             self._link(id, ref, label)
+            # One that starts with a copy of the conversation shows only what is its own.
+            reading.parser.seen = self._readings[self.threads[MAIN].source.key][
+                0
+            ].parser.seen.copy()
         for event in reading.events():
             if shown:
                 self._add(event.thread or id, source, event)

@@ -70,7 +70,7 @@ class View(Conversation):
         call, result = item.event, item.result
         file = call.files[0] if call.files else ""
         if call.kind == model.CALL:
-            kind, text = tools.body(call)
+            kind, text = tools.body(call, result)
             if kind == tools.CONTENT:
                 yield self._section(text, item.number, file=file)
             elif kind != tools.ARGUMENTS or len(call.arguments) > len(call.files):

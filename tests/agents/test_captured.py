@@ -8,9 +8,8 @@ import pytest
 from sessionlog.agents.reading import Reading
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from tests.support.home import CHECKOUT
+from tests.support.home import SHARED
 
-SHARED = CHECKOUT.parent / "shared"
 STORES = sorted(path.parent for path in SHARED.glob("stores/**/expected.json"))
 PUBLIC = {
     "claude": ".claude",

@@ -17,6 +17,7 @@ import pytest
 from sessionlog.system.lines import chunks
 
 CHECKOUT = Path(__file__).parents[2]
+SHARED = CHECKOUT.parent / "shared"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Root ignores file permissions unless it gives up the right to.
 DROP_OVERRIDE = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]

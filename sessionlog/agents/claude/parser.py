@@ -2,64 +2,95 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from sessionlog.agents import parser, tools
-from sessionlog.agents.parser import Parser, between, number, text_of, with_images
-from sessionlog.model import NOTIFICATION, PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
+from sessionlog.agents.claude import messages
+from sessionlog.agents.claude.queue import Queue
+from sessionlog.agents.parser import Parser, between, number, text_of
+from sessionlog.model import ANSWER, MID_TURN, REPLY, RESULT, SYSTEM, THINKING, Event
+from sessionlog.system import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from sessionlog.model import Json
+    from sessionlog.model import Json, Session
 
-_BOOKKEEPING = tuple(
-    b'{"type":"' + start for start in (b"api-request", b"file-history", b"last-prompt", b"progress")
-)
+_BULK = tuple(b'{"type":"' + start for start in (b"api-request", b"file-history", b"last-prompt"))
+_BOOKKEEPING = (
+    "agent-", "api-request", "atis-", "attribution-", "call-started", "content-replacement",
+    "file-history", "last-prompt", "mode", "permission-mode", "pr-link", "tag", "tools-used",
+    "worktree-state",
+)  # fmt: skip
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
-_NOTICES = ("<task-notification>", "<teammate-message", "[SYSTEM NOTIFICATION")
-_INJECTED = r"(?s)<(system-reminder|ide_\w+|local-command-caveat)>.*?</\1>|</?pasted_content[^>]*>"
+_HARNESS = ("<", "[Request interrupted by user", "Operation stopped by hook")
+_ACCEPTED_PLAN = "Implement the following plan:"
 _CHAIN_LINKS = 200
 _DURATIONS = {"total": "totalDuration", "model": "totalAPIDuration", "tools": "totalToolDuration"}
 
 
 class ClaudeParser(Parser):
-    landmarks = (b'"customTitle"', b'"aiTitle"', b'"relocatedCwd"')
+    landmarks = (b'"customTitle"', b'"aiTitle"', b'"relocatedCwd"', b'{"type":"summary"')
+
+    def __init__(self, session: Session, state: Json, full: bool) -> None:
+        super().__init__(session, state, full)
+        self._queue = Queue(state)
+        self._uuids: set[bytes] | None = None
 
     def needless(self, line: bytes) -> bool:
-        if line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 300) > 0:
-            flag = line.find(b'"is_error":')  # Stops short of the record's copy of the output.
-            return flag < 0 or line.startswith(b"false}]", flag + 11)
-        if (at := line.find(b'"content":[{"type":"thinking"', 0, 400)) > 0:
+        if (at := line.find(b'"message":{"role":"user","content":[{"tool_use_id"', 0, 500)) > 0:
+            return _is_a_plain_result(line, at)
+        if (at := line.find(b'"content":[{"type":"thinking"', 0, 600)) > 0:
             # Thinking alone, where the record of a call follows and repeats the usage.
             return line.startswith(b'}],"stop_reason":"tool_use"', line.find(b"}", at))
-        return line.startswith(_BOOKKEEPING)
+        # A sub-agent's progress starts with its message.
+        if (at := line.find(b'"type":"progress","data":{"type":"', 0, 500)) > 0:
+            return not line.startswith(b"agent", at + 34)
+        return line.startswith(_BULK)
+
+    def waiting(self) -> bool:
+        return bool(self._queue)
+
+    def finish(self) -> Iterable[Event]:
+        return self._queue.left_over()
 
     def parse(self, record: Json) -> Iterable[Event]:
         kind = record["type"]
+        if kind == "queue-operation":
+            return self._queue.apply(record, self.time(record), self.position)
         if "uuid" not in record and "message" not in record:
             self._fact(kind, record)
             return ()
-        if kind == "assistant":
-            events = self._assistant(record)
-        elif kind == "user":
-            events = self._user(record)
-        elif kind == "attachment":
-            events = self._attachment(record["attachment"])
-        elif kind == "system":
-            events = self._system(record)
-        elif "uuid" in record:
-            events = iter(())
-        else:
+        if "uuid" in record and not self.is_new(record["uuid"]):
             return ()
         self._place(record)
+        events = self._events(kind, record)
         if record.get("isSidechain") and not self.session.parent:  # Version 1 kept these inline.
             return _in_thread(events, record.get("agentId") or self._chain(record))
+        self.on_branch(record.get("gitBranch"))
         if self.full:
-            self.link(record.get("uuid", ""), record.get("parentUuid") or _before(record))
+            parent = self.leaf if _starts_afresh(record) else record.get("parentUuid")
+            # Bookkeeping can be written late, and hang from a record long past.
+            is_leaf = kind in ("user", "assistant")
+            self.link(record.get("uuid", ""), parent, is_leaf)
         return events
+
+    def _events(self, kind: str, record: Json) -> Iterable[Event]:
+        if kind == "assistant":
+            return self._assistant(record)
+        if kind == "user":
+            return self._user(record)
+        if kind == "attachment":
+            return self._attachment(record["attachment"])
+        if kind == "system":
+            return self._system(record)
+        if kind == "progress":
+            return self._progress(record)
+        self.pass_over(kind)
+        return ()
 
     def _chain(self, record: Json) -> str:
         """Which inline sub-agent a record belongs to: each is a chain with a start of its own."""
@@ -71,22 +102,17 @@ class ClaudeParser(Parser):
 
     def _fact(self, kind: str, record: Json) -> None:
         session = self.session
-        if kind in ("custom-title", "ai-title") and record.get("sessionId") not in (
-            None,
-            session.id,
-        ):
-            return
+        is_own = record.get("sessionId") in (None, session.id)
         if kind == "custom-title":
-            session.name = record["customTitle"]
+            session.name = record["customTitle"] if is_own else session.name
         elif kind == "ai-title":
-            session.auto_title = record["aiTitle"]
+            if is_own:
+                session.auto_title, self.state["titled"] = record["aiTitle"], True
+        elif kind == "summary":  # It describes whichever session holds its leaf.
+            if "titled" not in self.state and self._holds(record["leafUuid"]):
+                session.auto_title = record["summary"]
         elif kind == "relocated":
             session.cwd = record["relocatedCwd"]
-        elif kind == "summary":  # It describes whichever session holds its leaf.
-            if record["leafUuid"] == self.state.get("last"):
-                session.auto_title = record["summary"]
-            else:
-                self.state.setdefault("summaries", {})[record["leafUuid"]] = record["summary"]
         elif kind == "cost-state":
             session.cost = number(record["totalCostUSD"])
             models = record.get("modelUsage", {})
@@ -94,22 +120,28 @@ class ClaudeParser(Parser):
                 "seconds": {key: number(record.get(at)) / 1000 for key, at in _DURATIONS.items()},
                 "models": {model: number(models[model].get("costUSD")) for model in models},
             }
+        elif not kind.startswith(_BOOKKEEPING):
+            self.pass_over(kind)
+
+    def _holds(self, uuid: str) -> bool:
+        """The record can be one that was skipped, or that is still to come."""
+        if self._uuids is None:
+            self._uuids = set()
+            for _, _, raw in lines.read_lines(self.session.path):
+                self._uuids.update(re.findall(rb'"uuid": ?"([^"]*)"', raw))
+        return uuid in self.seen or uuid.encode() in self._uuids
 
     def _place(self, record: Json) -> None:
         session, state = self.session, self.state
-        if "last" not in state:  # Later records follow the agent's `cd`; the first is the launch.
-            session.cwd = session.cwd or record.get("cwd")
+        if "placed" not in state:
+            state["placed"] = True
             session.headless = str(record.get("entrypoint")).startswith("sdk")
             if record.get("isSidechain") and record.get("agentId") == session.id:
                 session.parent = session.parent or record["sessionId"]
         elif session.headless and record.get("entrypoint") == "cli":
             session.headless = False
+        # Later records follow the agent's `cd`; the first is the launch.
         session.cwd = session.cwd or record.get("cwd")
-        if not session.branch and record.get("gitBranch") != "HEAD":
-            session.branch = record.get("gitBranch")
-        state["last"] = last = record.get("uuid")
-        if "summaries" in state and last in state["summaries"]:
-            session.auto_title = state["summaries"].pop(last)
 
     def _assistant(self, record: Json) -> Iterator[Event]:
         message = record["message"]
@@ -126,111 +158,157 @@ class ClaudeParser(Parser):
                 yield Event(REPLY, block["text"])
             elif kind in ("tool_use", "server_tool_use"):
                 yield tools.call(block["name"], block.get("input"), block.get("id", ""))
-            elif kind == "thinking" and block["thinking"]:
+            elif kind.endswith("_tool_result"):  # Of a tool that the vendor runs, as the advisor.
+                yield Event(RESULT, text_of([block["content"]]), "", block["tool_use_id"])
+            elif not kind.endswith("thinking"):
+                self.pass_over(f"assistant/{kind}")
+            elif block.get("thinking"):
                 yield Event(THINKING, block["thinking"])
-        own = self.session.parent or self.session.id
-        copied = "forkedFrom" in record or record.get("requestSessionId", own) != own
-        if (usage := message.get("usage")) and (not copied or self.session.parent):
-            counts = (
-                usage.get("input_tokens"),
-                usage.get("output_tokens"),
-                usage.get("cache_read_input_tokens"),
-                usage.get("cache_creation_input_tokens"),
-            )
-            yield from self.spend(model, counts, message.get("id", ""))
+        if usage := message.get("usage"):
+            yield from self._spent(record, message, usage)
+
+    def _spent(self, record: Json, message: Json, usage: Json) -> Iterator[Event]:
+        session, ref = self.session, message.get("id", "")
+        asker = record.get("forkedFrom", {}).get("sessionId") or record.get("requestSessionId")
+        self.inherited = asker not in (None, session.id) and not session.parent
+        if self.inherited:
+            session.forked_from = asker
+        elif "uuid" in record:
+            self.anchor(record["uuid"])
+        yield from self.spend(message.get("model"), _counts(usage), ref)
+        for nth, iteration in enumerate(usage.get("iterations") or ()):
+            if iteration["type"] == "advisor_message":  # The totals leave these out.
+                yield from self.spend(iteration.get("model"), _counts(iteration), f"{ref}/{nth}")
 
     def _user(self, record: Json) -> Iterator[Event]:
         content = record["message"]["content"]
         if isinstance(content, list):
             results = [block for block in content if block.get("type") == "tool_result"]
-            for block in results:
-                yield from _result(block, record.get("toolUseResult"))
             if results:
+                yield from self._results(record, results, content)
                 return
         text = text_of(content).strip()
         origin = (record.get("origin") or {}).get("kind")
-        if origin not in (None, "human") or (not origin and text.startswith(_NOTICES)):
-            yield _notification(text)
+        if origin not in (None, "human") or (not origin and text.startswith(messages.NOTICES)):
+            yield messages.notification(text)
         elif record.get("isCompactSummary"):
             yield Event(SYSTEM, text, "summary")
         elif record.get("isMeta"):
             yield parser.context(text)
-        elif text.startswith(("<", "[Request interrupted by user")) and not origin:
+        elif text.startswith(_HARNESS) and not origin:
             yield self._wrapped(text, content)
         else:
-            yield _prompt(text, content)
+            yield self._prompt(text, content)
+
+    def _results(self, record: Json, results: list[Json], content: list[Json]) -> Iterator[Event]:
+        for block in results:
+            yield from messages.result(block, record.get("toolUseResult"))
+        if len(results) < len(content):  # A comment that was typed on approving the call.
+            beside = [block for block in content if block.get("type") != "tool_result"]
+            text = text_of(beside).strip()
+            if text.startswith("[Request interrupted by user"):
+                yield parser.interruption()
+            elif record.get("isMeta") or text == "Tool loaded.":
+                yield parser.context(text)
+            else:
+                yield self._prompt(text, beside, MID_TURN)
+
+    def _prompt(self, text: str, content: Any, label: str = "") -> Event:
+        event = messages.prompt(text, content, label)
+        if self._queue.was_shown(text, label == MID_TURN):
+            event.text, event.label = "", ANSWER  # Only its images are new.
+        return event
 
     def _wrapped(self, text: str, content: Any) -> Event:
-        """What looks like a prompt, but is the harness recording something that the user did."""
+        """What looks like a prompt, but is the harness recording something that happened."""
         if text.startswith("["):
             return parser.interruption()
+        if not text.startswith("<"):
+            return Event(SYSTEM, text, "notice")
         if text.startswith(("<command-name>", *_COMMAND_OUTPUT)):
-            return _builtin_command(text)
+            return messages.builtin_command(text)
         if text.startswith("<bash-input>"):
             self.state["shell"] = ref = f"shell-{self.position}"
             return tools.call(tools.USER_SHELL, {"command": between(text, "bash-input")}, ref)
         if text.startswith(("<bash-stdout>", "<bash-stderr>")):
             output = f"{between(text, 'bash-stdout')}\n{between(text, 'bash-stderr')}"
             return Event(RESULT, output.strip(), ref=self.state.get("shell", ""))
-        return _prompt(text, content)
+        return self._prompt(text, content)
 
     def _attachment(self, attachment: Json) -> Iterator[Event]:
         if attachment["type"] != "queued_command":
             return
         content = attachment["prompt"]
+        text = text_of(content).strip()
         origin = (attachment.get("origin") or {}).get("kind", "human")
-        typed = origin == "human" and attachment.get("commandMode", "prompt") == "prompt"
-        yield _prompt(text_of(content), content) if typed else _notification(text_of(content))
+        if origin == "human" and attachment.get("commandMode", "prompt") == "prompt":
+            yield self._prompt(text, content, MID_TURN)
+        else:
+            yield messages.notification(text)
 
     def _system(self, record: Json) -> Iterator[Event]:
-        if record.get("subtype") == "compact_boundary":
+        subtype = record.get("subtype")
+        if subtype == "compact_boundary":
+            self.state["anchored"] = False
             yield parser.compaction()
-        elif record.get("subtype") == "local_command":
-            yield _builtin_command(record["content"])
+        elif subtype == "local_command":
+            yield messages.builtin_command(record["content"])
+        elif subtype == "api_error" and record.get("retryAttempt") == 1:  # The rest repeat it.
+            yield parser.error(_cause(record["error"]))
+
+    def _progress(self, record: Json) -> Iterator[Event]:
+        """Some versions echo a sub-agent's calls, which is all there is once its file has gone."""
+        data = record["data"]
+        if data["type"] != "agent_progress":
+            return
+        child, inner = data["agentId"], data["message"]
+        echoed = self.state.setdefault("echoed", {})
+        if child not in echoed:
+            own = lines.plain_name(self.session.path).removesuffix(".jsonl")
+            path = os.path.join(own, "subagents", f"agent-{child}.jsonl")
+            echoed[child] = not (self.session.parent or os.path.exists(lines.stored(path)))
+            yield parser.spawned(child, record.get("parentToolUseID", ""))
+        if echoed[child] and self.is_new(f"echo {inner['uuid']}"):
+            yield from _in_thread(self._events(inner["type"], inner), child)
 
 
-def _before(record: Json) -> str | None:
-    """A compaction starts a new chain, and names the old one apart."""
+def _is_a_plain_result(line: bytes, start: int) -> bool:
+    """One that went well, answers no question, and has no text beside it."""
+    end = line.find(b'}]},"', start)  # Of the message. The record's copy of the output follows.
+    return not (
+        end < 0
+        or line.endswith(b'"is_error":true', start, end)
+        or line.find(b"answered", start, start + 200) > 0
+        or line.find(b'},{"', start, end) > 0
+    )
+
+
+def _starts_afresh(record: Json) -> bool:
+    """A compaction and an accepted plan start a new chain, yet abandon nothing."""
     if record.get("subtype") == "compact_boundary":
-        return str(record.get("logicalParentUuid"))
-    return None
+        return True
+    if record["type"] != "user":
+        return False
+    return text_of(record["message"]["content"]).startswith(_ACCEPTED_PLAN)
+
+
+def _counts(usage: Json) -> tuple[object, ...]:
+    return (
+        usage.get("input_tokens"),
+        usage.get("output_tokens"),
+        usage.get("cache_read_input_tokens"),
+        usage.get("cache_creation_input_tokens"),
+    )
+
+
+def _cause(error: Json) -> str:
+    """The innermost message of an API error."""
+    while isinstance(inner := error.get("error") or error.get("cause"), dict):
+        error = inner
+    return str(error.get("message") or error.get("code") or error.get("status") or "API error")
 
 
 def _in_thread(events: Iterable[Event], thread: str) -> Iterator[Event]:
     for event in events:
         event.thread = thread
         yield event
-
-
-def _slash_command(text: str) -> str:
-    return f"{between(text, 'command-name')} {between(text, 'command-args')}".strip()
-
-
-def _builtin_command(text: str) -> Event:
-    output = between(text, "local-command-stdout") or between(text, "local-command-stderr")
-    return Event(SYSTEM, _slash_command(text) or output, "command")
-
-
-def _prompt(text: str, content: Any) -> Event:
-    if text.startswith(("<command-message>", "<command-name>")):
-        text = _slash_command(text)
-    elif "</" in text:
-        text = re.sub(_INJECTED, "", text).strip()
-    return with_images(Event(PROMPT, text), content)
-
-
-def _notification(text: str) -> Event:
-    report = f"{between(text, 'summary')}\n\n{between(text, 'result')}".strip()
-    event = Event(NOTIFICATION, report or text)
-    event.child = between(text, "task-id")
-    return event
-
-
-def _result(block: Json, details: Any) -> Iterator[Event]:
-    content, ref = block.get("content"), block["tool_use_id"]
-    event = Event(RESULT, text_of(content), "", ref, bool(block.get("is_error")))
-    if event.text.startswith("<persisted-output>"):
-        event.side_file = event.text.partition("saved to: ")[2].partition("\n")[0]
-    yield with_images(event, content)
-    if isinstance(details, dict) and details.get("agentId"):
-        yield parser.spawned(details["agentId"], ref)

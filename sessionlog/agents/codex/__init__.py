@@ -7,10 +7,7 @@ import re
 import sqlite3
 from functools import lru_cache
 
-from sessionlog.agents.abilities import Expiry as Expiry
 from sessionlog.agents.abilities import Hooks
-from sessionlog.agents.abilities import Outputs as Outputs
-from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.codex.parser import CodexParser
 from sessionlog.agents.home import Home
@@ -80,6 +77,10 @@ class CodexLayout(Layout):
             return []
         found = (self.source(root, *os.path.split(p)) for p in paths if folders.within(p, root))
         return list(filter(None, found))
+
+    def outdated(self, root: str) -> list[str]:
+        top = os.path.join(root, "sessions")
+        return [os.path.join(top, name) for name in folders.names(top) if name.endswith(".json")]
 
     def root_of(self, transcript: str) -> str:
         folder = os.path.dirname(transcript)

@@ -2,7 +2,8 @@
 
 Prompts, answers and reasoning appear both as events and as response items, among injected text;
 only the events are read. Tool calls are read from the response items, except for what an `exec`
-script runs, which only the completed items show.
+script runs, which only the completed items show. A rollout with no such events at all is read from
+its response items.
 """
 
 from __future__ import annotations
@@ -10,8 +11,8 @@ from __future__ import annotations
 import re
 from operator import sub
 
-from sessionlog.agents import parser, tools
-from sessionlog.agents.parser import Parser, number, text_of, with_images
+from sessionlog.agents import answers, parser, tools
+from sessionlog.agents.parser import Parser, between, number, text_of, with_images
 from sessionlog.model import NOTIFICATION, PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
 from sessionlog.system import records
 
@@ -25,7 +26,21 @@ _EXIT_CODE = r'(?m)(?:^Exit code:|^Process exited with code|"exit_code":) ?(-?\d
 _COUNTS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 _OPEN_CALLS = 32
 _COPY_SECONDS = 0.5
-_EDITOR_CONTEXT, _REQUEST = "# Context from my IDE setup", "## My request for Codex:"
+_APP_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# In app browser")
+_REQUEST = "## My request for Codex:"
+_USER_SHELL = "<user_shell_command>"
+_OTHER_RECORDS = ("compacted", "inter_agent_communication_metadata", "turn_context", "world_state")
+_OTHER_EVENTS = (
+    "agent_reasoning_raw_content", "collab_", "dynamic_tool_call", "entered_review_mode",
+    "exec_command_end", "exited_review_mode", "guardian_assessment", "image_generation_end",
+    "mcp_tool_call_end", "task_complete", "task_started", "thread_name_updated",
+    "thread_settings_applied", "undo_completed", "view_image_tool_call", "web_search_end",
+)  # fmt: skip
+_OTHER_ITEMS = (
+    "CollabAgentToolCall", "CommandExecution", "FileChange", "ImageView", "McpToolCall",
+    "Reasoning", "WebSearch",
+)  # fmt: skip
+_OTHER_RESPONSES = ("additional_tools", "compaction", "ghost_snapshot", "reasoning")
 
 
 class CodexParser(Parser):
@@ -39,10 +54,16 @@ class CodexParser(Parser):
         kind = line[at + 42 : at + 50]
         if kind == b"function" and line.find(b'_call_output"', at, at + 70) > 0:
             return line.find(b"exited with code 0\\n", at, at + 400) > 0 and not self.waiting()
-        return kind in (b'message"', b"reasonin")
+        if kind == b'message"':
+            return "eventful" in self.state and line.find(_USER_SHELL.encode(), at, at + 200) < 0
+        return kind == b"reasonin"
 
     def waiting(self) -> bool:
         return "script" in self.state
+
+    def finish(self) -> Iterable[Event]:
+        """Not for the index, where a script gives way to the commands that it has yet to run."""
+        return self._unexplained_script() if self.full else ()
 
     def parse(self, record: Json) -> Iterable[Event]:
         kind, payload, state = record["type"], record["payload"], self.state
@@ -68,6 +89,8 @@ class CodexParser(Parser):
         if kind == "turn_context" and not self.inherited:
             self.session.cwd = payload.get("cwd") or self.session.cwd
             self.state["model"] = payload.get("model")
+        elif kind not in _OTHER_RECORDS:
+            self.pass_over(kind)
         return ()
 
     def _meta(self, record: Json, meta: Json) -> None:
@@ -78,10 +101,12 @@ class CodexParser(Parser):
             # An old fork copies its parent's records, header first, all in one instant.
             if meta["id"] != session.id and not state.get("first_ordinal"):
                 state["copied_at"] = self.time(record)
+                session.forked_from = session.forked_from or meta["id"]
             return
         state["began"] = True
         session.id, session.cwd = meta["id"], meta.get("cwd")
-        session.branch = (meta.get("git") or {}).get("branch")
+        session.forked_from = meta.get("forked_from_id")
+        self.on_branch((meta.get("git") or {}).get("branch"))
         source = meta.get("source")
         session.headless = source == "exec" or meta.get("originator") == "codex_exec"
         state["first_ordinal"] = number(meta.get("subagent_history_start_ordinal"))
@@ -107,12 +132,15 @@ class CodexParser(Parser):
         if kind == "item_completed":
             return self._item(payload["item"])
         if kind == "token_count":
-            return self._running_total(payload["info"]["total_token_usage"])
+            info = payload["info"]
+            return self._running_total(info["total_token_usage"]) if info else ()
+        if kind == "thread_goal_updated":
+            return self._goal(payload)
         if kind == "user_message":
             images = [{"url": url} for url in payload.get("images") or ()]
             return [self._prompt(payload["message"], images)]
         if kind == "agent_message":
-            return [Event(REPLY, payload["message"])]
+            return [self._reply(payload["message"])]
         if kind == "agent_reasoning":
             return [Event(THINKING, payload["text"])]
         if kind == "context_compacted":
@@ -125,12 +153,37 @@ class CodexParser(Parser):
             for _ in range(min(turns, 10_000)):
                 self.rewind(self.leaf or "")
             return [Event(SYSTEM, "", "rewind")]
-        if kind == "task_complete" and (error := payload.get("error")):
-            return [parser.error(error.get("message") if isinstance(error, dict) else error)]
+        if kind == "error":
+            return self._error(payload)
+        if kind == "task_complete" and payload.get("error"):
+            return self._error(payload["error"])
+        if kind == "patch_apply_end":
+            self.state["patch"] = [payload["call_id"], _as_patch(payload.get("changes") or {})]
+        elif not kind.startswith(_OTHER_EVENTS):
+            self.pass_over(f"event_msg/{kind}")
         return ()
 
+    def _goal(self, update: Json) -> list[Event]:
+        """It is written again as the work goes on. One that is set within a turn is the model's."""
+        objective = update["goal"]["objective"]
+        is_new, self.state["goal"] = objective != self.state.get("goal"), objective
+        if is_new and not (update.get("turnId") or update.get("turn_id")):
+            return [self._prompt(f"/goal {objective}", None)]
+        return []
+
+    def _error(self, error: object) -> list[Event]:
+        """The event that ends the turn can repeat it."""
+        message = error.get("message") if isinstance(error, dict) else error
+        is_new, self.state["error"] = message != self.state.get("error"), message
+        return [parser.error(message)] if is_new else []
+
+    def _reply(self, text: str) -> Event:
+        self.state["eventful"] = True
+        return Event(REPLY, text)
+
     def _prompt(self, text: str, content: object) -> Event:
-        if text.startswith(_EDITOR_CONTEXT) and _REQUEST in text:
+        self.state |= {"eventful": True, "error": None}
+        if text.lstrip().startswith(_APP_CONTEXT) and _REQUEST in text:
             text = text.partition(_REQUEST)[2].strip()
         if not self.inherited:
             self.link(str(self.position), self.leaf)
@@ -141,9 +194,9 @@ class CodexParser(Parser):
         if kind == "UserMessage":
             yield self._prompt(text_of(item["content"]), item["content"])
         elif kind == "AgentMessage":
-            yield Event(REPLY, text_of(item["content"]))
+            yield self._reply(text_of(item["content"]))
         elif kind == "Plan":
-            yield Event(REPLY, item["text"])
+            yield self._reply(item["text"])
         elif kind == "Reasoning" and item["summary_text"]:
             yield Event(THINKING, "\n\n".join(item["summary_text"]))
         elif kind == "ContextCompaction":
@@ -158,41 +211,81 @@ class CodexParser(Parser):
                 yield tools.call("apply_patch", {"patch": _as_patch(item["changes"])}, ref)
                 output = text_of(item.get("stdout")) + text_of(item.get("stderr"))
             else:
-                tool = tools.USER_SHELL if item.get("source") == "user_shell" else "exec_command"
+                self.state["typed"] = item.get("source") == "user_shell"
+                tool = tools.USER_SHELL if self.state["typed"] else "exec_command"
                 yield tools.call(tool, {"command": item["command"]}, ref)
                 output = text_of(item.get("aggregated_output"))
             yield Event(RESULT, output, "", ref, failed)
+        elif kind not in _OTHER_ITEMS:
+            self.pass_over(f"item/{kind}")
 
     def _response_item(self, item: Json) -> Iterator[Event]:
         kind, ref, state = item["type"], item.get("call_id") or "", self.state
         if kind == "custom_tool_call" and item["name"] == "exec":
             yield from self._unexplained_script()
-            state["script"] = [ref, item["input"]]
+            state["script"] = [ref, item["input"], self.position]
         elif kind in ("function_call", "custom_tool_call"):
             state["calls"] = [*state.get("calls", ())[-_OPEN_CALLS:], ref]
             arguments = item.get("input") or records.parse(item["arguments"].encode())
+            if item["name"] == "request_user_input":
+                state["asked"] = [ref, {q["id"]: q["question"] for q in arguments["questions"]}]
             yield tools.call(item["name"], arguments, ref)
-        elif kind in ("local_shell_call", "web_search_call"):
+        elif kind in ("local_shell_call", "web_search_call", "tool_search_call"):
             state["calls"] = [*state.get("calls", ())[-_OPEN_CALLS:], ref]
-            yield tools.call(kind.removesuffix("_call"), item.get("action"), ref)
+            yield tools.call(
+                kind.removesuffix("_call"), item.get("action") or item.get("arguments"), ref
+            )
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            script = self._unexplained_script()
-            yield from script
-            if script or ref in state.get("calls", ()) or not state.get("scripted"):
-                yield _output(item["output"], ref)
+            yield from self._unexplained_script()
+            if ref in state.get("calls", ()) or not state.get("scripted"):
+                yield from self._result(_output(item["output"], ref))
+        elif kind == "message":
+            yield from self._message(item)
         elif kind == "agent_message":
             text = text_of(item["content"])
             report = Event(NOTIFICATION, text.partition("\nPayload:\n")[2].strip() or text)
             report.child = state.get("agents", {}).get(item.get("author"), "")
             yield report
+        elif kind not in _OTHER_RESPONSES:
+            self.pass_over(f"response_item/{kind}")
         if "script" in state:
             state["scripted"] = True
 
+    def _result(self, result: Event) -> list[Event]:
+        ref, patch = self.state.pop("patch", (None, ""))
+        if ref == result.ref:
+            result.diff = patch
+        ref, questions = self.state.get("asked", (None, {}))
+        if ref != result.ref:
+            return [result]
+        given = records.parse(result.text.encode()).get("answers", {})
+        chosen = {id: [a.removeprefix("user_note: ") for a in given[id]["answers"]] for id in given}
+        return answers.to_questions(result, [(questions.get(id), chosen[id]) for id in chosen])
+
+    def _message(self, item: Json) -> Iterator[Event]:
+        state, text = self.state, text_of(item["content"])
+        if item["role"] == "user" and text.startswith(_USER_SHELL):
+            if not state.pop("typed", False):  # Else a completed item has shown it.
+                ref = f"shell-{self.position}"
+                yield tools.call(tools.USER_SHELL, {"command": between(text, "command")}, ref)
+                yield _output(between(text, "result"), ref)
+        elif "eventful" in state:
+            state.pop("said", None)
+        elif item["role"] == "user":  # Of several, the last is the person's.
+            state["said"] = text
+        elif item["role"] == "assistant":
+            yield Event(PROMPT, state.pop("said", ""))
+            yield Event(REPLY, text)
+
     def _unexplained_script(self) -> list[Event]:
         """A script that ran no command and changed no file stands for itself."""
-        if script := self.state.pop("script", None):
-            return [tools.call("exec", script[1], script[0])]
-        return []
+        if "script" not in self.state:
+            return []
+        ref, script, position = self.state.pop("script")
+        self.state["calls"] = [*self.state.get("calls", ())[-_OPEN_CALLS:], ref]
+        call = tools.call("exec", script, ref)
+        call.position = position
+        return [call]
 
     def _running_total(self, usage: Json) -> Iterable[Event]:
         """The total repeats, restarts on resume, and restates what a usage record just said."""
@@ -229,7 +322,10 @@ def _output(output: object, ref: str) -> Event:
 def _as_patch(changes: Json) -> str:
     parts = []
     for path, change in changes.items():
-        added = "\n".join(f"+{line}" for line in change.get("content", "").splitlines())
-        body = change.get("unified_diff") or (added if change["type"] == "add" else "")
+        sign = "+" if change["type"] == "add" else "-"
+        whole = "\n".join(sign + line for line in change.get("content", "").splitlines())
+        body = tools.hunks(change.get("unified_diff")) or whole
         parts.append(f"*** {change['type'].title()} File: {path}\n{body}")
+        if change.get("move_path"):
+            parts.append(f"*** Move to: {change['move_path']}")
     return "\n".join(parts)

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from sessionlog.agents.abilities import Expiry as Expiry
 from sessionlog.agents.abilities import Hooks, Turn
-from sessionlog.agents.abilities import Outputs as Outputs
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
 from sessionlog.agents.cursor.parser import CursorParser, text_transcript

@@ -7,20 +7,12 @@ import re
 import time
 
 from sessionlog.agents.abilities import Expiry, Hooks
-from sessionlog.agents.abilities import Outputs as Outputs
-from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
-from sessionlog.agents.gemini.parser import GeminiParser
+from sessionlog.agents.gemini.parser import GeminiParser, digest
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import seconds, text_of
-from sessionlog.model import PROMPT as PROMPT
-from sessionlog.model import REPLY as REPLY
-from sessionlog.model import RESULT as RESULT
-from sessionlog.model import SYSTEM as SYSTEM
-from sessionlog.model import THINKING as THINKING
-from sessionlog.model import Event as Event
 from sessionlog.model import Source
 from sessionlog.system import folders, jsonc, lines, records
 from sessionlog.text.wording import iso
@@ -31,13 +23,8 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json, Session
 
+_HASH_LENGTH = 64
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
-
-
-def _digest(folder: str) -> str:
-    from hashlib import sha256
-
-    return sha256(os.fsencode(folder)).hexdigest()
 
 
 def _project(source: Source) -> str:
@@ -46,6 +33,13 @@ def _project(source: Source) -> str:
 
 def _project_root(project: str) -> str:
     return lines.read_bytes(os.path.join(project, ".project_root")).decode(errors="replace").strip()
+
+
+def _may_be_of(project: str, folder: str) -> bool:
+    """One that has lost its marker can still name its folder in a session's first message."""
+    if marked := _project_root(project):
+        return marked == folder
+    return len(os.path.basename(project)) != _HASH_LENGTH
 
 
 def _slugs(root: str) -> Json:
@@ -93,8 +87,8 @@ class GeminiLayout(Layout):
     def shelves_of(self, root: str, folder: str) -> list[str]:
         slug = _slugs(root).get(folder)
         slugs = [slug] if isinstance(slug, str) else folders.names(root)
-        named = [s for s in slugs if s == slug or _project_root(os.path.join(root, s)) == folder]
-        return [os.path.join(root, name, "chats") for name in (*named, _digest(folder))]
+        named = [s for s in slugs if s == slug or _may_be_of(os.path.join(root, s), folder)]
+        return [os.path.join(root, name, "chats") for name in (*named, digest(folder))]
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)
@@ -134,8 +128,8 @@ class GeminiLayout(Layout):
     def annotate(self, source: Source, session: Session, state: Json) -> None:
         project = _project(source)
         name = os.path.basename(project)
-        listed = (f for f, slug in _slugs(source.root).items() if name in (slug, _digest(f)))
-        session.cwd = _project_root(project) or next(listed, None)
+        listed = (f for f, slug in _slugs(source.root).items() if name in (slug, digest(f)))
+        session.cwd = _project_root(project) or next(listed, session.cwd)
 
     def side_files(self, source: Source) -> list[str]:
         first = next(self.records(source, 0), (0, 0, b""))[2]
@@ -217,5 +211,5 @@ GEMINI = Agent(
     hooks=GeminiHooks("settings.json", JsonEvents(comments=True)),
     expiry=GeminiExpiry(days=30),
     resume=_resume,
-    folder_hash=_digest,
+    folder_hash=digest,
 )

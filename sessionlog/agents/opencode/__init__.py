@@ -10,10 +10,7 @@ import os
 import sqlite3
 from zlib import crc32
 
-from sessionlog.agents.abilities import Expiry as Expiry
 from sessionlog.agents.abilities import Hooks
-from sessionlog.agents.abilities import Outputs as Outputs
-from sessionlog.agents.abilities import Turn as Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
@@ -28,7 +25,16 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 _MESSAGES = {"session_v2": "session_message", "session": "message"}
-_COLUMNS = ("id", "parent_id", "directory", "title", "time_created", "revert", "permission")
+_COLUMNS = (
+    "id",
+    "parent_id",
+    "directory",
+    "title",
+    "time_created",
+    "revert",
+    "permission",
+    "fork_session_id",
+)
 # A session's own `time_updated` can trail its messages, and a message's its parts.
 _CHANGES = """
     SELECT id, parent_id, time_updated, title, directory, revert,
@@ -89,9 +95,10 @@ def _record(table: str, row: Json, data: bytes = b"{}") -> bytes:
 def _database_records(source: Source) -> Iterator[bytes]:
     with sqlite.Foreign(source.path) as db:
         for nth, table in enumerate(_tables(db)):
-            query = f"SELECT {', '.join(_COLUMNS)} FROM {table} WHERE id = ?"
-            if values := db.execute(query, (source.id,)).fetchone():
-                row = dict(zip(_COLUMNS, values, strict=True))
+            found = db.execute(f"SELECT * FROM {table} WHERE id = ?", (source.id,))
+            if values := found.fetchone():
+                whole = zip((column[0] for column in found.description), values, strict=True)
+                row = {name: value for name, value in whole if name in _COLUMNS}
                 row["parent_id"] = _top_parent(db, table, row["parent_id"])
                 yield _record("session", {**row, "table": table, "superseded": nth > 0})
                 yield from (_messages_v2 if table == "session_v2" else _messages)(db, source.id)

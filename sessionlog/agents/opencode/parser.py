@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sessionlog.agents import parser, tools
+from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.parser import Parser, number, seconds, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event
 from sessionlog.system import records
@@ -12,6 +12,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from sessionlog.model import Json
+
+_OTHER_PARTS = (
+    "agent",
+    "compaction",
+    "file",
+    "patch",
+    "reasoning",
+    "retry",
+    "snapshot",
+    "step-",
+    "subtask",
+)
+_FEEDBACK = (
+    "The user rejected permission to use this specific tool call with the following feedback: "
+)
 
 
 class OpencodeParser(Parser):
@@ -39,6 +54,7 @@ class OpencodeParser(Parser):
     def _session(self, row: Json) -> None:
         session, state = self.session, self.state
         session.parent, session.cwd = row.get("parent_id") or "", row.get("directory")
+        session.forked_from = row.get("fork_session_id")
         session.resumable = not row.get("superseded")
         session.forkable = row.get("table") == "session"  # The TUI of 2.x has no such option.
         if not text_of(row.get("title")).startswith("New session - "):
@@ -74,7 +90,9 @@ class OpencodeParser(Parser):
 
     def _part(self, part: Json) -> Iterator[Event]:
         kind, state = part["type"], self.state
-        if kind == "text" and part.get("synthetic"):
+        if not kind.startswith(("text", "tool", *_OTHER_PARTS)):
+            self.pass_over(f"part/{kind}")
+        elif kind == "text" and part.get("synthetic"):
             yield parser.context(part["text"])
         elif kind == "text" and state["summary"]:
             yield parser.compaction(part["text"])
@@ -103,6 +121,8 @@ class OpencodeParser(Parser):
             yield from tools.user_shell(data["command"], output, ref, bool(data.get("exit")))
         elif kind in ("synthetic", "system"):
             yield parser.context(data["text"])
+        elif kind != "idle" and not kind.endswith("-switched"):
+            self.pass_over(kind)
 
 
 def _unquoted(text: str) -> str:
@@ -126,6 +146,24 @@ def _content(block: Json) -> Iterator[Event]:
             output = error or state.get("output") or state.get("content")
             text = text_of(output.get("message") if isinstance(output, dict) else output)
             result = Event(RESULT, text, "", ref, bool(error or metadata.get("exit")))
-            yield with_images(result, state.get("attachments") or state.get("content"))
+            result.diff = _diff(metadata)
+            with_images(result, state.get("attachments") or state.get("content"))
+            yield from _with_answers(result, state, metadata)
         if child := metadata.get("sessionId") or metadata.get("sessionID"):
             yield parser.spawned(child, ref)
+
+
+def _diff(metadata: Json) -> str:
+    """Where several files changed, the call's own patch names them, and is shown instead."""
+    files = metadata.get("files") or ()
+    if len(files) > 1:
+        return ""
+    return tools.hunks(metadata.get("diff") or (files and files[0].get("patch")))
+
+
+def _with_answers(result: Event, state: Json, metadata: Json) -> list[Event]:
+    if "answers" in metadata:
+        questions = [each["question"] for each in state["input"]["questions"]]
+        return answers.to_questions(result, zip(questions, metadata["answers"], strict=False))
+    result.text = result.text.removeprefix("Error: ") if _FEEDBACK in result.text else result.text
+    return answers.after(result, _FEEDBACK)

@@ -1,0 +1,75 @@
+"""A title for a session that nobody named, from the first prompt that says something."""
+
+from __future__ import annotations
+
+from sessionlog.text.cleaning import one_line
+from sessionlog.text.masking import mask
+
+LENGTH = 200
+# How much a text tells of its session.
+NOTHING, REPLY, SMALL_TALK, COMMAND, TELLING = range(5)
+
+_LOOKED_AT = 4000  # Characters.
+_PLANS = (
+    "implement the following plan",
+    "please implement this plan",
+    "a previous agent produced the plan",
+)
+_PLAN_LABELS = ("plan", "implementation plan")
+_REQUESTS = ("## My request for Codex:", "## My request:")
+_SMALL_TALK_TEXT = """again ahead all and are can carry commit continue cool done fine for good
+great hello hey keep going look morning next nice nope now okay ping please proceed push pwd
+resume right sorry sounds stop sure test testing thank thanks that the then there this try wait
+what yeah yep yes you"""
+_SMALL_TALK = frozenset(_SMALL_TALK_TEXT.split())
+_SHORTEST_WORD = 3
+
+
+def shown(text: str) -> str:
+    """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
+    return one_line(mask(text.lstrip()[:_LOOKED_AT]), LENGTH)
+
+
+def from_prompt(prompt: str) -> tuple[int, str]:
+    """How much it tells, and the title that it gives."""
+    text = _request(prompt.strip()).removeprefix("/goal ")
+    if text[:50].lower().startswith(_PLANS):
+        text = _heading(text)
+    title = shown(text.removeprefix("❯ "))
+    if not title:
+        return NOTHING, ""
+    if title.startswith("/"):
+        is_bare = " " not in title and title.count("/") == 1
+        return COMMAND if is_bare else TELLING, title
+    return TELLING if any(map(_tells, title.split())) else SMALL_TALK, title
+
+
+def _request(text: str) -> str:
+    """Without what an app put before it: sections of Markdown, or tags such as `<app_context>`."""
+    if text.startswith("#"):
+        for heading in _REQUESTS:
+            text = text.partition(heading)[2].strip() or text
+    while text.startswith("<"):
+        tag = text[1:100].partition(">")[0].partition(" ")[0]
+        rest = text.partition(f"</{tag}>")[2].strip()
+        if not (rest and ("_" in tag or "-" in tag)):
+            break
+        text = rest
+    return text
+
+
+def _heading(plan: str) -> str:
+    """Or, under a heading that says only "Plan", its first line of text."""
+    lines = plan[:_LOOKED_AT].split("\n")[1:]
+    heading = next((line for line in lines if line.startswith("# ")), "").removeprefix("# ")
+    label, _, rest = heading.partition(":")
+    if label.strip().lower() in _PLAN_LABELS:
+        heading = rest
+    return heading.strip() or "\n".join(line for line in lines if line[:1] != "#").strip() or plan
+
+
+def _tells(word: str) -> bool:
+    letters = "".join(filter(str.isalpha, word)).lower()
+    if not letters.isascii():
+        return len(letters) >= _SHORTEST_WORD - 1
+    return len(letters) >= _SHORTEST_WORD and letters not in _SMALL_TALK

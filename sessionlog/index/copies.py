@@ -1,0 +1,80 @@
+"""Model calls that lie in several files, with nothing to say which is the copy.
+
+Files that share an *anchor* (see `Parser.anchor`) are kin. Each call counts in the first of them
+that holds it: a session before a sub-agent, and then the one that parted from the rest first.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+
+from sessionlog.index import schema
+from sessionlog.model import Usage, best_copies, file_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sessionlog.index.index import Index
+    from sessionlog.model import Session, Source
+
+    Calls = dict[str, tuple[float, int, int, int, int]]  # By `ref`: its time, then its tokens.
+
+_KIN = """SELECT DISTINCT other.source FROM anchors own JOIN anchors other USING (anchor)
+          WHERE own.source = ? AND other.source != own.source"""
+
+
+def sessions_of_kin(db: sqlite3.Connection, source: int) -> list[int]:
+    query = f"SELECT session FROM sources WHERE source IN ({_KIN})"
+    return [session for (session,) in db.execute(query, (source,))]
+
+
+def settle(db: sqlite3.Connection, source: int, part: Session) -> None:
+    """Take from a source's facts the calls that count in another, and note whose they are."""
+    query = f"SELECT source, facts FROM sources WHERE source IN ({_KIN})"
+    kin = {schema.session_from(facts): other for other, facts in db.execute(query, (source,))}
+    rivals = [
+        other for other in best_copies(kin, file_of).values() if file_of(other) != file_of(part)
+    ]
+    if not rivals:
+        return
+    own = _calls(db, source)
+    copied: set[str] = set()
+    most = 0
+    for rival in rivals:
+        theirs = _calls(db, kin[rival])
+        if _precedence(rival, theirs, own) < _precedence(part, own, theirs):
+            shared = own.keys() & theirs.keys()
+            copied |= shared
+            if len(shared) > most and rival.owner != part.owner:
+                most, part.forked_from = len(shared), rival.owner[1]
+    part.discount(list(sum((Usage(*own[ref][1:]) for ref in copied), Usage())))
+
+
+def discount(index: Index, source: Source, part: Session) -> None:
+    """The same for a reading of one's own, as far as the index knows the source's kin."""
+    if not os.path.exists(schema.path()):
+        return
+    try:
+        query = "SELECT source FROM sources WHERE key = ?"
+        for (number,) in index.db.execute(query, (os.fsencode(source.key),)).fetchall():
+            settle(index.db, number, part)
+    except (sqlite3.Error, OSError):  # A transcript is shown whatever state the index is in.
+        return
+    finally:
+        index.close()
+
+
+def _calls(db: sqlite3.Connection, source: int) -> Calls:
+    calls: Calls = {}
+    for (packed,) in db.execute(
+        "SELECT packed FROM calls WHERE source = ? ORDER BY rowid", (source,)
+    ):
+        calls |= marshal.loads(packed)
+    return calls
+
+
+def _precedence(part: Session, own: Calls, other: Calls) -> tuple[bool, float, str]:
+    """A copy is made to go on in, so a file with no call of its own is taken for the original."""
+    parted = min((own[ref][0] for ref in own.keys() - other.keys()), default=0)
+    return bool(part.parent), parted, part.id
