@@ -1,12 +1,27 @@
-"""Writing an export to the file that the user named."""
+"""Reading a session for an export, and writing that to the file that the user named."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
 
-from sessionlog.model import Failure, Session
+from sessionlog.index import refresher
+from sessionlog.index.index import Index
+from sessionlog.model import Failure, Session, Source
+from sessionlog.sessions.library import Library
 from sessionlog.system import atomic
+from sessionlog.transcript import conversation
+from sessionlog.transcript.transcript import Transcript
+
+
+def read(library: Library, session: Session, masked: bool) -> list[conversation.Conversation]:
+    """Only the index can tell which calls were copied from a session beside this one."""
+
+    def is_neighbour(source: Source) -> bool:
+        return os.path.dirname(source.path) == os.path.dirname(session.path)
+
+    refresher.answer(Index(library), lambda: None, wanted=is_neighbour)
+    return conversation.of_whole(Transcript(library, session), masked)
 
 
 def save(session: Session, chunks: Iterable[bytes], target: str) -> None:

@@ -124,6 +124,8 @@ def prepare(library: Library, launch: Launch) -> None:
         from sessionlog.actions import restore
 
         restore.from_archive(library, launch.session)
+    elif unshelve := AGENTS[launch.session.agent].unshelve:
+        unshelve(launch.session)
 
 
 def _still_there(library: Library, session: Session) -> Session:

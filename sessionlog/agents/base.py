@@ -36,6 +36,8 @@ class Agent:
         expiry: Expiry | None = None,
         # The command that resumes a session, where that is not always its line.
         resume: Callable[[Session], Command] | None = None,
+        # Puts a session that the agent itself has put away back where it resumes it from.
+        unshelve: Callable[[Session], None] | None = None,
         # The command that continues in a copy. It gives None for a session that has none.
         fork: Callable[[Session], Command | None] | None = None,
         # The command that continues, or forks, a session in a folder other than its own.
@@ -63,6 +65,7 @@ class Agent:
         self.aliases = aliases
         self.expiry = expiry
         self.resume = resume
+        self.unshelve = unshelve
         self.fork = fork
         self.move = move
         self.running = running

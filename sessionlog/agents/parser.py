@@ -47,8 +47,8 @@ class Parser:
         """Whether a line certainly holds nothing for a caller that does not want all."""
         return False
 
-    def waiting(self) -> bool:
-        """Whether the next record decides what an earlier one means, and so must not be skipped."""
+    def explains(self, line: bytes) -> bool:
+        """Whether a line may decide what another means, and so must not be skipped in a scan."""
         return False
 
     def parse(self, record: Json) -> Iterable[Event]:

@@ -149,6 +149,14 @@ class QwenLayout(Layout):
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
 
+def _unshelve(session: Session) -> None:
+    """`qwen --resume` does not look among the archived chats."""
+    shelf, name = os.path.split(session.path)
+    target = os.path.join(os.path.dirname(shelf), name)
+    if os.path.basename(shelf) == _ARCHIVE and not os.path.lexists(target):
+        os.rename(session.path, target)
+
+
 def _running(sessions: Sequence[Session]) -> dict[str, int]:
     found = {}
     for session in sessions:
@@ -167,6 +175,7 @@ QWEN = Agent(
     layout=QwenLayout("qwen"),
     parser=QwenParser,
     hooks=Hooks("settings.json", JsonEvents(comments=True)),
+    unshelve=_unshelve,
     fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
     running=_running,
 )

@@ -8,7 +8,8 @@ from itertools import chain
 
 from sessionlog.agents import AGENTS, titles, tools
 from sessionlog.agents.ids import is_id
-from sessionlog.model import ANSWER, CALL, NOTIFICATION, PROMPT, REPLY, Session
+from sessionlog.agents.tally import Tally
+from sessionlog.model import CALL, Session
 from sessionlog.system import lines, records
 from sessionlog.text.cleaning import one_line
 
@@ -18,11 +19,9 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Event, Json, Source
 
-_CLOCK_SLACK = 300  # Seconds. A time further ahead is wrong, and dates nothing.
 _WINDOW = 1 << 17  # What a glance reads of a file's end,
 _WIDEST_WINDOW = 1 << 25  # at the most, when it finds no message there.
 _LANDMARK_REACH = 1 << 26
-_MESSAGES = {PROMPT, REPLY, CALL}  # What dates a session.
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -46,10 +45,9 @@ class Reading:
         self.finished = False
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
         self.parser.seen = dict.fromkeys(saved.get("seen", ()))
-        self._telling: int = saved.get("telling", titles.NOTHING)  # Of the title so far.
+        self._tally = Tally(self._facts, saved.get("telling", titles.NOTHING))
         # Where the records lie that gave the titles. Only a glance notes them.
         self.title_records: dict[int, int] | None = saved.get("title_records")
-        self._future = time.time() + _CLOCK_SLACK
 
     @property
     def is_subagent(self) -> bool:
@@ -60,7 +58,7 @@ class Reading:
             "facts": self._facts.facts(),
             "state": self.parser.state,
             "seen": list(self.parser.seen),
-            "telling": self._telling,
+            "telling": self._tally.telling,
             "offset": self.offset,
             "title_records": self.title_records,
         }
@@ -84,7 +82,7 @@ class Reading:
             session.id = ""
         if self.parser.counts_tokens and not session.worked:  # Nothing was spent yet.
             session.tokens = session.tokens or [0] * 4
-        if not 0 < session.updated < self._future:
+        if not 0 < session.updated < self._tally.future:
             session.updated = min(source.mtime, time.time())
         session.started = session.started or session.updated
         session.prompted = session.prompted or session.updated
@@ -111,7 +109,8 @@ class Reading:
         `expected` is how many bytes the caller will take, where that is less than all.
         """
         source, parser, seekable, path = self.source, self.parser, self.seekable, self.source.path
-        self.finished, self._future = False, time.time() + _CLOCK_SLACK
+        self.finished = False
+        self._tally.look_at_the_clock()
         if not self.offset:
             yield from self._history()
         stop = self.offset + budget if budget and self.seekable else float("inf")
@@ -124,7 +123,7 @@ class Reading:
                 break  # The agent is still writing this line.
             self.offset = end
             if (needless and needless(raw)) or (
-                wanted and position and not wanted(raw) and not parser.waiting()
+                wanted and position and not wanted(raw) and not parser.explains(raw)
             ):
                 continue
             if events := self._parse(raw, decode, path, position):
@@ -135,7 +134,7 @@ class Reading:
     def _held_back(self) -> Iterator[list[Event]]:
         for event in self.parser.finish():
             event.path = self.source.path
-            if self._admit(event):
+            if self._tally.admit(event):
                 yield [event]
 
     def _history(self) -> Iterator[list[Event]]:
@@ -182,7 +181,7 @@ class Reading:
                         event.path, event.position = path, event.position or position
                     if abandoned:
                         event.abandoned = True
-                    if self._admit(event):
+                    if self._tally.admit(event):
                         events.append(event)
             except _MALFORMED:
                 parser.pass_over(parser.kind(record) if isinstance(record, dict) else "no record")
@@ -194,48 +193,6 @@ class Reading:
 
     def _titles(self) -> tuple[str, str, str]:
         return self._facts.name, self._facts.auto_title, self._facts.first_prompt
-
-    def _admit(self, event: Event) -> bool:
-        """Count an event towards the session's facts. False for a message that is empty."""
-        facts, kind, moment = self._facts, event.kind, event.time
-        if not 0 < moment < self._future:
-            moment = event.time = 0.0
-        if kind not in _MESSAGES:
-            return True
-        if kind == CALL:
-            facts.worked = facts.worked or event.label != tools.USER_SHELL
-        elif event.images or (event.text and not event.text.isspace()):
-            self._count_message(event)
-        else:
-            return False
-        if moment > facts.updated:
-            facts.updated = moment
-        if moment and not 0 < facts.started <= moment:
-            facts.started = moment
-        return True
-
-    def _count_message(self, event: Event) -> None:
-        facts = self._facts
-        is_own = not (event.thread or event.abandoned)
-        if event.kind == REPLY:
-            facts.worked = True
-            facts.messages += is_own
-            if self._telling == titles.NOTHING:
-                self._telling, facts.first_prompt = titles.REPLY, titles.shown(event.text)
-        elif event.label == ANSWER:
-            facts.messages += is_own
-        elif facts.parent or event.thread:
-            event.kind, event.label = NOTIFICATION, "task"
-        elif is_own:
-            facts.messages += 1
-            facts.prompts += 1
-            facts.prompted = max(facts.prompted, event.time)
-            if self._telling < titles.TELLING:
-                self._offer_title(*titles.from_prompt(event.text))
-
-    def _offer_title(self, telling: int, title: str) -> None:
-        if telling > self._telling:
-            self._telling, self._facts.first_prompt = telling, title
 
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
@@ -271,9 +228,9 @@ class Reading:
         """
         facts, path, size = self._facts, self.source.path, self.source.size
         self.title_records = self.title_records or {}
-        if self.seekable and self._telling < titles.TELLING and size > 2 * _WINDOW:
+        if self.seekable and self._tally.telling < titles.TELLING and size > 2 * _WINDOW:
             for _ in self._by_record(expected=0):
-                if self._telling == titles.TELLING and self.offset:
+                if self._tally.telling == titles.TELLING and self.offset:
                     break
         if not self.seekable or size - self.offset <= 2 * _WINDOW:
             self._drain()

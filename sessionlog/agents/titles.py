@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from sessionlog.model import MID_TURN, PROMPT, Event
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.masking import mask
 
 LENGTH = 200
 # How much a text tells of its session.
-NOTHING, REPLY, SMALL_TALK, COMMAND, TELLING = range(5)
+NOTHING, WORK, SMALL_TALK, COMMAND, TELLING = range(5)
 
 _LOOKED_AT = 4000  # Characters.
 _PLANS = (
@@ -30,14 +31,24 @@ def shown(text: str) -> str:
     return one_line(mask(text.lstrip()[:_LOOKED_AT]), LENGTH)
 
 
-def from_prompt(prompt: str) -> tuple[int, str]:
-    """How much it tells, and the title that it gives."""
+def improved(telling: int, title: str, event: Event) -> tuple[int, str]:
+    """The title so far and how much it tells, after one more prompt, reply or call."""
+    if event.kind != PROMPT:
+        offer = WORK, shown(f"{event.label} {event.text}")
+    elif telling == COMMAND and event.text.lstrip("#").isdecimal() and len(event.text) > 1:
+        offer = TELLING, shown(f"{title} {event.text}")  # Its argument, and no choice from a menu.
+    elif event.label == MID_TURN:  # An aside, as a rule.
+        offer = SMALL_TALK, shown(event.text)
+    else:
+        offer = _from_prompt(event.text)
+    return offer if offer[0] > telling and offer[1] else (telling, title)
+
+
+def _from_prompt(prompt: str) -> tuple[int, str]:
     text = _request(prompt.strip()).removeprefix("/goal ")
     if text[:50].lower().startswith(_PLANS):
         text = _heading(text)
     title = shown(text.removeprefix("❯ "))
-    if not title:
-        return NOTHING, ""
     if title.startswith("/"):
         is_bare = " " not in title and title.count("/") == 1
         return COMMAND if is_bare else TELLING, title

@@ -12,7 +12,13 @@ _NOT_TYPED = re.compile(
 
 
 def records_of(path):
-    return [json.loads(line) for line in path.read_bytes().split(b"\n") if line.strip()]
+    """Some lines hold two."""
+    text, decoder, found = path.read_text(), json.JSONDecoder(), []
+    end = 0
+    while (start := text.find("{", end)) >= 0:
+        record, end = decoder.raw_decode(text, start)
+        found.append(record)
+    return found
 
 
 def _texts(content):
@@ -92,7 +98,7 @@ def codex(records):
         elif item["type"] == "message":
             text = "\n".join(_texts(item["content"]))
             if item["role"] == "assistant":
-                yield "reply", text
+                yield "reply", re.sub("</?proposed_plan>", "", text)
             elif text.startswith("<user_shell_command>"):
                 yield "call", None
             elif item["role"] == "user" and not re.match(r"# AGENTS\.md|<\w+>", text):
@@ -108,8 +114,10 @@ def gemini(records):
         if "type" in record:
             messages[record["id"]] = record
     for message in messages.values():
-        text = "\n".join(_texts(message["content"]))
-        if message["type"] == "gemini":
+        text = "\n".join(_texts(message.get("displayContent") or message["content"]))
+        if text.startswith("I ran the following shell command"):
+            yield "call", "user shell"
+        elif message["type"] == "gemini":
             yield "reply", text
             yield from (("call", call["name"]) for call in message.get("toolCalls", ()))
         elif message["type"] == "user" and not text.startswith("<session_context>"):

@@ -11,11 +11,6 @@ from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode
 from tests.support.home import lines, logged
 
 
-def events(home, chat, kind):
-    exported = json.loads(home.ok("sessionlog", "export", chat.id, "--format", "json"))
-    return [event for event in exported["events"] if event["kind"] == kind]
-
-
 def test_claude_titles_a_session_by_what_a_person_typed(home):
     chat = Claude(home).prompt("Caveat: injected", isMeta=True)
     chat.prompt("<command-name>/clear</command-name>").prompt("<bash-input>ls</bash-input>")
@@ -50,14 +45,6 @@ def test_claudes_folder_names_are_cut_and_hashed_as_it_does(home):
     assert encoded(f"/home/dev/code/rocket🚀{deep}")[195:] == "ply-n-tzr58m"
 
 
-def test_a_time_in_the_future_does_not_pin_a_session_to_the_top(home):
-    wrong = Claude(home).turn("old")
-    wrong.at = 4e9
-    wrong.reply("from a wrong clock")
-    newer = Claude(home).turn("new")
-    assert home.found() == [newer.id, wrong.id]
-
-
 def test_codex_follows_a_rewind_and_a_fork(home):
     first = Codex(home).turn("kept")
     offset = first.path.stat().st_size
@@ -65,7 +52,7 @@ def test_codex_follows_a_rewind_and_a_fork(home):
     fork = rewound.continued(rewound.path.stat().st_size, str(uuid.uuid4())).turn("forked")
     spent = {s["id"]: (s["title"], s["prompts"], s["tokens"]["output"]) for s in home.ccs()}
     assert spent == {first.id: ("kept", 2, 60), fork.id: ("kept", 3, 20)}
-    shown = [(event["text"], event["abandoned"]) for event in events(home, first, "prompt")]
+    shown = [(event["text"], event["abandoned"]) for event in home.events(first, "prompt")]
     assert shown == [("kept", False), ("dropped", True), ("instead", False)]
 
 
@@ -103,7 +90,7 @@ def test_a_codex_script_is_shown_as_the_command_that_it_ran(home):
         if ran:
             chat.item("CommandExecution", id="x", command=["sh", "-lc", "make"], exit_code=2)
         chat.record("response_item", type="custom_tool_call_output", call_id=ref, output="done")
-    calls = [(call["text"], call["result"]["failed"]) for call in events(home, chat, "call")]
+    calls = [(call["text"], call["result"]["failed"]) for call in home.events(chat, "call")]
     assert calls == [("make", True), ("js b", False)]
 
 
@@ -138,7 +125,7 @@ def test_pi_marks_an_abandoned_branch(home):
     fork_point = chat.leaf
     chat.turn("left behind").leaf = fork_point
     chat.turn('<skill name="review" location="x">expanded</skill>\n\nthe module')
-    shown = [(event["text"], event["abandoned"]) for event in events(home, chat, "prompt")]
+    shown = [(event["text"], event["abandoned"]) for event in home.events(chat, "prompt")]
     assert shown == [("root", False), ("left behind", True), ("/skill:review the module", False)]
 
 
@@ -172,7 +159,7 @@ def test_geminis_compression_does_not_double_the_kept_turns(home):
     chat.turn("<state_snapshot>so far").turn("recent").add({"$patch": {"removeIds": []}}).turn(
         "new"
     )
-    assert [event["text"] for event in events(home, chat, "prompt")] == ["early", "recent", "new"]
+    assert [event["text"] for event in home.events(chat, "prompt")] == ["early", "recent", "new"]
 
 
 def test_copilots_subagent_is_inline_and_its_hook_names_the_wrong_id(home):

@@ -1,6 +1,7 @@
 """Hundreds of sessions that people published, and small cases in their shapes, from `../shared`."""
 
 import json
+import shutil
 import tarfile
 from collections import Counter
 
@@ -70,6 +71,7 @@ def test_each_prompt_reply_and_call_of_every_real_session_is_exported_once(home)
 def test_the_shared_cases_hold_in_the_list_and_in_the_export(home, case, field, values):
     copy(home, SHARED / "cases" / case)
     listed = home.ccs("--all")
+    shutil.rmtree(home.cache)
     assert sorted((session | (session["tokens"] or {}))[field] for session in listed) == values
     for session in listed:
         export = json.loads(home.ok("sessionlog", "export", session["id"], "--format", "json"))

@@ -52,12 +52,12 @@ def open_agent(terminal, agent, command, folder):
     return screen
 
 
-def say(screen, word):
+def say(screen, word, command=""):
     """Agents drop keys while they start, and take a quick Enter as part of a paste."""
 
     def typed():
         screen.press("C-u")
-        screen.type(f"say {word}")
+        screen.type(f"{command}say {word}")
         time.sleep(1)
         return f"say {word}" in screen.screen()
 
@@ -97,7 +97,7 @@ def test_a_killed_session_is_logged_and_resumes_with_its_history(home, install, 
     screen.expect("heard-zzfirst", PATIENCE)
     assert say(screen, "zzsecond") == "heard-zzfirst-zzsecond"
     assert logged(folder) == home.found("zzsecond") == [session["id"]]
-    assert "Hooks need review" not in home.run("sessionlog", "doctor").stdout
+    assert not re.search("Hooks need review|passed over", home.run("sessionlog", "doctor").stdout)
     assert home.errors() == ""
 
 
@@ -197,3 +197,26 @@ def test_widening_a_query_sends_only_the_query_and_leaves_no_session(home, insta
     assert all("haiku" in json.loads(request)["model"] for request in model.requests)
     assert not re.search("private-|/shop", "".join(model.requests))
     assert not list(home.path.glob(".claude/projects/*/*.jsonl")) + lines(folder)
+
+
+@pytest.mark.parametrize("agent", [CLAUDE, CODEX, QWEN], ids=str)
+def test_a_session_that_a_goal_started_is_a_row_and_a_line(home, install, terminal, agent):
+    folder = install(agent)
+    screen = open_agent(terminal, agent, f"command {agent.program}", folder)
+    say(screen, "zzgoal", command="/goal ")
+    wait_for(lambda: lines(folder), lambda: f"a line from the hook {home.errors()}")
+    kill_everything(home)
+    (session,) = home.ccs("--user", "zzgoal")
+    assert (logged(folder), session["prompts"]) == ([session["id"]], 1)
+    assert "passed over" not in home.run("sessionlog", "doctor").stdout
+    open_agent(terminal, agent, "resume", folder).expect("heard-zzgoal", PATIENCE)
+
+
+def test_an_archived_qwen_chat_resumes(home, install, terminal):
+    folder = install(QWEN)
+    run_headless(home, QWEN, folder, "zzshelved")
+    path = Path(home.ccs()[0]["path"])
+    path.rename(home.folder(path.parent / "archive") / path.name)
+    screen = terminal("bash", cwd=folder, size=(140, 45))
+    screen.enter("resume")
+    screen.expect("heard-zzshelved", 20)

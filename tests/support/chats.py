@@ -107,11 +107,22 @@ class Claude(Chat):
     def think(self, text):
         return self.block({"type": "thinking", "thinking": text})
 
-    def call(self, tool, arguments, output="", failed=False):
+    def call(self, tool, arguments, output="", failed=False, details=None, beside=()):
         self.ref = f"toolu_{uuid.uuid4().hex}"
         self.block({"type": "tool_use", "id": self.ref, "name": tool, "input": arguments})
         result = {"tool_use_id": self.ref, "type": "tool_result", "content": output}
-        return self.prompt([result | {"is_error": failed}], toolUseResult={"stdout": output})
+        content = [result | {"is_error": failed}, *beside]
+        return self.prompt(content, toolUseResult=details or {"stdout": output})
+
+    def queue(self, operation, text=None):
+        record = {"type": "queue-operation", "operation": operation, "timestamp": self.now()}
+        return self.add(record | ({"content": text} if text else {}))
+
+    def copy(self):
+        """As a session that is sent to the background is: with a new id, and no other mark."""
+        other = Claude(self.home, self.folder)
+        other.leaf = self.leaf
+        return other.raw(self.path.read_bytes().replace(self.id.encode(), other.id.encode()))
 
     def title(self, text):
         return self.add({"type": "ai-title", "aiTitle": text, "sessionId": self.id})
@@ -266,11 +277,12 @@ class Gemini(Chat):
             "gemini", content=text, tokens={"input": 40, "output": 20, "cached": 30}
         )
 
-    def call(self, tool, arguments, output="", failed=False):
+    def call(self, tool, arguments, output="", failed=False, display=""):
         call = {"id": uuid.uuid4().hex, "name": tool, "args": arguments, "status": "scheduled"}
         self.message("gemini", content="", toolCalls=[call])
         result = [{"functionResponse": {"response": {"output": output}}}]
         call |= {"status": "error" if failed else "success", "result": result}
+        call["resultDisplay"] = display
         return self.add({"id": self.leaf, "type": "gemini", "content": "", "toolCalls": [call]})
 
     def rename(self, text):
@@ -295,11 +307,11 @@ class Qwen(Chat):
         usage = {"promptTokenCount": 40, "cachedContentTokenCount": 30, "totalTokenCount": 60}
         return self.entry("assistant", {"text": text}, usageMetadata=usage)
 
-    def call(self, tool, arguments, output="", failed=False):
+    def call(self, tool, arguments, output="", failed=False, display=""):
         ref = uuid.uuid4().hex
         self.entry("assistant", {"functionCall": {"id": ref, "name": tool, "args": arguments}})
         answer = {"functionResponse": {"id": ref, "response": {"output": output}}}
-        outcome = {"status": "error" if failed else "success"}
+        outcome = {"status": "error" if failed else "success", "resultDisplay": display}
         return self.entry("tool_result", answer, toolCallResult=outcome)
 
     def rename(self, text):
@@ -384,10 +396,10 @@ class Opencode(InDatabase):
         tokens = {"input": 10, "output": 15, "reasoning": 5, "cache": {"read": 30}}
         return self.message("assistant", content=[{"type": "text", "text": text}], tokens=tokens)
 
-    def call(self, tool, arguments, output="", failed=False):
+    def call(self, tool, arguments, output="", failed=False, **metadata):
         state = {"status": "completed", "input": arguments, "output": output}
         block = {"type": "tool", "id": uuid.uuid4().hex, "name": tool}
-        block["state"] = state | {"metadata": {"exit": int(failed)}}
+        block["state"] = state | {"metadata": {"exit": int(failed), **metadata}}
         return self.message("assistant", content=[block])
 
     def set(self, **columns):

@@ -150,6 +150,10 @@ class Home:
     def ccs(self, *words, **options):
         return json.loads(self.run("ccs", "--json", *words, **options).stdout)
 
+    def events(self, chat, kind):
+        exported = json.loads(self.ok("sessionlog", "export", chat.id, "--format", "json"))
+        return [event for event in exported["events"] if event["kind"] == kind]
+
     def found(self, *words, **options):
         return [session["id"] for session in self.ccs(*words, **options)]
 

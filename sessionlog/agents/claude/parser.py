@@ -38,6 +38,7 @@ class ClaudeParser(Parser):
     def __init__(self, session: Session, state: Json, full: bool) -> None:
         super().__init__(session, state, full)
         self._queue = Queue(state)
+        self._writer: object = None  # The session that wrote the last record.
         self._uuids: set[bytes] | None = None
 
     def needless(self, line: bytes) -> bool:
@@ -51,7 +52,7 @@ class ClaudeParser(Parser):
             return not line.startswith(b"agent", at + 34)
         return line.startswith(_BULK)
 
-    def waiting(self) -> bool:
+    def explains(self, line: bytes) -> bool:
         return bool(self._queue)
 
     def finish(self) -> Iterable[Event]:
@@ -72,7 +73,10 @@ class ClaudeParser(Parser):
             return _in_thread(events, record.get("agentId") or self._chain(record))
         self.on_branch(record.get("gitBranch"))
         if self.full:
-            parent = self.leaf if _starts_afresh(record) else record.get("parentUuid")
+            # Files of several sessions can be joined into one.
+            writer, self._writer = self._writer, record.get("sessionId")
+            is_joined = writer != self._writer and not record.get("parentUuid")
+            parent = self.leaf if is_joined or _starts_afresh(record) else record.get("parentUuid")
             # Bookkeeping can be written late, and hang from a record long past.
             is_leaf = kind in ("user", "assistant")
             self.link(record.get("uuid", ""), parent, is_leaf)

@@ -53,13 +53,16 @@ class CodexParser(Parser):
             return line.find(b'"type":"world_state"', 0, 100) > 0
         kind = line[at + 42 : at + 50]
         if kind == b"function" and line.find(b'_call_output"', at, at + 70) > 0:
-            return line.find(b"exited with code 0\\n", at, at + 400) > 0 and not self.waiting()
+            return (
+                line.find(b"exited with code 0\\n", at, at + 400) > 0 and "script" not in self.state
+            )
         if kind == b'message"':
             return "eventful" in self.state and line.find(_USER_SHELL.encode(), at, at + 200) < 0
         return kind == b"reasonin"
 
-    def waiting(self) -> bool:
-        return "script" in self.state
+    def explains(self, line: bytes) -> bool:
+        is_question = line.find(b'"request_user_input"', 0, 300) > 0
+        return is_question or "script" in self.state or "eventful" not in self.state
 
     def finish(self) -> Iterable[Event]:
         """Not for the index, where a script gives way to the commands that it has yet to run."""
@@ -275,7 +278,7 @@ class CodexParser(Parser):
             state["said"] = text
         elif item["role"] == "assistant":
             yield Event(PROMPT, state.pop("said", ""))
-            yield Event(REPLY, text)
+            yield Event(REPLY, re.sub("</?proposed_plan>", "", text))
 
     def _unexplained_script(self) -> list[Event]:
         """A script that ran no command and changed no file stands for itself."""

@@ -36,7 +36,7 @@ def digest(folder: str) -> str:
 class GeminiParser(Parser):
     landmarks = (b'{"$set":{"summary"',)
 
-    def waiting(self) -> bool:
+    def explains(self, line: bytes) -> bool:
         return bool(self.state.get("compressing"))
 
     def parse(self, record: Json) -> Iterator[Event]:

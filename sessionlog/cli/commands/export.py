@@ -11,7 +11,6 @@ from sessionlog.cli import output, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.transcript import conversation
-from sessionlog.transcript.transcript import Transcript
 
 EXAMPLE = "5b1f -o session.html"
 OPTIONS = (
@@ -31,7 +30,7 @@ def run(options: Options) -> int:
     library, session = output.session_named(options.id)
     suffix = os.path.splitext(options.output)[1].lower().removeprefix(".")
     render = _renderer(options.format or suffix)
-    whole = conversation.of_whole(Transcript(library, session), masked=not options.no_redact)
+    whole = export.read(library, session, masked=not options.no_redact)
     chunks = (piece.encode(errors="replace") for piece in render(whole))
     if options.output in ("-", ""):
         sys.stdout.buffer.writelines(chunks)
