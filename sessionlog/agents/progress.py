@@ -42,7 +42,7 @@ def glance(source: Source, saved: Json | None) -> tuple[Session, Json | None]:
     grew = saved and source.size > saved["size"] and _glanced(source, saved) == saved["glanced"]
     reading = Reading(source, saved if grew else None)
     session = reading.glance()
-    if not reading.seekable:
+    if not reading.seekable or reading.is_provisional:
         return session, None
     saved = reading.save()
     del saved["seen"][:-_RECENT_RECORDS]

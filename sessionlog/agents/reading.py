@@ -43,6 +43,7 @@ class Reading:
         saved = saved or {}
         self.offset: int = saved.get("offset", 0)
         self.finished = False
+        self.is_provisional = False  # Further records can change what the last ones meant.
         self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
         self.parser.seen = dict.fromkeys(saved.get("seen", ()))
         self._tally = Tally(self._facts, saved.get("telling", titles.NOTHING))
@@ -133,7 +134,7 @@ class Reading:
 
     def _held_back(self) -> Iterator[list[Event]]:
         for event in self.parser.finish():
-            event.path = self.source.path
+            event.path, self.is_provisional = self.source.path, True
             if self._tally.admit(event):
                 yield [event]
 

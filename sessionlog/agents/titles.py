@@ -62,10 +62,11 @@ def _request(text: str) -> str:
             text = text.partition(heading)[2].strip() or text
     while text.startswith("<"):
         tag = text[1:100].partition(">")[0].partition(" ")[0]
-        rest = text.partition(f"</{tag}>")[2].strip()
-        if not (rest and ("_" in tag or "-" in tag)):
+        rest = text.partition(f"</{tag}>")[2]
+        is_an_apps = "_" in tag or ("-" in tag and rest.startswith("\n"))
+        if not (is_an_apps and rest.strip()):
             break
-        text = rest
+        text = rest.strip()
     return text
 
 

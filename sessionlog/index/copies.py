@@ -1,7 +1,7 @@
 """Model calls that lie in several files, with nothing to say which is the copy.
 
 Files that share an *anchor* (see `Parser.anchor`) are kin. Each call counts in the first of them
-that holds it: a session before a sub-agent, and then the one that parted from the rest first.
+that holds it: a session before a sub-agent, and then the one that went its own way last.
 """
 
 from __future__ import annotations
@@ -75,6 +75,6 @@ def _calls(db: sqlite3.Connection, source: int) -> Calls:
 
 
 def _precedence(part: Session, own: Calls, other: Calls) -> tuple[bool, float, str]:
-    """A copy is made to go on in, so a file with no call of its own is taken for the original."""
-    parted = min((own[ref][0] for ref in own.keys() - other.keys()), default=0)
-    return bool(part.parent), parted, part.id
+    """A copy is made to go on in at once, while the original goes on later, if at all."""
+    parted = min((own[ref][0] for ref in own.keys() - other.keys()), default=float("inf"))
+    return bool(part.parent), -parted, part.id

@@ -107,7 +107,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         made.calls, made.anchors = marshal.dumps(parser.calls), parser.anchors
     if "unknown" in parser.state:
         made.unknown = marshal.dumps(parser.state["unknown"])
-    if reading.seekable:
+    if reading.seekable and not reading.is_provisional:
         made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
     folder = f"{session.cwd or ''}/"
     whole_paths = (os.path.normpath(os.path.join(folder, path)) for path in set(files))

@@ -104,7 +104,8 @@ class Transcript:
     def _read_source(self, source: Source) -> Iterator[None]:
         known = self._readings.get(source.key)
         reading, seal = known or (Reading(source, full=True), progress.check(source, None)[1])
-        is_main = source is self.threads[MAIN].source
+        main = self.threads[MAIN].source
+        is_main = source is main
         id = MAIN if is_main else source.id or Reading(source).identify().id
         # A file left on rewinding counts towards the tokens. Its messages came as history.
         shown = id != self.session.id
@@ -112,9 +113,7 @@ class Transcript:
             label, ref = reading.agent.layout.origin(source)
             self._link(id, ref, label)
             # One that starts with a copy of the conversation shows only what is its own.
-            reading.parser.seen = self._readings[self.threads[MAIN].source.key][
-                0
-            ].parser.seen.copy()
+            reading.parser.seen = dict(self._readings[main.key][0].parser.seen)
         for event in reading.events():
             if shown:
                 self._add(event.thread or id, source, event)

@@ -41,7 +41,8 @@ def test_a_codex_rollout_without_events_is_read_from_its_response_items(home):
     chat = Codex(home)
     for role, text in (("user", "<injected>"), ("user", "tune the kiln"), ("assistant", "Tuned.")):
         chat.record("response_item", type="message", role=role, content=[{"text": text}])
-    assert [(s["title"], s["prompts"]) for s in home.ccs("tuned")] == [("tune the kiln", 1)]
+    chat.record("response_item", type="message", role="user", content="unanswered")
+    assert [(s["title"], s["prompts"]) for s in home.ccs("tuned")] == [("tune the kiln", 2)]
 
 
 def test_an_archived_qwen_chat_keeps_its_row_and_its_line(home):
@@ -135,6 +136,8 @@ def test_an_unmarked_copy_counts_only_its_own_calls_while_the_original_is_there(
         second.id: (20, first.id),
         third.id: (20, second.id),
     }
+    first.turn("back in the first")
+    assert spent(home)[first.id] == (60, None)
     first.path.unlink()
     assert spent(home) == {second.id: (60, None), third.id: (20, second.id)}
 

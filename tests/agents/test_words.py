@@ -53,6 +53,16 @@ MID_TURN = {
         Claude,
         lambda c: c.queue("enqueue", "<task-notification>").queue("enqueue", WORDS).queue("remove"),
     ),
+    "left by a removal that was another's": (
+        Claude,
+        lambda c: (
+            c.queue("enqueue", "<task-notification>")
+            .queue("enqueue", WORDS)
+            .queue("remove")
+            .queue("dequeue")
+            .prompt(WORDS)
+        ),
+    ),
     "qwen": (Qwen, qwen_mid_turn),
     "copilot": (Copilot, lambda c: c.event("user.message", content=WORDS, delivery="steering")),
 }
@@ -143,6 +153,28 @@ def test_the_same_words_typed_again_are_another_prompt(home):
     assert [event["text"] for event in home.events(chat, "prompt")] == ["go", "yes", "yes"]
 
 
+def test_the_index_drops_a_queued_prompt_that_is_then_taken_back(home):
+    chat = Claude(home).turn("hi").queue("enqueue", "use celadn")
+    assert home.found('"celadn"') == [chat.id]
+    chat.queue("popAll").queue("enqueue", "repair the kiln")
+    home.ccs()
+    chat.queue("dequeue").turn("repair the kiln").turn("write it up")
+    assert home.found('"celadn"') == []
+    assert [(s["title"], s["prompts"]) for s in home.ccs()] == [("repair the kiln", 3)]
+
+
+@pytest.mark.parametrize("text", ["/tmp is full", '{"a": 1} fails', "<my-button> is broken"])
+def test_a_queued_prompt_is_scanned_whatever_it_looks_like_and_whatever_waits_before_it(home, text):
+    chat = Claude(home).prompt("go").queue("enqueue", "other").queue("enqueue", text)
+    chat.queue("dequeue").prompt("other").queue("remove").reply("Done.")
+    assert home.found("--user", "--grep", text) == [chat.id]
+
+
+def test_a_prompt_that_was_queued_when_the_agent_died_stands_before_the_next(home):
+    chat = Claude(home).prompt("go").queue("enqueue", "lost").turn("after the crash")
+    assert [e["text"] for e in home.events(chat, "prompt")] == ["go", "lost", "after the crash"]
+
+
 def test_a_queued_prompt_counts_once_wherever_a_reading_stops(home):
     chat = Claude(home).prompt("go").queue("enqueue", "one").queue("enqueue", "two").shell("ls")
     attach(attach(chat.queue("remove").queue("remove"), "one"), "two").queue("enqueue", "three")
@@ -225,7 +257,7 @@ def test_a_subagents_echoed_work_is_read_unless_its_own_file_is_there(home, has_
         (["Implement the following plan:\n\n# Plan\n\n## Why\nIt runs hot."], "It runs hot."),
         (["<system_instruction>\nYou are in an app.\n</system_instruction>\n\ntune it"], "tune it"),
         (["# Diff comments:\n\nx\n\n## My request for Codex:\ntune it"], "tune it"),
-        (["<div>this</div> is misplaced"], "<div>this</div> is misplaced"),
+        (["<my-tab>this</my-tab> is misplaced"], "<my-tab>this</my-tab> is misplaced"),
     ],
 )
 @pytest.mark.parametrize("builder", [Claude, Copilot])

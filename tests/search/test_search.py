@@ -18,7 +18,7 @@ from tests.support.chats import Claude, Codex, Pi
 
 def test_a_title_beats_a_prompt_beats_the_rest_and_recency_breaks_ties(home):
     title = Claude(home).turn("hello").title("The walrus")
-    prompt = Claude(home).turn("hello").turn("a walrus")
+    prompt = Claude(home).turn("fix it").turn("a walrus")
     older, newer = (Claude(home).turn("hello", "a walrus") for _ in range(2))
     often = Claude(home, at=1e9).turn("hello", "walrus " * 9)
     assert home.found("walrus") == [title.id, prompt.id, often.id, newer.id, older.id]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 NOTICES = (
     "<task-notification>",
     "<agent-notification>",
+    "<bash-notification>",
     "<teammate-message",
     "[SYSTEM NOTIFICATION",
 )

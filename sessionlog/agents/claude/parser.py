@@ -9,7 +9,7 @@ from sessionlog.agents import parser, tools
 from sessionlog.agents.claude import messages
 from sessionlog.agents.claude.queue import Queue
 from sessionlog.agents.parser import Parser, between, number, text_of
-from sessionlog.model import ANSWER, MID_TURN, REPLY, RESULT, SYSTEM, THINKING, Event
+from sessionlog.model import MID_TURN, REPLY, RESULT, SYSTEM, THINKING, Event
 from sessionlog.system import lines
 
 TYPE_CHECKING = False
@@ -26,7 +26,6 @@ _BOOKKEEPING = (
     "worktree-state",
 )  # fmt: skip
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
-_HARNESS = ("<", "[Request interrupted by user", "Operation stopped by hook")
 _ACCEPTED_PLAN = "Implement the following plan:"
 _CHAIN_LINKS = 200
 _DURATIONS = {"total": "totalDuration", "model": "totalAPIDuration", "tools": "totalToolDuration"}
@@ -49,11 +48,12 @@ class ClaudeParser(Parser):
             return line.startswith(b'}],"stop_reason":"tool_use"', line.find(b"}", at))
         # A sub-agent's progress starts with its message.
         if (at := line.find(b'"type":"progress","data":{"type":"', 0, 500)) > 0:
-            return not line.startswith(b"agent", at + 34)
+            has_another_record = b'}{"' in line
+            return not (line.startswith(b"agent", at + 34) or has_another_record)
         return line.startswith(_BULK)
 
     def explains(self, line: bytes) -> bool:
-        return bool(self._queue)
+        return bool(self._queue) or line.find(b'"queue-operation"', 0, 50) > 0
 
     def finish(self) -> Iterable[Event]:
         return self._queue.left_over()
@@ -88,7 +88,7 @@ class ClaudeParser(Parser):
         if kind == "user":
             return self._user(record)
         if kind == "attachment":
-            return self._attachment(record["attachment"])
+            return self._attachment(record, record["attachment"])
         if kind == "system":
             return self._system(record)
         if kind == "progress":
@@ -173,7 +173,7 @@ class ClaudeParser(Parser):
 
     def _spent(self, record: Json, message: Json, usage: Json) -> Iterator[Event]:
         session, ref = self.session, message.get("id", "")
-        asker = record.get("forkedFrom", {}).get("sessionId") or record.get("requestSessionId")
+        asker = (record.get("forkedFrom") or {}).get("sessionId") or record.get("requestSessionId")
         self.inherited = asker not in (None, session.id) and not session.parent
         if self.inherited:
             session.forked_from = asker
@@ -199,10 +199,10 @@ class ClaudeParser(Parser):
             yield Event(SYSTEM, text, "summary")
         elif record.get("isMeta"):
             yield parser.context(text)
-        elif text.startswith(_HARNESS) and not origin:
-            yield self._wrapped(text, content)
+        elif not origin and (event := self._wrapped(text)):
+            yield event
         else:
-            yield self._prompt(text, content)
+            yield from self._prompt(record, text, content)
 
     def _results(self, record: Json, results: list[Json], content: list[Json]) -> Iterator[Event]:
         for block in results:
@@ -215,19 +215,17 @@ class ClaudeParser(Parser):
             elif record.get("isMeta") or text == "Tool loaded.":
                 yield parser.context(text)
             else:
-                yield self._prompt(text, beside, MID_TURN)
+                yield from self._prompt(record, text, beside, MID_TURN)
 
-    def _prompt(self, text: str, content: Any, label: str = "") -> Event:
-        event = messages.prompt(text, content, label)
-        if self._queue.was_shown(text, label == MID_TURN):
-            event.text, event.label = "", ANSWER  # Only its images are new.
-        return event
+    def _prompt(self, record: Json, text: str, content: Any, label: str = "") -> list[Event]:
+        prompt = messages.prompt(text, content, label)
+        return [prompt] if record.get("isSidechain") else self._queue.with_prompt(prompt, text)
 
-    def _wrapped(self, text: str, content: Any) -> Event:
+    def _wrapped(self, text: str) -> Event | None:
         """What looks like a prompt, but is the harness recording something that happened."""
-        if text.startswith("["):
+        if text.startswith("[Request interrupted by user"):
             return parser.interruption()
-        if not text.startswith("<"):
+        if text.startswith("Operation stopped by hook"):
             return Event(SYSTEM, text, "notice")
         if text.startswith(("<command-name>", *_COMMAND_OUTPUT)):
             return messages.builtin_command(text)
@@ -237,16 +235,16 @@ class ClaudeParser(Parser):
         if text.startswith(("<bash-stdout>", "<bash-stderr>")):
             output = f"{between(text, 'bash-stdout')}\n{between(text, 'bash-stderr')}"
             return Event(RESULT, output.strip(), ref=self.state.get("shell", ""))
-        return self._prompt(text, content)
+        return None
 
-    def _attachment(self, attachment: Json) -> Iterator[Event]:
+    def _attachment(self, record: Json, attachment: Json) -> Iterator[Event]:
         if attachment["type"] != "queued_command":
             return
         content = attachment["prompt"]
         text = text_of(content).strip()
         origin = (attachment.get("origin") or {}).get("kind", "human")
         if origin == "human" and attachment.get("commandMode", "prompt") == "prompt":
-            yield self._prompt(text, content, MID_TURN)
+            yield from self._prompt(record, text, content, MID_TURN)
         else:
             yield messages.notification(text)
 
@@ -265,7 +263,7 @@ class ClaudeParser(Parser):
         data = record["data"]
         if data["type"] != "agent_progress":
             return
-        child, inner = data["agentId"], data["message"]
+        child, inner = data["agentId"], data["message"] | {"isSidechain": True}
         echoed = self.state.setdefault("echoed", {})
         if child not in echoed:
             own = lines.plain_name(self.session.path).removesuffix(".jsonl")

@@ -7,8 +7,9 @@ nothing. `popAll` takes them back into the editor.
 
 from __future__ import annotations
 
+from sessionlog.agents.claude.messages import NOTICES
 from sessionlog.agents.parser import text_of
-from sessionlog.model import MID_TURN, PROMPT, Event
+from sessionlog.model import ANSWER, MID_TURN, PROMPT, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,13 +20,14 @@ _REMEMBERED = 50
 
 class Queue:
     def __init__(self, state: Json) -> None:
+        self._state = state
         # Each is a text, the time and position of its record, and whether it is yet to be shown.
         self._waiting: list[Json] = state.setdefault("queued", [])
         self._removed: list[str] = state.setdefault("removed", [])
         self._shown_early: list[str] = state.setdefault("shown_early", [])
 
     def __bool__(self) -> bool:
-        return any(entry["due"] for entry in self._waiting)
+        return bool(self._waiting)
 
     def apply(self, record: Json, time: float, position: int) -> list[Event]:
         operation = record["operation"]
@@ -34,18 +36,16 @@ class Queue:
             entry: Json = {"text": text, "time": time, "position": position, "due": _is_typed(text)}
             self._waiting[:] = [*self._waiting[-_REMEMBERED:], entry]
         elif operation == "dequeue":
-            del self._waiting[:1]
+            self._state["dequeued"] = self._waiting.pop(0)["text"] if self._waiting else ""
         elif operation == "popAll":
             self._waiting.clear()
-        elif operation == "remove":
-            # The record does not say which. All that was typed is handed over together.
-            typed = [entry for entry in self._waiting if _is_typed(entry["text"])]
-            events = [_event(entry) for entry in typed if entry["due"]]
-            for entry in typed or self._waiting[:1]:
-                self._waiting.remove(entry)
-                self._removed[:] = [*self._removed[-_REMEMBERED:], entry["text"]]
-                _discard(self._shown_early, entry["text"])
-            return events
+        elif operation == "remove" and self._waiting:
+            # The record does not say which, and a notification can be passed over.
+            entry = next((e for e in self._waiting if _is_typed(e["text"])), self._waiting[0])
+            self._waiting.remove(entry)
+            self._removed[:] = [*self._removed[-_REMEMBERED:], entry["text"]]
+            _discard(self._shown_early, entry["text"])
+            return [_event(entry)] if entry["due"] else []
         return []
 
     def left_over(self) -> list[Event]:
@@ -56,18 +56,28 @@ class Queue:
             self._shown_early.append(entry["text"])
         return list(map(_event, due))
 
-    def was_shown(self, text: str, mid_turn: bool) -> bool:
-        """To be asked once of each prompt that has a record of its own."""
+    def with_prompt(self, prompt: Event, text: str) -> list[Event]:
+        """The events that a prompt's own record gives. `text` is as that record has it."""
         self._waiting[:] = [entry for entry in self._waiting if entry["text"] != text]
-        return _discard(self._shown_early, text) or (mid_turn and _discard(self._removed, text))
+        dequeued = self._state.pop("dequeued", None)
+        may_be_removed = prompt.label == MID_TURN or dequeued not in (None, text)
+        if _discard(self._shown_early, text) or (may_be_removed and _discard(self._removed, text)):
+            prompt.text, prompt.label = (
+                "",
+                ANSWER,
+            )  # Its images are new, but it must not count again.
+        elif dequeued is None and not prompt.label:  # Typed at an idle agent: the queue was lost.
+            lost = self.left_over()
+            self._waiting.clear()
+            self._shown_early.clear()
+            return [*lost, prompt]
+        return [prompt]
 
 
 def _is_typed(text: str) -> bool:
-    """Notifications wait there too, and commands, which are no prompts until they run."""
-    first = text.partition(" ")[0].partition("\n")[0]
-    is_command = first.startswith("!") or (first.startswith("/") and first.count("/") == 1)
-    is_notice = first.startswith(('{"', "[SYSTEM")) or (first.startswith("<") and "-" in first)
-    return bool(text) and not (is_command or is_notice)
+    """Notifications wait there too, and commands."""
+    is_bare_command = text.startswith("/") and text[1:].replace("-", "").isalnum()
+    return bool(text) and not (is_bare_command or text.startswith(("!", '{"task_id"', *NOTICES)))
 
 
 def _event(entry: Json) -> Event:

@@ -65,8 +65,10 @@ class CodexParser(Parser):
         return is_question or "script" in self.state or "eventful" not in self.state
 
     def finish(self) -> Iterable[Event]:
-        """Not for the index, where a script gives way to the commands that it has yet to run."""
-        return self._unexplained_script() if self.full else ()
+        if self.state.get("bare"):
+            yield from self._bare_prompt()
+        if self.full:  # In the index, a script gives way to the commands that it has yet to run.
+            yield from self._unexplained_script()
 
     def parse(self, record: Json) -> Iterable[Event]:
         kind, payload, state = record["type"], record["payload"], self.state
@@ -224,6 +226,8 @@ class CodexParser(Parser):
 
     def _response_item(self, item: Json) -> Iterator[Event]:
         kind, ref, state = item["type"], item.get("call_id") or "", self.state
+        if "said" in state and kind not in ("message", "additional_tools"):
+            yield from self._bare_prompt()
         if kind == "custom_tool_call" and item["name"] == "exec":
             yield from self._unexplained_script()
             state["script"] = [ref, item["input"], self.position]
@@ -273,12 +277,20 @@ class CodexParser(Parser):
                 yield tools.call(tools.USER_SHELL, {"command": between(text, "command")}, ref)
                 yield _output(between(text, "result"), ref)
         elif "eventful" in state:
-            state.pop("said", None)
+            return
         elif item["role"] == "user":  # Of several, the last is the person's.
             state["said"] = text
         elif item["role"] == "assistant":
-            yield Event(PROMPT, state.pop("said", ""))
+            yield from self._bare_prompt()
             yield Event(REPLY, re.sub("</?proposed_plan>", "", text))
+
+    def _bare_prompt(self) -> list[Event]:
+        """One that the model went to work on, with no event to tell of it."""
+        said = self.state.pop("said", "")
+        if "eventful" in self.state:
+            return []
+        self.state["bare"] = True
+        return [Event(PROMPT, said)]
 
     def _unexplained_script(self) -> list[Event]:
         """A script that ran no command and changed no file stands for itself."""
