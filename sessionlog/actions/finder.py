@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from sessionlog import search
 from sessionlog.actions import upkeep
+from sessionlog.actions.embedder import Embedder
 from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.search.query import Query
@@ -21,6 +22,7 @@ class Finder:
     def __init__(self, patience: float) -> None:
         self._patience = patience
         self._refresher = Background(upkeep.open_for_background)
+        self._embedder = Embedder(self._refresher)
 
     @property
     def problems(self) -> list[str]:
@@ -32,6 +34,7 @@ class Finder:
         def attempt() -> tuple[T, bool]:
             library = upkeep.open_library()
             is_whole = self._refresher.catch_up(self._patience)
+            self._embedder.start(library)
             index = self._refresher.reader(library)
             try:
                 return use(index, search.run(index, query)), is_whole

@@ -26,13 +26,20 @@ def find(
     query: Query,
     use: Callable[[Index, Results], T],
     follow: Callable[[refresher.Steps], object] = list,
+    follow_embedding: Callable[[refresher.Steps], object] = list,
 ) -> T:
     """What `use` makes of the results. It is called again if it meets a damaged index."""
     index = Index(library)
     if query.text:
         search.load()  # Instead of waiting idly for the early check.
     upkeep.everywhere(library)
-    return refresher.answer(index, lambda: use(index, search.run(index, query)), follow)
+
+    def question() -> T:
+        if query.goes_by_meaning and query.within is None:
+            follow_embedding(search.prepare(index))
+        return use(index, search.run(index, query))
+
+    return refresher.answer(index, question, follow)
 
 
 def in_full(

@@ -1,4 +1,4 @@
-"""Searching as the user types: the index answers at once, and the files after a pause."""
+"""Searching as the user types: the index answers at once, the model and the files after a pause."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from copy import copy
 
 from sessionlog import search
 from sessionlog.actions import upkeep
+from sessionlog.actions.embedder import Embedder
 from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
@@ -35,6 +36,7 @@ class LiveSearch:
 
     def __init__(self, library: Library, changed: Callable[[], None]) -> None:
         self.refresher = Background(upkeep.open_for_background, changed)
+        self.embedder = Embedder(self.refresher)
         self.is_stopping = False
         self._library = library
         self._changed = changed
@@ -52,6 +54,7 @@ class LiveSearch:
     def stop(self) -> None:
         self.is_stopping = True
         self._turn += 1
+        self.embedder.stop()
         self.refresher.stop()
         for problem in self.refresher.problems:
             self._library.problems.add(problem)
@@ -82,6 +85,7 @@ class LiveSearch:
         self._pids = {session.key: session.pid for session in sessions if session.pid}
         if self._pids:
             self._changed()
+        self.embedder.start(self._library)
         return numbers
 
     def find(self, query: Query) -> Results:

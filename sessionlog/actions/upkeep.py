@@ -126,8 +126,9 @@ def _take_out_trashed(library: Library) -> None:
 
 def erase_cached(keys: Collection[Key]) -> None:
     """Whatever of these sessions is still in a store is read again when it is next wanted."""
-    from sessionlog.index import erasing
+    from sessionlog.index import embeddings, erasing
 
     caches.remove_outdated()
     summaries.delete()
     erasing.erase(keys)
+    embeddings.erase(keys)

@@ -19,15 +19,15 @@ _SYNTAX = Syntax("install.py", "Install sessionlog for this user.", OPTIONS, epi
 
 
 def install(line: list[str]) -> int:
-    dry_run = options.strictly(_SYNTAX, line).dry_run
+    chosen = options.strictly(_SYNTAX, line)
     if objection := environment.objection():
         raise Failure(objection)
-    if dry_run:
+    if chosen.dry_run:
         print(f"This would make a private environment in {folders.tilde(folders.data())}.")
         return sessionlog.main(["install", *line])
     note("Making a private environment…")
     with environment.changing():
-        return subprocess.call([*environment.build(), "sessionlog", "install", *line])
+        return subprocess.call([*environment.build(chosen.meaning), "sessionlog", "install", *line])
 
 
 def repair(line: list[str]) -> int:

@@ -13,7 +13,7 @@ from sessionlog.index import schema
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
 from sessionlog.search import filters
-from sessionlog.search.query import LITERAL, REGEX, WORDS, Query
+from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import MATCHES_SHOWN
 from sessionlog.sessions import commands, describing, running
 from sessionlog.terminal import rows, style
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from sessionlog.search.results import Results
     from sessionlog.sessions.library import Library
 
-    Shown = list[tuple[Session, list[Message]]]
+    # Each session with its hits, and the words that it lacks.
+    Shown = list[tuple[Session, list[Message], list[str]]]
 
 _EXAMPLES = """\
 examples:
@@ -46,6 +47,7 @@ SYNTAX = Syntax(
     usage="ccs [WORDS] [options]",
     epilog=_EXAMPLES,
     options=(
+        Option("--exact", help="only sessions that have every word"),
         Option("--grep", help="scan everything for WORDS as they are"),
         Option("--regex", help="scan everything for WORDS as a pattern"),
         Option("-e", "--expand", help="add related terms from a model"),
@@ -111,12 +113,12 @@ def main(line: list[str]) -> int:
 
 def _query(options: Options, lists: bool) -> Query:
     text = " ".join([*options.words, *options.extra])
-    if [options.grep, options.regex, options.expand].count(True) > 1:
-        raise WrongUsage("ccs", "--grep, --regex and -e do not go together")
-    mode = WORDS
+    if [options.exact, options.grep, options.regex, options.expand].count(True) > 1:
+        raise WrongUsage("ccs", "--exact, --grep, --regex and -e do not go together")
+    mode = EXACT if options.exact else WORDS
     if options.grep or options.regex:
         mode = REGEX if options.regex else LITERAL
-    if not text and (options.expand or (lists and mode != WORDS)):
+    if not text and (options.expand or (lists and mode in (LITERAL, REGEX))):
         raise WrongUsage("ccs", "--grep, --regex and -e need something to look for")
     speakers = {"user": options.user, "assistant": options.assistant}
     chosen = filters.Filters(
@@ -151,7 +153,7 @@ def _choose_from_menu(library: Library, query: Query, options: Options) -> Reque
 
     if not (shown := _find(library, query, options)[1]):
         raise Failure("no sessions match.")
-    session = menu.choose([session for session, _ in shown])
+    session = menu.choose([session for session, *_ in shown])
     return Request(session) if session else None
 
 
@@ -161,18 +163,21 @@ def _find(library: Library, query: Query, options: Options) -> tuple[Results, Sh
         for number in results.numbers[: options.n or None]:
             if session := index.session(number):
                 in_full = options.json or len(shown) < _PRINTED_IN_FULL
-                shown.append((session, results.matches(number, MATCHES_SHOWN if in_full else 1)))
+                matches = results.matches(number, MATCHES_SHOWN if in_full else 1)
+                shown.append((session, matches, results.missing(number)))
         return results, shown
 
-    return finding.find(library, query, with_matches, output.progress_bar)
+    return finding.find(library, query, with_matches, output.progress_bar, output.embedding_bar)
 
 
 def _list(library: Library, query: Query, options: Options) -> int:
     results, shown = _find(library, query, options)
     output.report(library)
     output.mention_trash()
-    if results.approximation and shown:
-        note(f"No session has all of that. These are approximate: {results.approximation}.")
+    if results.corrections and shown:
+        note(f"These are approximate: read {results.corrections}.")
+    if results.unread:
+        note(f"Tool output was not searched for {', '.join(results.unread)}; --exact does that.")
     if options.json:
         _print_json(library, results, shown)
     elif shown:
@@ -188,15 +193,15 @@ def _list(library: Library, query: Query, options: Options) -> int:
 
 
 def _print_json(library: Library, results: Results, shown: Shown) -> None:
-
-    running.add_pids(library, [session for session, _ in shown])
-    elements = [describing.described(session) for session, _ in shown]
+    running.add_pids(library, [session for session, *_ in shown])
+    elements = [describing.described(session) for session, *_ in shown]
     if results.marker:
-        for element, (_, matches) in zip(elements, shown, strict=True):
+        for element, (_, matches, missing) in zip(elements, shown, strict=True):
             element["matches"] = [
                 {"role": m.role, "time": iso(m.time), "text": m.text} for m in matches
             ]
-            element["approximate"] = bool(results.approximation)
+            element["approximate"] = bool(results.corrections or missing)
+            element["missing"] = missing
     output.print_json(elements)
 
 
@@ -204,11 +209,11 @@ def _lines(results: Results, shown: Shown, verbose: bool) -> Iterator[str]:
     paint, columns = style.Style(), style.columns()
     if results.marker:
         yield rows.summary(results)
-    ids = rows.short_ids([session for session, _ in shown])
-    for (session, matches), id in zip(shown, ids, strict=True):
+    ids = rows.short_ids([session for session, *_ in shown])
+    for (session, matches, missing), id in zip(shown, ids, strict=True):
         if results.marker:
             yield ""
-            yield from rows.found(session, id, matches, results.marker, paint, columns)
+            yield from rows.found(session, id, matches, missing, results.marker, paint, columns)
         else:
             yield rows.row(session, paint, columns, id)
         if verbose:

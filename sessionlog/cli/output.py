@@ -13,6 +13,7 @@ from sessionlog.text.wording import counted
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterable
+    from typing import Any
 
     from sessionlog.model import Session
     from sessionlog.sessions.library import Library
@@ -61,14 +62,22 @@ def mention_trash() -> None:
 
 
 def progress_bar(steps: Generator[tuple[int, int]]) -> None:
-    """Shown only on a terminal, and only for work that takes a while."""
+    _follow(steps, 50_000_000, desc="Indexing", unit="B", unit_scale=True)
+
+
+def embedding_bar(steps: Generator[tuple[int, int]]) -> None:
+    _follow(steps, 10, desc="Embedding", unit=" sessions")
+
+
+def _follow(steps: Generator[tuple[int, int]], long: int, **look: Any) -> None:
+    """A bar is shown only on a terminal, and only while a `long` way is left."""
     bar = None
     try:
         for done, total in steps:
-            if bar is None and sys.stderr.isatty() and total - done > 50_000_000:
+            if bar is None and sys.stderr.isatty() and total - done > long:
                 from tqdm import tqdm
 
-                bar = tqdm(total=total, desc="Indexing", unit="B", unit_scale=True, leave=False)
+                bar = tqdm(total=total, leave=False, **look)
             if bar is not None:
                 bar.update(done - bar.n)
     finally:

@@ -83,6 +83,11 @@ def is_letter(char: str) -> bool:
     return char.isalnum() if char.isascii() else _kind(char) == "letter"
 
 
+def is_word_part(char: str) -> bool:
+    """In any script."""
+    return char.isalnum() if char.isascii() else _kind(char) != "separator"
+
+
 def _spaced(text: str, for_query: bool) -> str:
     """With all that is beyond ASCII folded, and a space wherever that ends a word.
 

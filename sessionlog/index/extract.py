@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sessionlog.model import Event, Source
 
 _PASSAGE_LENGTH = 8000
+_LONGEST_TYPED = 1500
 _READ_AT_ONCE = 32_000_000  # Bytes of one file, which bounds memory and lets a build carry on.
 # Longer texts are cut. What is left out is still found, by looking through the files.
 _LONGEST_MESSAGE, _LONGEST_TARGET, _LONGEST_FAILURE = 200_000, 400, 1000
@@ -128,7 +129,8 @@ def _indexed(event: Event, reading: Reading) -> tuple[int, str]:
         delegated = event.thread or reading.is_subagent
         return schema.SUBAGENT_FIELD if delegated else schema.REPLY_FIELD, text[:_LONGEST_MESSAGE]
     if kind == model.PROMPT:
-        return schema.PROMPT_FIELD, text[:_LONGEST_MESSAGE]
+        field = schema.PROMPT_FIELD if len(text) <= _LONGEST_TYPED else schema.PASTED_FIELD
+        return field, text[:_LONGEST_MESSAGE]
     if kind == model.RESULT and event.failed:
         return schema.TOOL_FIELD, _ends(text)
     if kind == model.SYSTEM and event.failed:

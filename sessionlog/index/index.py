@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_REMEMBERED = 40  # More than a query has terms.
+_REMEMBERED = 80  # More than a query has terms.
+_CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, schema.ERROR_FIELD)
 
 
 class Message:
@@ -95,7 +96,7 @@ class Index:
         query = """SELECT passage FROM passages WHERE passage >= ? AND passage < ?
                    AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
         found: list[Message] = []
-        for field in (schema.PROMPT_FIELD, schema.REPLY_FIELD, schema.ERROR_FIELD):
+        for field in _CONVERSATION:
             span = schema.passage_span(number, field)
             enough = len(found) + count
             latest = self.db.execute(f"{query} LIMIT ?", (*span, number, count)).fetchall()

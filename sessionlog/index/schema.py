@@ -19,10 +19,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-TITLE_FIELD, PLACE_FIELD, PROMPT_FIELD, REPLY_FIELD = range(4)
-TOOL_FIELD, SUBAGENT_FIELD, ERROR_FIELD = range(4, 7)
+TITLE_FIELD, PLACE_FIELD, PROMPT_FIELD, PASTED_FIELD = range(4)  # A long prompt counts as pasted.
+REPLY_FIELD, TOOL_FIELD, SUBAGENT_FIELD, ERROR_FIELD = range(4, 8)
 ROLES = {
     PROMPT_FIELD: "user",
+    PASTED_FIELD: "user",
     REPLY_FIELD: "assistant",
     TOOL_FIELD: "tool",
     SUBAGENT_FIELD: "subagent",

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from sessionlog.search import filters
-from sessionlog.search.query import ALL_FILES, INDEX_ONLY, NEWEST_FILES, REGEX, WORDS, Query
+from sessionlog.search.query import ALL_FILES, INDEX_ONLY, NEWEST_FILES, REGEX, WITH_MEANING, Query
 from sessionlog.search.results import Results
-from sessionlog.system import lines
+from sessionlog.system import lines, model_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Generator
+
     from sessionlog.index.index import Index
 
 _NEWEST = 100  # Sessions.
@@ -16,11 +18,19 @@ _NEWEST = 100  # Sessions.
 
 def run(index: Index, query: Query) -> Results:
     """Each way of searching is imported only when it is taken."""
-    if not query.text or (query.mode == WORDS and query.text.isspace()):
+    if not query.text or (query.is_by_words and query.text.isspace()):
         return Results(filters.rows(index, query.filters), query.filters.headless)
-    if query.mode == WORDS:
+    if query.is_by_words:
         return _by_words(index, query)
     return _by_grep(index, query)
+
+
+def prepare(index: Index) -> Generator[tuple[int, int]]:
+    """Embed what a search by meaning lacks, if that is on. Yields the sessions done and to do."""
+    if model_folder.is_wanted():
+        from sessionlog.search import embedding
+
+        yield from embedding.catch_up(index)
 
 
 def load() -> None:
@@ -36,6 +46,8 @@ def _by_words(index: Index, query: Query) -> Results:
     if query.within is not None:
         return ranked.within(index, query, query.within) or _by_grep(index, query)
     results = ranked.search(index, query)
+    if query.goes_by_meaning and results.marker and model_folder.is_wanted():
+        _add_meaning(index, query, results)
     if not query.related:
         return results
     from sessionlog.search.expand import widened
@@ -43,6 +55,15 @@ def _by_words(index: Index, query: Query) -> Results:
     results = widened(index, results, query.related, query.filters)
     results.next_depth, results.stands_in = None, False
     return results
+
+
+def _add_meaning(index: Index, query: Query, results: Results) -> None:
+    if query.depth != INDEX_ONLY:
+        from sessionlog.search import meaning
+
+        meaning.fuse(index, query, results)
+    elif results.next_depth is None:
+        results.next_depth = WITH_MEANING
 
 
 def _by_grep(index: Index, query: Query) -> Results:

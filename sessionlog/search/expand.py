@@ -12,6 +12,7 @@ from itertools import chain
 from sessionlog.agents.claude import one_shot
 from sessionlog.model import Failure
 from sessionlog.search import ranking, terms
+from sessionlog.search.postings import Postings, Scope
 from sessionlog.system import atomic, errors, folders, lines
 from sessionlog.text.cleaning import one_line
 
@@ -86,28 +87,29 @@ def _ask(custom: str | None, prompt: str) -> str:
 
 def widened(index: Index, plain: Results, extra: Sequence[str], chosen: Filters) -> Results:
     """The plain ranking fused with one by any of the related terms."""
-    postings: list[ranking.Postings] = []
+    scope = Scope.of(index, chosen)
+    postings: list[Postings] = []
     sessions: set[int] = set()
     for phrase in extra:
-        if own := [ranking.postings_of(index, t, chosen.fields) for t in terms.parse(phrase)]:
+        if own := [scope.postings(term) for term in terms.parse(phrase)]:
             postings += own
-            sessions |= ranking.common(own)
+            sessions |= ranking.with_all(own)
     if not sessions:
         return plain
-    wide = ranking.rank(index, postings, sessions, chosen)
+    wide = ranking.rank(scope, postings, sessions)
     scores: dict[int, float] = {}
-    # The user's own words count double, unless they had to be relaxed.
-    own_weight = 1 if plain.approximation else 2
-    for weight, results in ((own_weight, plain), (1, wide)):
-        for place, number in enumerate(results.numbers):
-            scores[number] = scores.get(number, 0) + weight / (_FUSION_DAMPING + place)
-    related_hits = wide.hits
+    for place, number in enumerate(plain.numbers):
+        weight = 1 if plain.is_approximate(number) else 2  # The user's own words count double.
+        scores[number] = weight / (_FUSION_DAMPING + place)
+    for place, number in enumerate(wide.numbers):
+        scores[number] = scores.get(number, 0) + 1 / (_FUSION_DAMPING + place)
+    related_hits, related_count = wide.hits, wide.count
     own_terms = plain.marker.terms if isinstance(plain.marker, terms.Words) else ()
     wide.numbers = sorted(scores, key=scores.__getitem__, reverse=True)
     wide.hits = lambda number: chain(plain.hits(number), related_hits(number))
     wide.marker = terms.Words([*own_terms, *(each.term for each in postings)])
-    wide.match_count += plain.match_count
-    wide.count_is_exact &= plain.count_is_exact
+    wide.count = lambda: (plain.count()[0] + related_count()[0], False)
     wide.headless_hidden = max(wide.headless_hidden, plain.headless_hidden)
-    wide.approximation = plain.approximation
+    wide.corrections = plain.corrections
+    wide.missing = lambda number: [] if number in sessions else plain.missing(number)
     return wide

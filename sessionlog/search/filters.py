@@ -62,6 +62,11 @@ class Filters:
         self.headless = headless
 
     @property
+    def key(self) -> str:
+        """The same for filters that are the same."""
+        return repr([getattr(self, name) for name in self.__slots__])
+
+    @property
     def fields(self) -> set[int]:
         return {field for field, role in schema.ROLES.items() if role in self.speakers}
 

@@ -10,7 +10,7 @@ from sessionlog.agents.reading import Reading, whole_text
 from sessionlog.index import schema
 from sessionlog.index.index import Message
 from sessionlog.model import Failure, Session, Source
-from sessionlog.search import filters, patterns, ranking, ripgrep
+from sessionlog.search import filters, patterns, ripgrep
 from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
 from sessionlog.search.terms import Words
 from sessionlog.system import errors, lines, workers
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 
     from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters, Row
-    from sessionlog.search.ranking import Postings
-    from sessionlog.search.terms import Marker
+    from sessionlog.search.terms import Marker, Term
 
     Cancelled = Callable[[], bool] | None
     Finds = tuple[int, list[Message]]
@@ -53,33 +52,16 @@ def scan(
     results = Results([row for row in rows if row[0] in found], chosen.headless)
     results.marker = pattern
     results.hits = lambda number: iter(found[number][1] if number in found else ())
-    results.match_count = sum(found[number][0] for number in results.numbers)
+    results.count = lambda: (sum(found[number][0] for number in results.numbers), True)
     return results
 
 
-def look_through_tools(
-    index: Index, postings: Sequence[Postings], chosen: Filters, cancelled: Cancelled
-) -> Results:
-    """Sessions that have all the words, once whole tool inputs and outputs count too."""
-    rows = filters.rows(index, chosen)
-    found: dict[int, list[Message]] = {}
-    count = 0
-    for each in sorted(postings, key=lambda each: len(each.frequency)):
-        lacking = [row for row in rows if row[0] not in each.frequency]
-        cues = list(filter(None, [patterns.cue_of(each.term.typed)]))
-        finds = dict(_finds(index, lacking, Words([each.term]), cues, (), cancelled))
-        rows = [row for row in rows if row[0] in each.frequency or row in finds]
-        for row, (matches, messages) in finds.items():
-            found.setdefault(row[0], []).extend(messages)
-            count += matches
-    results = ranking.rank(index, postings, {row[0] for row in rows}, chosen)
-    indexed_hits = results.hits
-    results.hits = lambda number: iter([*found.get(number, ()), *indexed_hits(number)])
-    results.match_count = max(results.match_count, len(results.numbers))
-    if len(postings) == 1:
-        results.match_count = count
-    results.count_is_exact = len(postings) == 1 and not results.headless_hidden
-    return results
+def finds_of(
+    index: Index, rows: Sequence[Row], term: Term, cancelled: Cancelled
+) -> dict[int, Finds]:
+    """One word, in all that these sessions hold."""
+    cues = list(filter(None, [patterns.cue_of(term.typed)]))
+    return {row[0]: finds for row, finds in _finds(index, rows, Words([term]), cues, (), cancelled)}
 
 
 def _finds(

@@ -8,10 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-# How the text is taken: as words to rank by, as it is, or as a pattern.
-WORDS, LITERAL, REGEX = "words", "literal", "regex"
-# How far a search goes. Reading the files takes far longer than asking the index.
-INDEX_ONLY, NEWEST_FILES, ALL_FILES = range(3)
+# How the text is taken: as words to rank by, as words that must all occur, as it is, as a pattern.
+WORDS, EXACT, LITERAL, REGEX = "words", "exact", "literal", "regex"
+# How far a search goes. The model and the files take far longer than the index. The last reads
+# the files only for what the index cannot answer.
+INDEX_ONLY, WITH_MEANING, NEWEST_FILES, ALL_FILES, AS_NEEDED = range(5)
 
 
 class Query:
@@ -27,7 +28,7 @@ class Query:
         filters: Filters | None = None,
         related: Sequence[str] = (),
         within: int | None = None,
-        depth: int = ALL_FILES,
+        depth: int = AS_NEEDED,
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         self.text = text
@@ -37,3 +38,16 @@ class Query:
         self.within = within  # One session, whose hits are wanted even if it lacks a word.
         self.depth = depth
         self.cancelled = cancelled  # Asked now and then while files are read.
+
+    @property
+    def is_by_words(self) -> bool:
+        return self.mode in (WORDS, EXACT)
+
+    @property
+    def may_read_files(self) -> bool:
+        return self.depth > WITH_MEANING
+
+    @property
+    def goes_by_meaning(self) -> bool:
+        """Where that is on. An embedding does not know who spoke."""
+        return self.mode == WORDS and bool(self.text.strip()) and not self.filters.speakers

@@ -1,10 +1,14 @@
-"""The ranked search, and how it gives way when no session has all the words."""
+"""The search by words: what it corrects, what it insists on, and when it reads the files."""
 
 from __future__ import annotations
 
-from sessionlog.search import filters, terms
-from sessionlog.search.query import ALL_FILES, INDEX_ONLY
-from sessionlog.search.ranking import common, postings_of, rank
+import re
+from copy import copy
+from itertools import combinations
+
+from sessionlog.search import ranking, terms
+from sessionlog.search.postings import Scope
+from sessionlog.search.query import ALL_FILES, AS_NEEDED, EXACT
 from sessionlog.search.results import Results
 
 TYPE_CHECKING = False
@@ -12,90 +16,138 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sessionlog.index.index import Index
-    from sessionlog.search.filters import Filters
+    from sessionlog.search.postings import Postings
     from sessionlog.search.query import Query
-    from sessionlog.search.ranking import Postings
 
 
 def search(index: Index, query: Query) -> Results:
-    wanted = terms.parse(query.text)
-    if query.depth == INDEX_ONLY:
-        return _from_the_index(index, wanted, query)
-    return _ranked(index, wanted, query, reads_files=not query.filters.speakers)
-
-
-def _from_the_index(index: Index, wanted: Sequence[terms.Term], query: Query) -> Results:
-    """It knows nothing of mere punctuation, nor of most that tools printed."""
-    indexed = [term for term in wanted if term.words]
-    results = _ranked(index, indexed, query, reads_files=False)
-    results.stands_in = len(indexed) < len(wanted)
-    is_in_doubt = not results or results.approximation
-    if results.stands_in or (is_in_doubt and not query.filters.speakers):
-        results.next_depth = ALL_FILES
+    scope, wanted = Scope.of(index, query.filters), terms.parse(query.text)
+    # The index knows nothing of mere punctuation, and reading all of it is too slow for a key.
+    usable = [term for term in wanted if term.words or query.may_read_files]
+    postings = [scope.postings(term) for term in usable]
+    if not postings:
+        results = Results(scope.rows, query.filters.headless)
+    elif query.mode == EXACT:
+        results = _with_every_word(scope, postings, query)
+    else:
+        results = _with_most_words(scope, postings, query)
+    if len(usable) < len(wanted):
+        results.stands_in, results.next_depth = True, ALL_FILES
     return results
-
-
-def _ranked(index: Index, wanted: Sequence[terms.Term], query: Query, reads_files: bool) -> Results:
-    chosen = query.filters
-    if not wanted:
-        return Results(filters.rows(index, chosen), chosen.headless)
-    postings = [postings_of(index, term, chosen.fields) for term in wanted]
-    results = rank(index, postings, common(postings), chosen)
-    if not results and reads_files:
-        from sessionlog.search.grep import look_through_tools
-
-        results = look_through_tools(index, postings, chosen, query.cancelled)
-    return results or _relaxed(index, postings, chosen) or results
 
 
 def within(index: Index, query: Query, number: int) -> Results | None:
     """The hits in one session, if the index has any."""
-    postings = [postings_of(index, term, ()) for term in terms.parse(query.text)]
-    if any(number in each.frequency for each in postings):
-        return rank(index, postings, [number], query.filters)
+    chosen = copy(query.filters)
+    chosen.speakers = ()
+    scope = Scope.of(index, chosen)
+    postings = [scope.postings(term) for term in terms.parse(query.text)]
+    if any(number in each.scores for each in postings):
+        return ranking.rank(scope, postings, [number])
     return None
 
 
-def _relaxed(index: Index, postings: Sequence[Postings], chosen: Filters) -> Results | None:
+def _with_every_word(scope: Scope, postings: list[Postings], query: Query) -> Results:
+    is_answered = ranking.with_all(postings) or query.filters.speakers
+    if query.may_read_files and not is_answered:
+        postings = _with_tool_output(scope, postings, postings, query)
+    results = ranking.rank(scope, postings, ranking.with_all(postings))
+    if not (is_answered or query.may_read_files):
+        results.next_depth = ALL_FILES
+    return results
+
+
+def _with_most_words(scope: Scope, typed: list[Postings], query: Query) -> Results:
+    is_sentence = len(typed) >= terms.SENTENCE_FROM
+    if is_sentence:
+        typed = [part for each in typed for part in _in_parts(scope, each)]
+    postings = [_corrected(scope, each, boldly=not is_sentence) for each in typed]
+    sought = [] if query.filters.speakers else _maybe_printed(typed)
+    if sought and _reads_files(scope, postings, sought, query):
+        typed = _with_tool_output(scope, typed, sought, query)
+        uncorrected = [t if t.scores else p for t, p in zip(typed, postings, strict=True)]
+        if ranking.with_all(uncorrected) or not ranking.with_all(postings):
+            postings = uncorrected
+        sought = []
+    required = [
+        each
+        for each in postings
+        if each.term.quoted or each.term.is_id or (each.term.is_strict and not is_sentence)
+    ]
+    results = ranking.rank(scope, postings, ranking.with_most(scope, postings, required))
+    results.eligible = ranking.with_all(required) if required else scope.norms
+    results.corrections = ", ".join(
+        f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
+        for old, new in zip(typed, postings, strict=True)
+        if new.term is not old.term
+    )
+    results.unread = [each.term.typed for each in sought if not each.scores]
+    if sought and not query.may_read_files:
+        results.next_depth = ALL_FILES
+    return results
+
+
+def _in_parts(scope: Scope, postings: Postings) -> list[Postings]:
+    """In a sentence, `either/or` that no session has is taken for prose."""
+    term = postings.term
+    if (
+        postings.passages
+        or term.quoted
+        or not re.fullmatch(r"[A-Za-z][a-z]*([-/(][a-z]+\)?)+", term.typed)
+    ):
+        return [postings]
+    return [scope.postings(terms.Term(word)) for word in term.words]
+
+
+def _corrected(scope: Scope, postings: Postings, boldly: bool) -> Postings:
+    """A word that any session has stands as it is, however rare."""
+    if postings.passages:
+        return postings
     from sessionlog.search import spelling
 
-    # A word that occurs nowhere may be simply wrong, so a title with all the others stays in.
-    sure = [each for each in postings if each.frequency]
-    titled = set.intersection(*(each.titled() for each in sure)) if len(sure) > 1 else set()
+    term = spelling.corrected(scope.index, postings.term, boldly)
+    respelt = scope.postings(term) if term else postings
+    return respelt if respelt.scores else postings
 
-    def attempt(using: Sequence[Postings], sessions: set[int], how: str) -> Results:
-        results = rank(index, using, sessions, chosen)
-        results.approximation = how
-        return results
 
-    def corrected(each: Postings) -> Postings:
-        term = spelling.corrected(index.db, each.term)
-        return postings_of(index, term, chosen.fields) if term else each
+def _maybe_printed(typed: Sequence[Postings]) -> Sequence[Postings]:
+    """The terms that are worth looking for in what tools were given and printed."""
+    if len(typed) < terms.SENTENCE_FROM:
+        return () if ranking.with_all(typed) else typed
+    return [each for each in typed if not each.scores]
 
-    def respelt(using: list[Postings]) -> Results | None:
-        changes = [
-            f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
-            for old, new in zip(postings, using, strict=True)
-            if new is not old
-        ]
-        if not changes:
-            return None
-        found = common(using)
-        return attempt(using, found | titled if found else found, "read " + ", ".join(changes))
 
-    # Words that occur nowhere are the likely typos. Failing that, any may be one.
-    likely = [each if each.frequency else corrected(each) for each in postings]
-    if results := respelt(likely):
-        return results
-    pairs = zip(postings, likely, strict=True)
-    if results := respelt([corrected(old) if old.frequency else new for old, new in pairs]):
-        return results
-    kept = [each for each in likely if each.frequency]
-    if kept and len(kept) < len(likely) and 2 * len(kept) >= len(likely):
-        dropped = ", ".join(each.term.typed for each in likely if not each.frequency)
-        if results := attempt(kept, common(kept), f"left out {dropped}"):
-            return results
-    if len(kept) == len(likely) > 1:
-        but_one = (common(kept[:nth] + kept[nth + 1 :]) for nth in range(len(kept)))
-        return attempt(kept, set[int]().union(*but_one), "left out one word")
-    return None
+def _reads_files(
+    scope: Scope, postings: Sequence[Postings], sought: Sequence[Postings], query: Query
+) -> bool:
+    """`postings` are the terms as corrected."""
+    if query.depth != AS_NEEDED:
+        return query.depth == ALL_FILES
+    if any(each.term.is_code and not each.scores for each in postings):
+        return True
+    if len(postings) >= terms.SENTENCE_FROM:
+        return False
+    most = len(postings) // 2 + 1
+    if not any(ranking.with_all(some) for some in combinations(postings, most)):
+        return True
+    from sessionlog.search import recent
+
+    return recent.holds(scope, [each.term for each in sought if not each.scores])
+
+
+def _with_tool_output(
+    scope: Scope, postings: Sequence[Postings], sought: Sequence[Postings], query: Query
+) -> list[Postings]:
+    """Each term is looked for only in the sessions that have the rarer ones."""
+    from sessionlog.search import grep
+
+    rows, wider = scope.rows, {}
+    for each in sorted(sought, key=lambda each: len(each.scores)):
+        lacking = [row for row in rows if row[0] not in each.scores]
+        printed = grep.finds_of(scope.index, lacking, each.term, query.cancelled)
+        wider[each] = each.with_printed(printed)
+        if wider[each].scores:
+            rows = [row for row in rows if row[0] in wider[each].scores]
+        elif len(postings) < terms.SENTENCE_FROM:
+            break
+    return [wider.get(each, each) for each in postings]

@@ -7,7 +7,7 @@ from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Container, Iterator, Sequence
 
     from sessionlog.search.filters import Row
     from sessionlog.search.terms import Marker
@@ -23,9 +23,13 @@ class Results:
         self.numbers = [row[0] for row in rows if with_headless or not row[2]]
         self.headless_hidden = len(rows) - len(self.numbers)
         self.marker: Marker | None = None
-        self.approximation = ""  # How the query was relaxed.
-        self.match_count = 0
-        self.count_is_exact = True
+        self.corrections = ""  # Which words were read as which.
+        self.unread: list[str] = []  # Words that only tool output could hold, which was not read.
+        self.missing: Callable[[int], list[str]] = lambda _: []  # The words that a session lacks.
+        self.count: Callable[[], tuple[int, bool]] = lambda: (0, True)  # Matches; whether exactly.
+        self.scores: dict[int, float] = {}
+        self.eligible: Container[int] = ()  # Those that have what the query insists on.
+        self.only_adds = False  # To results that are on the screen, whose first rows can stay.
         # The depth of a search that could say more, and whether these rows only stand in for its.
         self.next_depth: int | None = None
         self.stands_in = False
@@ -33,6 +37,9 @@ class Results:
 
     def __bool__(self) -> bool:
         return bool(self.numbers or self.headless_hidden)
+
+    def is_approximate(self, number: int) -> bool:
+        return bool(self.corrections or self.missing(number))
 
     def matches(self, number: int, most: int = MATCHES_SHOWN) -> list[Message]:
         """A few hits of one session, each cut down to a line."""

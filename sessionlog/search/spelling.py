@@ -9,30 +9,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from sessionlog.index.index import Index
+
 _SHORTEST, _LONGEST = 3, 30
 _TWO_SLIPS_FROM = 7  # Letters.
 _MOST_GUESSES = 4
 
 
-def corrected(db: sqlite3.Connection, term: Term) -> Term | None:
-    word = term.text
-    if term.quoted or term.literal or not _SHORTEST <= len(word) <= _LONGEST:
+def corrected(index: Index, term: Term, boldly: bool) -> Term | None:
+    """`boldly` also tries two slips, against the words of titles."""
+    word, db = term.text, index.db
+    if term.is_strict or term.literal or not _SHORTEST <= len(word) <= _LONGEST:
         return None
-    if not all(map(analyse.is_letter, word)):
+    if not word.isalpha():  # Another number is another thing.
         return None
-    counts = {}
-    for guess in _one_slip_from(word):
-        for (count,) in db.execute("SELECT doc FROM vocabulary WHERE term = ?", (guess,)):
-            counts[guess] = count
+    slips = _one_slip_from(word)
+    query = f"SELECT term, doc FROM vocabulary WHERE term IN ({','.join('?' * len(slips))})"
+    counts = dict(db.execute(query, slips))
     guesses = sorted(counts, key=counts.__getitem__, reverse=True)
-    if word.endswith("s") and len(word) > _SHORTEST + 1:  # "certs" for "certificates"
+    if boldly and word.endswith("s") and len(word) > _SHORTEST + 1:  # "certs" for "certificates"
         stem = word[:-1]
         longer = "SELECT term FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
         guesses += [
             w for (w,) in db.execute(longer, (stem, f"{stem}{{", _MOST_GUESSES)) if w != word
         ]
-    if len(guesses) > _MOST_GUESSES or (not guesses and len(word) >= _TWO_SLIPS_FROM):
-        titled = _title_words(db)
+    if len(guesses) > _MOST_GUESSES or (boldly and not guesses and len(word) >= _TWO_SLIPS_FROM):
+        titled = index.remembered("title words", lambda: _title_words(db))
         guesses = sorted(guesses, key=lambda guess: guess not in titled) or _near(word, titled)
     return Term(term.typed, spellings=guesses[:_MOST_GUESSES]) if guesses else None
 

@@ -7,7 +7,7 @@ from sessionlog.model import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Sequence
     from typing import Protocol
 
     class Marker(Protocol):
@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 MAX_LENGTH = 2000
 _MAX_TERMS = 32
 _SHORTEST_PREFIX = 3
+SHORTEST_ID = 4
 # A query of so many words may be typed as a sentence, in which these say nothing of the session.
-_SENTENCE_FROM = 4
-_FILLER_TEXT = """a about an and did do does for from how i in is it me my of on or our session that
-the this to was we were what when where which why with"""
+SENTENCE_FROM = 4
+_FILLER_TEXT = """a about after all also an and any are as at be been but by can could did do does
+for from had has have how i if in into is it its me my now of on or our session should so than that
+the their them then there these they this those to too us was we were what when where whether which
+while who why will with would you your"""
 _FILLER = frozenset(_FILLER_TEXT.split())
 _SENTENCE_MARKS = "\"',;:?!."
+_CONTRACTIONS = ("s", "t", "d", "m", "ll", "re", "ve")
+_HEX = "0123456789abcdef"
 
 
 class Term:
@@ -41,6 +46,23 @@ class Term:
             [] if quoted or self.literal else analyse.forms(self.text)
         )
 
+    @property
+    def is_id(self) -> bool:
+        text = self.text.replace("-", "")
+        is_mixed = not (text.isalpha() or text.isdigit())
+        return len(text) >= SHORTEST_ID and is_mixed and not text.strip(_HEX)
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether it is quoted, punctuated or an id, and so meant to the letter."""
+        return self.quoted or self.is_id or not all(map(analyse.is_word_part, self.text))
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it looks more like what a tool prints than like what a person says."""
+        is_plain = self.typed.isalpha() and self.typed[1:] == self.typed[1:].lower()
+        return self.is_strict or not (is_plain and self.typed.isascii())
+
     def expression(self, completions: Callable[[str], list[str]]) -> str:
         """For FTS5. For a literal it finds too much, since the index holds no positions."""
         *before, last = self.words
@@ -49,26 +71,25 @@ class Term:
         either = " OR ".join([*endings, *(f'"{word}"' for word in self.others)])
         return " AND ".join([*(f'"{word}"' for word in before), f"({either})"])
 
-    def found_in(self, text: str, folded: str, start: int = 0) -> Iterator[tuple[int, int]]:
+    def found_in(self, text: str, folded: str) -> list[tuple[int, int]]:
+        spans = []
         for needle in (self.text, *self.others):
             whole = self.whole or needle is not self.text
-            at = folded.find(needle, start)
+            at = folded.find(needle)
             while at >= 0:
                 end = at + len(needle)
                 if _is_edge(text, at) and (not whole or _is_edge(text, end)):
-                    yield at, end
+                    spans.append((at, end))
                 at = folded.find(needle, at + 1)
-
-    def weight_in(self, text: str) -> float:
-        """How often it occurs. The mere start of a longer word counts for less."""
-        spans = self.found_in(text, analyse.fold(text))
-        return sum(1 if _is_edge(text, end) else 0.4 for _, end in spans)
+        return sorted(spans) if self.others else spans
 
 
 def _is_edge(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     before, after = text[at - 1], text[at]
+    if before == " " or after == " ":
+        return True
     hump = after.isupper() and not before.isupper()
     return hump or not (analyse.is_letter(before) and analyse.is_letter(after))
 
@@ -94,16 +115,43 @@ def parse(query: str) -> list[Term]:
     pieces = analyse.composed(checked(query)).replace("\0", " ").split('"')
     if len(pieces) % 2 == 0:  # The last quote closes nothing, so it is only punctuation.
         pieces[-2:] = [f'{pieces[-2]}"{pieces[-1]}']
-    terms = {}
+    typed: list[tuple[str, bool]] = []
     for nth, piece in enumerate(pieces):
-        quoted = nth % 2 == 1
-        texts = [" ".join(piece.split())] if quoted else piece.split()
-        for text in texts:
-            bare = text if quoted else text.rstrip(_SENTENCE_MARKS).lstrip("\"'") or text
-            if bare:
-                terms[analyse.fold(bare)] = Term(bare, quoted)
-    meaningful = {text: term for text, term in terms.items() if term.quoted or text not in _FILLER}
-    terms = meaningful if meaningful and len(terms) >= _SENTENCE_FROM else terms
+        if nth % 2 == 1:
+            typed.append((" ".join(piece.split()), True))
+        else:
+            typed += [(_bare(word), False) for word in piece.split()]
+    if len(typed) >= SENTENCE_FROM:
+        typed = _without_filler(typed) or typed
+    terms = {analyse.fold(text): Term(text, quoted) for text, quoted in typed if text}
     if len(terms) > _MAX_TERMS:
         raise Failure(f"a query can have at most {_MAX_TERMS} words. Put a long one in quotes.")
     return list(terms.values())
+
+
+def _bare(word: str) -> str:
+    return word.rstrip(_SENTENCE_MARKS).lstrip("\"'") or word
+
+
+def _without_filler(typed: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+    """In a sentence, brackets around a word and hyphens and apostrophes in it are only spelling."""
+    kept = []
+    for text, quoted in typed:
+        if quoted:
+            kept.append((text, True))
+            continue
+        text = _unwrapped(text)
+        word, _, ending = text.replace("’", "'").rpartition("'")
+        if word.isalpha() and ending in _CONTRACTIONS:
+            text = "" if ending == "t" else word
+        parts = text.split("-")
+        words = parts if all(part.isalpha() and len(part) > 1 for part in parts) else [text]
+        kept += [(word, False) for word in words if word and word.lower() not in _FILLER]
+    return kept
+
+
+def _unwrapped(word: str) -> str:
+    inner = word.lstrip("(`*").rstrip("`*")
+    if "(" not in inner:
+        inner = inner.rstrip(")")
+    return "" if inner in ("/", "-", "&", "+", "–", "—") else inner

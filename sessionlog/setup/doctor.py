@@ -17,10 +17,10 @@ from sessionlog.index import unread
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.setup import accounts, copies, environment, plan, shells, trust
+from sessionlog.setup import accounts, copies, environment, meaning, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
 from sessionlog.setup.pieces import BEGIN, IN_PLACE, Piece
-from sessionlog.system import errors, folders, fzf_program, lines, records, settings
+from sessionlog.system import errors, folders, fzf_program, lines, model_folder, records, settings
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import compact, counted
 
@@ -48,6 +48,7 @@ def examine() -> list[Finding]:
         *_tools(),
         _trial(),
         *_stores(library),
+        *_meaning(library),
         *_archive(library),
         *_errors(),
     ]
@@ -181,6 +182,12 @@ def _formats(library: Library) -> Iterator[Finding]:
             kinds = ", ".join(f"{one_line(kind)} ({count})" for kind, count in commonest)
             count = counted(found.kinds.total(), "record")
             yield NOTE, f"{name}: passed over {count} of an unknown kind or shape: {kinds}."
+
+
+def _meaning(library: Library) -> Iterator[Finding]:
+    if model_folder.is_wanted():
+        why = meaning.objection(library.settings)
+        yield (FAULT, f"{why}.") if why else (OK, "the model for search by meaning")
 
 
 def _archive(library: Library) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from sessionlog.model import Failure
-from sessionlog.system import atomic, folders, lines
+from sessionlog.system import atomic, folders, lines, model_folder
 
 _PREFIX = "env-"
 _OPTIONAL = "iterfzf"  # It has no wheel for musl or the BSDs, and its source downloads fzf.
@@ -98,7 +98,7 @@ def existing() -> list[str]:
     return [folders.data(n) for n in folders.names(folders.data()) if n.startswith(_PREFIX)]
 
 
-def build() -> list[str]:
+def build(with_meaning: bool = False) -> list[str]:
     """Make a new one on this Python, within `changing`, and return its `command`."""
     import venv
 
@@ -107,7 +107,10 @@ def build() -> list[str]:
     python = os.path.join(top, "bin", "python")
     libraries = sysconfig.get_path("purelib", "venv", {"base": top})
     with open(_project_file(), "rb") as file:
-        wanted = tomllib.load(file)["project"]["dependencies"]
+        project = tomllib.load(file)["project"]
+    wanted = project["dependencies"]
+    if with_meaning or model_folder.is_wanted():
+        wanted += project["optional-dependencies"]["meaning"]
     optional = [each for each in wanted if each.startswith(_OPTIONAL)]
     needed = [each for each in wanted if each not in optional]
     pip = _pip_for(python)

@@ -9,7 +9,7 @@ from sessionlog.agents import AGENTS
 from sessionlog.sessions.library import Library
 from sessionlog.setup import environment, plan
 from sessionlog.setup.installer import Change, Installer
-from sessionlog.system import folders, settings
+from sessionlog.system import atomic, folders, model_folder, settings
 
 
 def remove_pieces(installer: Installer) -> list[Change]:
@@ -31,8 +31,10 @@ def remove_folders(purge: bool, dry_run: bool) -> list[str]:
         ours = [folders.data(), folders.config()]
     else:
         ours = [*environment.existing(), folders.data("repair"), folders.data("bin")]
+        ours.append(model_folder.downloaded())
     doomed = [folder for folder in dict.fromkeys([folders.cache(), *ours]) if os.path.isdir(folder)]
     if not dry_run:
+        atomic.remove(model_folder.marker())
         for folder in doomed:
             if os.path.islink(folder):
                 os.unlink(folder)

@@ -16,6 +16,7 @@ class Settings:
         self.leave_alone: list[str] = []
         self.ignore: list[str] = []
         self.roots: dict[str, list[str]] = {}
+        self.meaning_model = ""
 
     def leaves_alone(self, folder: str) -> bool:
         return any(identity.lies_in(folder, top) for top in self.leave_alone)
@@ -74,10 +75,12 @@ def _set(settings: Settings, key: str, value: object) -> None:
         if not isinstance(value, dict):
             raise ValueError("roots must be a table of agents")
         settings.roots = {agent: _folders(f"roots.{agent}", value[agent]) for agent in value}
+    elif key == "meaning_model":
+        if not (isinstance(value, str) and value.startswith(("/", "~"))):
+            raise ValueError("meaning_model must be a folder that starts with / or ~")
+        settings.meaning_model = os.path.expanduser(value)
     else:
-        raise ValueError(
-            f"{key!r} is not one of archive, ignore, leave_alone, roots and trash_days"
-        )
+        raise ValueError(f"{key!r} is not one of {', '.join(sorted(vars(settings)))}")
 
 
 def _strings(key: str, value: object) -> list[str]:

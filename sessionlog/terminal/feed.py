@@ -11,7 +11,7 @@ from sessionlog import search
 from sessionlog.actions.live_search import LiveSearch
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
-from sessionlog.search.query import LITERAL, REGEX, WORDS, Query
+from sessionlog.search.query import EXACT, LITERAL, REGEX, WITH_MEANING, WORDS, Query
 from sessionlog.search.results import Results
 from sessionlog.sessions.library import Library
 from sessionlog.system import errors
@@ -38,6 +38,7 @@ class Found:
         self.status = status  # What follows the count.
         self.has_hits = False
         self.settled = True  # False while the files are read, which may change the rows.
+        self.only_adds = False  # To the same query's rows, of which those above the cursor stay.
         self.fits = True  # False for rows that only stand in until then.
 
 
@@ -46,14 +47,14 @@ class Feed:
 
     def __init__(self, library: Library, first: Query, changed: Callable[[], None]) -> None:
         self.filters = first.filters
-        self.mode = SEARCH if first.mode == WORDS else SCAN
+        self.mode = SEARCH if first.is_by_words else SCAN
         self._first = first
         self._search = LiveSearch(library, changed)
         self._preparer = threading.Thread(target=self._lay_out_ahead, daemon=True)
         self._results: Results | None = None
         self._version = self._search.version  # That these two are of:
         self._total: int | None = None
-        self._rows: dict[tuple[int, int], str] = {}
+        self._rows: dict[tuple[object, ...], str] = {}
 
     @property
     def mode_name(self) -> str:
@@ -107,18 +108,21 @@ class Feed:
             return Found([], f"· {errors.describe(error)}")
         self._results = results
         found = Found(results.numbers, " · ".join(self._status(results, total)))
-        found.has_hits, found.settled = results.marker is not None, results.next_depth is None
+        found.has_hits, found.only_adds = results.marker is not None, results.only_adds
+        found.settled = results.next_depth in (None, WITH_MEANING)
         found.fits = not results.stands_in
         return found
 
     def _status(self, results: Results, total: int) -> Iterator[str]:
         yield f"of {total}"
-        if results.approximation:
-            yield f"approximate: {results.approximation}"
+        if results.corrections:
+            yield f"approximate: read {results.corrections}"
         if results.marker and results.headless_hidden:
             yield f"+{results.headless_hidden} with --all"
-        if results.next_depth is not None:
+        if results.next_depth not in (None, WITH_MEANING):
             yield "scanning"
+        if (percent := self._search.embedder.percent) is not None:
+            yield f"embedding {percent}%"
         if self._search.refresher.is_running:
             percent = self._search.refresher.percent
             yield "indexing" if percent is None else f"indexing {percent}%"
@@ -130,11 +134,14 @@ class Feed:
         self._drop_outdated()
         known, width = self._rows, (colours.columns() or 80) - 3
         style = colours.Style(on_terminal=True)
+        lines = []
         for number in numbers:
-            if (number, width) not in known:
+            missing = self._results.missing(number) if self._results is not None else []
+            if (key := (number, width, *missing)) not in known:
                 session = self.session(number)
-                known[number, width] = rows.row(session, style, width) if session else ""
-        return [known[number, width] for number in numbers]
+                known[key] = rows.row(session, style, width, missing=missing) if session else ""
+            lines.append(known[key])
+        return lines
 
     def _count_all(self) -> int:
         self._drop_outdated()
@@ -160,4 +167,5 @@ class Feed:
         if self.mode == SCAN:
             return Query(text, mode=REGEX if self._first.mode == REGEX else LITERAL, filters=chosen)
         related = self._first.related if text == self._first.text else ()
-        return Query(text, filters=chosen, related=related)
+        mode = EXACT if self._first.mode == EXACT else WORDS
+        return Query(text, mode=mode, filters=chosen, related=related)

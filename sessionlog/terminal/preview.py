@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.system import folders
+from sessionlog.terminal import rows
 from sessionlog.terminal import style as colours
 from sessionlog.text.cleaning import one_line, printable
 from sessionlog.text.columns import fit
@@ -55,6 +56,8 @@ def body(
 ) -> Iterator[str]:
     """Hits come first, so that the preview opens on them wherever they are in the session."""
     marker = results.marker if results is not None else None
+    if results is not None and (missing := results.missing(number)):
+        yield style(rows.without(missing), colours.RED)
     if results is not None and (matches := results.matches(number)):
         yield style("── Matches ──", colours.DIM)
         for match in matches:

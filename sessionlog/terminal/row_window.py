@@ -51,6 +51,8 @@ class RowWindow:
     def refresh(self, query: str) -> None:
         """Search again. A cursor that the user moved stays on its session."""
         before, self.found = self.found, self._feed.find(query)
+        if self.found.only_adds and self._sent:
+            self.found.numbers = _keeping(before.numbers[: self._cursor], self.found.numbers)
         numbers, actions = self.found.numbers, []
         # The preview opens on the hits where there are any, and else where the user stopped.
         if before.has_hits != self.found.has_hits:
@@ -144,6 +146,10 @@ class RowWindow:
     def _label(self, count: int) -> str:
         """This must be the last action: all after its colon is text, whatever that holds."""
         return f"change-input-label: {count} {one_line(self.found.status, _LONGEST_STATUS)} "
+
+
+def _keeping(first: Sequence[int], numbers: Sequence[int]) -> list[int]:
+    return list(dict.fromkeys([*first, *numbers]))
 
 
 def number_in(key: str) -> int:

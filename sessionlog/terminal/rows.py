@@ -8,6 +8,7 @@ from itertools import pairwise
 from sessionlog.agents.ids import starts_with_time
 from sessionlog.sessions import commands, describing
 from sessionlog.terminal import style as colours
+from sessionlog.text.cleaning import one_line
 from sessionlog.text.columns import fit, width
 from sessionlog.text.wording import age, clock, compact, counted
 
@@ -54,7 +55,13 @@ def _title(session: Session, style: Style, room: int | None) -> str:
     return marks + (title if room is None else fit(title, max(12, room - used)).rstrip())
 
 
-def row(session: Session, style: Style, columns: int | None, id: str = "") -> str:
+def without(missing: Sequence[str]) -> str:
+    return one_line(f"without {', '.join(missing)}") if missing else ""
+
+
+def row(
+    session: Session, style: Style, columns: int | None, id: str = "", missing: Sequence[str] = ()
+) -> str:
     room = columns or 200
     cells = [
         (age(session.updated).rjust(4), colours.DIM),
@@ -69,6 +76,8 @@ def row(session: Session, style: Style, columns: int | None, id: str = "") -> st
     cells.append((fit(describing.project(session.cwd), 14 if room < 110 else 20), colours.CYAN))
     if room >= _ROOM_FOR_BRANCH:
         cells.append((fit(session.branch or "", 14 if room < 140 else 22), colours.YELLOW))
+    if missing:
+        cells.append((f"[{fit(without(missing), room // 5).rstrip()}]", colours.RED))
     used = sum(width(text) + 1 for text, _ in cells)
     title = _title(session, style, columns and columns - used)
     return " ".join([*(style(text, colour) for text, colour in cells), title])
@@ -102,8 +111,9 @@ def numbered(sessions: Sequence[Session], style: Style, columns: int | None) -> 
 
 
 def summary(results: Results) -> str:
-    matches = counted(results.match_count, "match", "matches")
-    at_least = "" if results.count_is_exact else "At least "
+    count, is_exact = results.count()
+    matches = counted(count, "match", "matches")
+    at_least = "" if is_exact else "At least "
     return f"{at_least}{matches} in {counted(len(results.numbers), 'session')}"
 
 
@@ -111,6 +121,7 @@ def found(
     session: Session,
     id: str,
     matches: Sequence[Message],
+    missing: Sequence[str],
     marker: Marker | None,
     style: Style,
     columns: int | None,
@@ -127,6 +138,7 @@ def found(
         counted(session.messages, "message"),
         style(session.branch or "", colours.YELLOW),
         style(id.rstrip(), colours.DIM),
+        style(without(missing), colours.RED),
     )
     yield "  " + " · ".join(filter(None, details))
     for match in matches:

@@ -12,7 +12,7 @@ from sessionlog.agents import AGENTS
 from sessionlog.index.index import Index
 from sessionlog.model import Json
 from sessionlog.search import filters
-from sessionlog.search.query import LITERAL, REGEX, WORDS, Query
+from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import Results
 from sessionlog.sessions import running
 from sessionlog.text.cleaning import around, is_number
@@ -21,7 +21,7 @@ from sessionlog.web.views import templates
 routes = Blueprint("list", __name__)
 
 _ROWS_AT_ONCE = 100
-_MODES = {"grep": LITERAL, "regex": REGEX}
+_MODES = {"exact": EXACT, "grep": LITERAL, "regex": REGEX}
 _finder = Finder(patience=0.7)
 
 
@@ -65,11 +65,16 @@ def _rows(index: Index, results: Results, start: int) -> Json:
 
     end = start + _ROWS_AT_ONCE
     rows = [
-        (session, results.matches(number), urlencode(results.link_to_hit(number)))
+        (
+            session,
+            results.matches(number),
+            results.missing(number),
+            urlencode(results.link_to_hit(number)),
+        )
         for number in results.numbers[start:end]
         if (session := index.session(number))
     ]
-    running.add_pids(index.library, [session for session, _, _ in rows])
+    running.add_pids(index.library, [session for session, *_ in rows])
     return {
         "rows": templates.get_template("rows.html").render(rows=rows, marked=marked),
         "summary": templates.get_template("summary.html").render(

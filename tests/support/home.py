@@ -22,11 +22,11 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Root ignores file permissions unless it gives up the right to.
 DROP_OVERRIDE = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
 UNPRIVILEGED = DROP_OVERRIDE * (os.getuid() == 0)
-# How pip reaches its index on this machine. Only what installs packages is given these.
+# How this machine reaches packages and models. Only what installs them is given these.
 NETWORK = {
     name: value
     for name, value in os.environ.items()
-    if name.startswith(("PIP_", "SSL_CERT_")) or name.lower().endswith("_proxy")
+    if name.startswith(("PIP_", "SSL_CERT_", "HF_HUB_")) or name.lower().endswith("_proxy")
 }
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from sessionlog import search
+from sessionlog.actions import upkeep
 from sessionlog.cli import output, setup_report, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
-from sessionlog.setup import install
+from sessionlog.index.index import Index
+from sessionlog.setup import install, meaning
 from sessionlog.setup.installer import Installer
 from sessionlog.text.wording import counted
 
@@ -13,6 +16,8 @@ EXAMPLE = "--dry-run"
 OPTIONS = (
     syntax.DRY_RUN,
     Option("--skill", help="add the skill with which Claude Code finds sessions"),
+    Option("--meaning", help="search by meaning too, with a model of 23 MB that runs here"),
+    Option("--no-meaning", help="stop that, and delete the model and the embeddings"),
     Option("--opencode-plugin", help="add the plugin to opencode 1.x too"),
     Option("--force", help="replace another program's `ccs` or `resume`, keeping a backup"),
 )
@@ -24,6 +29,10 @@ Open a new terminal, then:
 
 
 def run(options: Options) -> int:
+    if options.meaning and options.no_meaning:
+        raise syntax.WrongUsage(
+            "sessionlog install", "--meaning and --no-meaning do not go together"
+        )
     report = install.install(
         Installer(options.dry_run, options.force),
         completions={} if options.dry_run else options.completions(),
@@ -42,7 +51,26 @@ def run(options: Options) -> int:
     output.print_lines(setup_report.described(made, options.dry_run))
     if not made:
         print("  nothing: all is up to date")
+    if not options.dry_run:
+        _set_meaning(options)
+    elif options.meaning:
+        print("Search by meaning would be turned on.")
     return 1 if refused else 0
+
+
+def _set_meaning(options: Options) -> None:
+    """Last, so that all else is in place if the download fails or the wait is cut short."""
+    if options.no_meaning:
+        meaning.turn_off()
+        print("Search by meaning is off.")
+    elif options.meaning:
+        library = upkeep.open_library()
+        meaning.turn_on(library.settings)
+        print(
+            "Search by meaning is on. After Ctrl-C, the next search goes on embedding.", flush=True
+        )
+        output.embedding_bar(search.prepare(Index(library)))
+        output.report(library)
 
 
 def _census(report: install.Report) -> str:

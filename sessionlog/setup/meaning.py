@@ -1,0 +1,60 @@
+"""Turning search by meaning on, with its model, and off."""
+
+from __future__ import annotations
+
+import os
+from importlib.util import find_spec
+
+from sessionlog.index import embeddings
+from sessionlog.model import Failure
+from sessionlog.search import embedding
+from sessionlog.system import atomic, copying, errors, folders, model_folder
+from sessionlog.system.settings import Settings
+
+_LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+
+
+def turn_on(settings: Settings) -> None:
+    if not all(map(find_spec, _LIBRARIES)):
+        raise Failure(
+            "search by meaning needs its libraries. Run `python3 install.py --meaning` in a "
+            "clone, or install `sessionlog[meaning]`."
+        )
+    if not settings.meaning_model and objection(settings):
+        _download()
+    if why := objection(settings):
+        raise Failure(f"{why}.")
+    folders.make_private(folders.data())
+    atomic.write(model_folder.marker(), [b""])
+
+
+def objection(settings: Settings) -> str:
+    try:
+        embedding.encoder(settings)
+    except Failure as failure:
+        return str(failure)
+    return ""
+
+
+def _download() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_VERBOSITY"] = "error"
+    from huggingface_hub import hf_hub_download
+
+    folder = model_folder.downloaded()
+    copying.remove_tree(folder)
+    folders.make_private(folder)
+    try:
+        for name in (model_folder.TOKENIZER, model_folder.WEIGHTS):
+            os.chmod(hf_hub_download(model_folder.NAME, name, local_dir=folder, token=False), 0o600)
+    except Exception as error:  # The hub's client lets through whatever its transport raises.
+        raise Failure(
+            f"cannot download {model_folder.NAME}: {errors.describe(error)}\n"
+            "Try again, or name a folder that holds it as `meaning_model` in the settings."
+        ) from error
+
+
+def turn_off() -> None:
+    atomic.remove(model_folder.marker())
+    copying.remove_tree(model_folder.downloaded())
+    embeddings.delete()
