@@ -85,7 +85,8 @@ class LiveSearch:
         self._pids = {session.key: session.pid for session in sessions if session.pid}
         if self._pids:
             self._changed()
-        self.embedder.start(self._library)
+        if not self.is_stopping:
+            self.embedder.start(self._library)
         return numbers
 
     def find(self, query: Query) -> Results:

@@ -69,6 +69,11 @@ class Index:
             del self._memory[next(iter(self._memory))]
         return value
 
+    def is_whole(self) -> bool:
+        """False while it is being built, and after a build that was cut short."""
+        query = "SELECT count(*) > 0 AND min(digest) >= 0 FROM shelves"
+        return bool(self.db.execute(query).fetchone()[0])
+
     def number_of(self, session: Session) -> int:
         query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"
         return int((self.db.execute(query, session.key).fetchone() or (0,))[0])

@@ -93,7 +93,8 @@ def catch_up(index: Index) -> Generator[tuple[int, int]]:
         wanted = stamps(index, model)
         with stored() as db:
             known = {(a, id): s for a, id, s in db.execute("SELECT agent, id, stamp FROM sessions")}
-        embeddings.erase(known.keys() - wanted.keys())
+        if index.is_whole():
+            embeddings.erase(known.keys() - wanted.keys())
         due = [(key, n, stamp) for key, (n, stamp) in wanted.items() if known.get(key) != stamp]
         for done, (key, number, stamp) in enumerate(due):
             yield done, len(due)

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
+from math import inf
+from typing import TYPE_CHECKING
 
 from sessionlog.index.index import Index, Message
 from sessionlog.search import embedding
 from sessionlog.search.postings import Scope
-from sessionlog.search.query import WITH_MEANING, Query
+from sessionlog.search.query import Query
 from sessionlog.search.results import Results, snippet
 
-_WORTH = 2.0  # Of a similarity of 1, where the best score by words is 1.
+if TYPE_CHECKING:
+    from sessionlog.system.encoder import Nearness
+
+_WORTH = 4.0  # Of a similarity of 1, where the best score by words is 1.
 _NEAR = 0.35  # The similarity at which a session needs none of the words,
 _MOST_ADDED = 10  # and how many such are added.
 
@@ -19,11 +24,9 @@ _MOST_ADDED = 10  # and how many such are added.
 def fuse(index: Index, query: Query, results: Results) -> None:
     with embedding.optional(index):
         _fuse(index, query, results, _nearest(index, query.text))
-    results.only_adds = query.depth == WITH_MEANING
 
 
-def _nearest(index: Index, text: str) -> dict[int, tuple[float, int]]:
-    """For each session, the greatest similarity, and which of its texts has that."""
+def _nearest(index: Index, text: str) -> dict[int, Nearness]:
     model = embedding.encoder(index.library.settings)
     listed, asked = embedding.stamps(index, model), model.vector(text)
     found = {}
@@ -33,32 +36,41 @@ def _nearest(index: Index, text: str) -> dict[int, tuple[float, int]]:
         ):
             number, current = listed.get((agent, id), (0, None))
             if stamp == current:
-                found[number] = model.nearest(asked, vectors)
+                found[number] = model.nearness(asked, vectors)
     return found
 
 
-def _fuse(index: Index, query: Query, results: Results, near: dict[int, tuple[float, int]]) -> None:
+def _fuse(index: Index, query: Query, results: Results, near: dict[int, Nearness]) -> None:
     scope = Scope.of(index, query.filters)
     by_words, word_hits = set(results.numbers), results.hits
     others = [
         number
         for number, _, is_headless, _ in scope.rows
-        if number in near and near[number][0] >= _NEAR and number in results.eligible
+        if number in near and near[number].best >= _NEAR and number in results.eligible
         if number not in by_words and (query.filters.headless or not is_headless)
     ]
-    others.sort(key=lambda number: near[number][0], reverse=True)
+    others.sort(key=lambda number: near[number].mean, reverse=True)
     best = max(results.scores.values(), default=0) or 1
     # One that is not embedded yet is taken to be as near as the others are on average.
-    known = [near[number][0] for number in by_words if number in near]
+    known = [near[number].mean for number in by_words if number in near]
     usual = sum(known) / len(known) if known else 0
 
     def score(number: int) -> float:
-        return results.scores.get(number, 0) / best + _WORTH * near.get(number, (usual, 0))[0]
+        similarity = near[number].mean if number in near else usual
+        return results.scores.get(number, 0) / best + _WORTH * similarity
 
     def nearest_message(number: int) -> Iterator[Message]:
         if number in near and number not in by_words:
-            nth = max(0, near[number][1] - 1)  # The title, which the row shows, is the first text.
+            nth = max(
+                0, near[number].nearest - 1
+            )  # The title, which the row shows, is the first text.
             yield from (snippet(m, 0) for m in embedding.messages(index, number)[nth : nth + 1])
 
-    results.numbers = sorted([*results.numbers, *others[:_MOST_ADDED]], key=score, reverse=True)
+    scores = {number: score(number) for number in results.numbers}
+    # What is only near comes after the best of those that have every word.
+    whole = [
+        scores[number] for number in results.numbers[:_MOST_ADDED] if not results.missing(number)
+    ]
+    scores |= {number: min(score(number), *whole, inf) for number in others[:_MOST_ADDED]}
+    results.numbers = sorted(scores, key=scores.__getitem__, reverse=True)
     results.hits = lambda number: chain(nearest_message(number), word_hits(number))

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from sessionlog.search import ranking, terms
 from sessionlog.search.postings import Scope
-from sessionlog.search.query import ALL_FILES, AS_NEEDED, EXACT
+from sessionlog.search.query import ALL_FILES, AS_NEEDED, EXACT, INDEX_ONLY
 from sessionlog.search.results import Results
 
 TYPE_CHECKING = False
@@ -76,6 +76,7 @@ def _with_most_words(scope: Scope, typed: list[Postings], query: Query) -> Resul
     ]
     results = ranking.rank(scope, postings, ranking.with_most(scope, postings, required))
     results.eligible = ranking.with_all(required) if required else scope.norms
+    results.only_adds = query.depth != INDEX_ONLY and not any(each.printed for each in postings)
     results.corrections = ", ".join(
         f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
         for old, new in zip(typed, postings, strict=True)

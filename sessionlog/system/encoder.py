@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 # Unless this is set before it loads, ONNX Runtime reports its use to its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -18,7 +19,14 @@ from sessionlog.system import lines, model_folder
 Vectors = NDArray[np.int8]
 _SCALE = 400  # A part of a unit vector is seldom over a quarter, so this fits it in a byte.
 _MOST_TOKENS = 128
+_FEW = 3  # Of many texts, one alone can be near by chance.
 _FATAL_ONLY = 4
+
+
+class Nearness(NamedTuple):
+    mean: float  # Of the cosines with the nearest few.
+    best: float
+    nearest: int
 
 
 class Encoder:
@@ -51,9 +59,9 @@ class Encoder:
         )
         return scaled
 
-    def nearest(self, vector: Vectors, stored: bytes) -> tuple[float, int]:
-        """The greatest cosine between a vector and those in a row of them, and with which."""
+    def nearness(self, vector: Vectors, stored: bytes) -> Nearness:
+        """Of a vector to a row of them."""
         others = np.frombuffer(stored, dtype=np.int8).reshape(-1, self.width)
-        products = others.astype(np.float32) @ vector.astype(np.float32)
-        best = int(products.argmax())
-        return float(products[best]) / _SCALE**2, best
+        cosines = others.astype(np.float32) @ vector.astype(np.float32) / _SCALE**2
+        few = sorted(cosines.tolist())[-_FEW:]
+        return Nearness(sum(few) / len(few), few[-1], int(cosines.argmax()))

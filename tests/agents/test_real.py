@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 from collections import Counter
 
 import pytest
@@ -13,6 +12,7 @@ from sessionlog.transcript import as_json, conversation
 from sessionlog.transcript.transcript import Transcript
 from tests.agents import tally
 from tests.agents.test_captured import copy
+from tests.benchmarks import real
 from tests.support.home import SHARED
 
 _KINDS = {"prompt": "typed", "reply": "reply", "call": "call"}
@@ -34,8 +34,7 @@ def exported(library, session):
 
 @pytest.mark.slow
 def test_each_prompt_reply_and_call_of_every_real_session_is_exported_once(home):
-    with tarfile.open(SHARED / "real-sessions/home.tar.xz") as packed:
-        packed.extractall(home.path, filter="data")
+    real.unpack(home)
     library = Library()
     sessions = {session.path: session for session in lookup.everything(library)}
     paths = list(home.path.glob(".*/**/*.jsonl"))
@@ -78,3 +77,11 @@ def test_the_shared_cases_hold_in_the_list_and_in_the_export(home, case, field, 
         assert export["session"] == session
         assert not any(event["abandoned"] for event in export["events"])
         assert all(event["result"] for event in export["events"] if event["kind"] == "call")
+
+
+@pytest.mark.slow
+def test_the_labelled_queries_find_their_sessions(home):
+    real.unpack(home)
+    places = real.places(real.ours(home), real.labelled())
+    first, top_five = real.counts(place for each in places.values() for place in each)
+    assert first >= 105 and top_five >= 150

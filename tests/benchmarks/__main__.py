@@ -7,12 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import corpus, quality
+from tests.benchmarks import corpus, quality, real
 from tests.benchmarks.speed import Speed
 from tests.benchmarks.timing import shown, size_of, timed
 from tests.support.home import CHECKOUT, NETWORK, Home
 
-PARTS = ("quality", "peers", "browser", "alone")
+PYTHON = os.path.realpath(sys.executable)
+PARTS = ("real", "quality", "peers", "browser", "alone")
 
 
 def prepare(scratch, options):
@@ -33,8 +34,15 @@ def prepare(scratch, options):
     pip = scratch / "peers/bin/pip"
     home.ok(pip, "install", "fast-resume", "agentsview", env=NETWORK, timeout=900)
     print("Peers:", ", ".join(home.ok(pip, "freeze").split()))
-    took = timed(home, os.path.realpath(sys.executable), CHECKOUT / "install.py", env=NETWORK)
+    took = timed(home, PYTHON, CHECKOUT / "install.py", env=NETWORK)
     print(f"`python install.py`: {shown(took, 's')}.", flush=True)
+
+
+def prepare_real(scratch):
+    for name, options in (("real", []), ("meaning", ["--meaning"])):
+        real.unpack(home := Home(scratch / name))
+        took = timed(home, PYTHON, CHECKOUT / "install.py", *options, env=NETWORK)
+        print(f"Real sessions, `{' '.join(['install.py', *options])}`: {shown(took, 's')}.")
 
 
 def main():
@@ -49,6 +57,9 @@ def main():
     options = parser.parse_args()
     if options.prepared:
         home = Home(options.prepared / "home")
+        if "real" in options.only and real.SESSIONS.is_dir():
+            plain, with_meaning = (Home(options.prepared / name) for name in ("real", "meaning"))
+            real.measure(plain, options.prepared / "peers/bin/fr", with_meaning)
         if "quality" in options.only:
             quality.measure(home, options.seed)
         speed = Speed(home, options.prepared, corpus.Author(options.seed))
@@ -62,6 +73,8 @@ def main():
         return 0
     with tempfile.TemporaryDirectory() as scratch:
         prepare(Path(scratch), options)
+        if "real" in options.only and real.SESSIONS.is_dir():
+            prepare_real(Path(scratch))
         # A peer reports telemetry, so the measuring has loopback only.
         isolated = [
             "unshare",

@@ -14,7 +14,7 @@ from sessionlog.sessions.library import Library
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import heading
 
-TRIES, SLOW_TRIES = 1000, 200  # A query that has to be relaxed reads the files first.
+TRIES, SLOW_TRIES = 1000, 200  # A query with a word that is not indexed can read the files.
 TWO_WORDS = "A title word and a body word"
 UNRELATED = ("banana", "giraffe", "umbrella", "volcano", "trumpet")
 

@@ -100,6 +100,8 @@ class Speed:
             "rare word": (RARE,),
             "common word": ("the",),
             "three words": ("fix auth cache",),
+            "a typo": ("postgers deadlock",),
+            "a sentence": ("where we fixed the flaky websocket retry in the cache",),
         }
         for name, query in queries.items():
             ours = partial(timed, home, "ccs", "--print", *query)

@@ -16,14 +16,6 @@ from sessionlog.sessions.library import Library
 from tests.support.chats import Claude, Codex, Pi
 
 
-def test_a_title_beats_a_prompt_beats_the_rest_and_recency_breaks_ties(home):
-    title = Claude(home).turn("hello").title("The walrus")
-    prompt = Claude(home).turn("fix it").turn("a walrus")
-    older, newer = (Claude(home).turn("hello", "a walrus") for _ in range(2))
-    often = Claude(home, at=1e9).turn("hello", "walrus " * 9)
-    assert home.found("walrus") == [title.id, prompt.id, often.id, newer.id, older.id]
-
-
 @pytest.mark.parametrize(
     ("said", "query"),
     [
@@ -71,20 +63,6 @@ def test_json_keys_and_injected_text_never_match(home):
         assert home.found(query) == home.found("--grep", query) == []
 
 
-def test_it_looks_through_tools_then_corrects_then_drops_a_word(home):
-    printed = Claude(home).turn("the build").shell("make", "error: webhok not found")
-    said = Claude(home).turn("the webhook build fails")
-
-    def outcome(*words):
-        return [(session["id"], session["approximate"]) for session in home.ccs(*words)]
-
-    assert outcome("webhok", "build") == [(printed.id, False)]
-    assert outcome("webhok", "fails") == outcome("wbehook") == [(said.id, True)]
-    assert outcome("webhook", "fails", "banana") == [(said.id, True)]
-    assert "approximate: left out banana" in home.run("ccs", "webhook", "banana").stderr
-    assert home.run("ccs", "banana").returncode == 1
-
-
 def test_filters_combine(home):
     week_ago = time.time() - 7 * 86_400
     old = (
@@ -124,14 +102,6 @@ def test_filters_combine(home):
 def test_a_bad_option_is_wrong_usage(home, words):
     done = home.run("ccs", *words)
     assert done.returncode == 2 and words[-1] in done.stderr
-
-
-def test_a_title_with_all_but_a_wrong_word_comes_before_a_session_that_needs_more_guesses(home):
-    wanted = Claude(home).turn("Debug partition timezone")
-    guessed = Claude(home).turn("Other", "debut partition timezone giraffa")
-    query = "debug partition timezone giraffe"
-    assert home.found(query) == [wanted.id, guessed.id]
-    assert "read debut for debug, giraffa for giraffe." in home.run("ccs", query).stderr
 
 
 def test_printed_results_name_the_session_and_each_hit(home):

@@ -314,10 +314,10 @@ def test_the_cursor_stays_on_its_session_when_the_index_moves_it(home, picker, c
     screen.expect(f"(?s)Retry failed.*Draft.*▌[^\n]*codex.*{chats[1].id}")
 
 
-def test_a_query_that_the_status_repeats_is_no_action_of_fzfs(picker):
+def test_a_word_that_a_row_lacks_is_shown_in_it_and_is_no_action_of_fzfs(picker):
     screen = picker(size=(160, 40))
-    screen.type("walrus a)+abort")
-    screen.expect(r"1 of 3 · approximate: left out a\)\+abort")
+    screen.type("walrus retry failed a)+abort")
+    screen.expect(r"(?s)1 of 3.*\[without a\)\+abort\] Retry failed")
 
 
 def test_shell_syntax_in_a_row_or_its_preview_is_shown_as_it_was_typed(home, picker, chats):
