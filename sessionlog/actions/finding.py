@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sqlite3
+from contextlib import suppress
+
 from sessionlog import search
 from sessionlog.actions import upkeep
 from sessionlog.index import refresher
@@ -30,8 +33,9 @@ def find(
 ) -> T:
     """What `use` makes of the results. It is called again if it meets a damaged index."""
     index = Index(library)
-    if query.text:
-        search.load()  # Instead of waiting idly for the early check.
+    if query.text:  # Instead of waiting idly for the early check. The refresher mends any fault.
+        with suppress(sqlite3.Error, OSError):
+            search.look_ahead(index, query)
     upkeep.everywhere(library)
 
     def question() -> T:

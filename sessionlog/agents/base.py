@@ -27,7 +27,8 @@ class Agent:
         resume_option: str,
         home: Home,
         layout: Layout,
-        parser: type[Parser],
+        # Gives the class. Most runs read one agent's records or none, so it is loaded late.
+        parser: Callable[[], type[Parser]],
         hooks: Hooks | None = None,
         # The shell block wraps the program, and each of its aliases that is the same file.
         wrapped: bool = True,

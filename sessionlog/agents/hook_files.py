@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from sessionlog.model import Failure
 from sessionlog.system import jsonc, records
 
@@ -57,6 +55,8 @@ class JsonEvents:
         return _written(settings, existing)
 
     def without_ours(self, existing: bytes) -> bytes:
+        import re
+
         if not re.search(OUR_HOOK, existing.decode(errors="replace")):
             return existing
         settings = _parsed(existing, comments=True)
@@ -77,6 +77,8 @@ class JsonEvents:
         return content
 
     def is_blank(self, content: bytes) -> bool:
+        import re
+
         return re.sub(rb"\s", b"", content) in (b"", b"{}", b'{"version":1}')
 
     def settings(self, path: str) -> Json:
@@ -122,6 +124,8 @@ def _written(settings: Json, like: bytes) -> bytes:
 
 
 def _holds_ours(entry: Any) -> bool:
+    import re
+
     return bool(re.search(OUR_HOOK, str(entry)))
 
 

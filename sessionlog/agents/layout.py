@@ -101,6 +101,14 @@ class Layout:
         return []
 
 
+def dashed(folder: str) -> str:
+    """With a dash for all but ASCII letters and digits. JavaScript sees some characters as two."""
+    units = (char * 2 if char > "\uffff" else char for char in folder)
+    return "".join(
+        [unit if unit.isascii() and unit.isalnum() else "-" * len(unit) for unit in units]
+    )
+
+
 def is_litter(name: str) -> bool:
     """What a Mac leaves in any folder that it shows or copies."""
     return name == ".DS_Store" or name.startswith("._")

@@ -44,7 +44,8 @@ class Reading:
         self.offset: int = saved.get("offset", 0)
         self.finished = False
         self.is_provisional = False  # Further records can change what the last ones meant.
-        self.parser = self.agent.parser(self._facts, saved.get("state", {}), full)
+        parser_class = self.agent.parser()
+        self.parser = parser_class(self._facts, saved.get("state", {}), full)
         self.parser.seen = dict.fromkeys(saved.get("seen", ()))
         self._tally = Tally(self._facts, saved.get("telling", titles.NOTHING))
         # Where the records lie that gave the titles. Only a glance notes them.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from sessionlog.model import MID_TURN, PROMPT, Event
 from sessionlog.text.cleaning import one_line
-from sessionlog.text.masking import mask
 
 LENGTH = 200
 # How much a text tells of its session.
@@ -28,6 +27,8 @@ _SHORTEST_WORD = 3
 
 def shown(text: str) -> str:
     """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
+    from sessionlog.text.masking import mask
+
     return one_line(mask(text.lstrip()[:_LOOKED_AT]), LENGTH)
 
 

@@ -6,7 +6,6 @@ here, so that a query and a passage always agree on what a word is.
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from operator import add
 
@@ -95,6 +94,7 @@ def _spaced(text: str, for_query: bool) -> str:
     """
     if text.isascii():
         return text
+    import re
 
     def in_pairs(run: re.Match[str]) -> str:
         chars = run[0]
@@ -109,6 +109,8 @@ def _spaced(text: str, for_query: bool) -> str:
 
 def indexed(text: str) -> bytes:
     """What FTS5 is given: `getUserName` also as `UserName` and `Name`."""
+    import re
+
     plain = text.encode("ascii", "replace")
     # Searching the letters' shapes is three times as quick as searching the letters.
     humps = [plain[at.start() : at.end(1)] for at in re.finditer(_HUMP, plain.translate(_SHAPES))]

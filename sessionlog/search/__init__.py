@@ -40,6 +40,15 @@ def load() -> None:
     lines.zstd()
 
 
+def look_ahead(index: Index, query: Query) -> None:
+    """Ask the index as it is. Unless a refresh then changes it, `run` has less to do."""
+    load()
+    if query.is_by_words:
+        from sessionlog.search import ranked
+
+        ranked.look_up(index, query)
+
+
 def _by_words(index: Index, query: Query) -> Results:
     from sessionlog.search import ranked
 

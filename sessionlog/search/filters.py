@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 from functools import cache
 
@@ -60,6 +59,9 @@ class Filters:
         self.until = until
         self.speakers = speakers  # "user", "assistant" or both; none means everything.
         self.headless = headless
+
+    def copy(self) -> Filters:
+        return Filters(**{name: getattr(self, name) for name in self.__slots__})
 
     @property
     def key(self) -> str:
@@ -153,6 +155,7 @@ def end_of(text: str) -> float:
 
 def moment(text: str, end_of_day: bool = False) -> float:
     """From a date, a time, `today`, `yesterday`, or an age such as `3d`."""
+    import re
     from datetime import date, datetime, timedelta
 
     text = text.strip().lower()

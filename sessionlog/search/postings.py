@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from copy import copy
 from itertools import repeat
 from math import log
 from operator import rshift
@@ -46,15 +45,16 @@ class Scope:
         self.rows = filters.rows(index, chosen)  # Newest first.
         lengths = [row[3] if row[3] > _SHORT else _SHORT for row in self.rows]
         scale = _B * len(lengths) / (sum(lengths) or 1)
-        # What each session's hits are divided by, for its length.
+        # What each session's hits are divided by, for its length. The newest is first.
         self.norms = {
             row[0]: 1 - _B + scale * length for row, length in zip(self.rows, lengths, strict=True)
         }
+        self.headless = {row[0] for row in self.rows if row[2]}
         (self.total,) = index.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
 
     @staticmethod
     def of(index: Index, chosen: Filters) -> Scope:
-        return index.remembered(chosen.key, lambda: Scope(index, copy(chosen)))
+        return index.remembered(chosen.key, lambda: Scope(index, chosen.copy()))
 
     def postings(self, term: Term) -> Postings:
         key = self.filters.key, term.typed, term.quoted, *term.others
@@ -135,6 +135,8 @@ class Postings:
 
     def with_printed(self, printed: dict[int, tuple[int, list[Message]]]) -> Postings:
         """With the sessions that have it only where the index does not reach, and their hits."""
+        from copy import copy
+
         wider = copy(self)
         wider.printed = printed
         wider.scores = {

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from copy import copy
 from itertools import combinations
 
 from sessionlog.search import ranking, terms
@@ -18,6 +16,8 @@ if TYPE_CHECKING:
     from sessionlog.index.index import Index
     from sessionlog.search.postings import Postings
     from sessionlog.search.query import Query
+
+_IN_PROSE = "abcdefghijklmnopqrstuvwxyz-/()"
 
 
 def search(index: Index, query: Query) -> Results:
@@ -36,9 +36,17 @@ def search(index: Index, query: Query) -> Results:
     return results
 
 
+def look_up(index: Index, query: Query) -> None:
+    """What the index remembers of this, the search need not ask it again."""
+    scope, wanted = Scope.of(index, query.filters), terms.parse(query.text)
+    for term in wanted:
+        if term.words:
+            _corrected(scope, scope.postings(term), boldly=len(wanted) < terms.SENTENCE_FROM)
+
+
 def within(index: Index, query: Query, number: int) -> Results | None:
     """The hits in one session, if the index has any."""
-    chosen = copy(query.filters)
+    chosen = query.filters.copy()
     chosen.speakers = ()
     scope = Scope.of(index, chosen)
     postings = [scope.postings(term) for term in terms.parse(query.text)]
@@ -91,11 +99,8 @@ def _with_most_words(scope: Scope, typed: list[Postings], query: Query) -> Resul
 def _in_parts(scope: Scope, postings: Postings) -> list[Postings]:
     """In a sentence, `either/or` that no session has is taken for prose."""
     term = postings.term
-    if (
-        postings.passages
-        or term.quoted
-        or not re.fullmatch(r"[A-Za-z][a-z]*([-/(][a-z]+\)?)+", term.typed)
-    ):
+    is_prose = term.typed[:1].isalpha() and not term.typed[1:].strip(_IN_PROSE) and term.literal
+    if postings.passages or term.quoted or not is_prose:
         return [postings]
     return [scope.postings(terms.Term(word)) for word in term.words]
 
@@ -106,7 +111,10 @@ def _corrected(scope: Scope, postings: Postings, boldly: bool) -> Postings:
         return postings
     from sessionlog.search import spelling
 
-    term = spelling.corrected(scope.index, postings.term, boldly)
+    key = "corrected", postings.term.typed, postings.term.quoted, boldly
+    term = scope.index.remembered(
+        key, lambda: spelling.corrected(scope.index, postings.term, boldly)
+    )
     respelt = scope.postings(term) if term else postings
     return respelt if respelt.scores else postings
 

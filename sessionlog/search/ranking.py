@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
-from itertools import chain
+from itertools import chain, filterfalse, repeat
+from operator import add
 
 from sessionlog.index import schema
 from sessionlog.search.evidence import Evidence
@@ -12,7 +14,7 @@ from sessionlog.search.terms import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
     from sessionlog.search.postings import Postings, Scope
 
@@ -30,32 +32,44 @@ def with_all(postings: Sequence[Postings]) -> set[int]:
 
 
 def with_most(scope: Scope, postings: Sequence[Postings], required: Sequence[Postings]) -> set[int]:
-    """Those with over half as many of the terms as the best has, or with the more telling half."""
+    """Those with over half as many of the terms as the best has.
+
+    Where those are few, a term that tells more than all the others together is enough.
+    """
+    if len(postings) == 1:
+        return set(postings[0].scores)
     counts = Counter(chain.from_iterable(each.scores for each in postings))
     if required:
         counts = Counter({session: counts[session] for session in with_all(required)})
     enough = max(max(counts.values(), default=0) // 2 + 1, (len(postings) + 2) // 3)
     found = {session for session, count in counts.items() if count >= enough}
     known = [each for each in postings if each.scores]
-    for each in known:
-        if len(known) > 1 and each.rarity > sum(other.rarity for other in known) - each.rarity:
-            found.update(each.scores.keys() & counts.keys())
+    if len(known) > 1 and len(found) < _FIRST_ROWS:
+        rarest = max(known, key=lambda each: each.rarity)
+        if 2 * rarest.rarity > sum(each.rarity for each in known):
+            found.update(rarest.scores.keys() & counts.keys())
     return found
 
 
 def rank(scope: Scope, postings: Sequence[Postings], sessions: Collection[int]) -> Results:
-    rows = [row for row in scope.rows if row[0] in sessions]
-    numbers = [row[0] for row in rows]
-    by_term = [map(each.scores.get, numbers, [0.0] * len(rows)) for each in postings]
-    scores: dict[int, float] = dict(zip(numbers, map(sum, zip(*by_term, strict=True)), strict=True))
-    # The rows come newest first and the sort is stable, so recency breaks ties.
-    rows.sort(key=lambda row: scores[row[0]], reverse=True)
-    if len(rows) > _FIRST_ROWS and len(postings) > 1:
-        whole, least = with_all(postings), _WEAK * scores[rows[0][0]]
-        rows[_FIRST_ROWS:] = [
-            r for r in rows[_FIRST_ROWS:] if r[0] in whole or scores[r[0]] >= least
-        ]
-    results, evidence = Results(rows, scope.filters.headless), Evidence(scope.index, postings)
+    numbers = list(filter(sessions.__contains__, scope.norms))
+    sums: Iterable[float] = repeat(0.0, len(numbers))
+    for each in postings:
+        sums = map(add, sums, map(each.scores.get, numbers, repeat(0.0)))
+    scores = dict(zip(numbers, sums, strict=True))
+    # They come newest first and the sort is stable, so recency breaks ties.
+    numbers.sort(key=scores.__getitem__, reverse=True)
+    if len(numbers) > _FIRST_ROWS and len(postings) > 1:
+        least = _WEAK * scores[numbers[0]]
+        weak = bisect_left(numbers, True, _FIRST_ROWS, key=lambda number: scores[number] < least)
+        tail: Iterable[int] = numbers[weak:]
+        for each in postings:
+            tail = filter(each.scores.__contains__, tail)
+        numbers[weak:] = tail
+    results, evidence = Results([], True), Evidence(scope.index, postings)
+    hidden = set() if scope.filters.headless else scope.headless
+    results.numbers = list(filterfalse(hidden.__contains__, numbers))
+    results.headless_hidden = len(numbers) - len(results.numbers)
     results.scores = scores
     _look_closer(results, postings, evidence)
     results.marker = Words([each.term for each in postings])

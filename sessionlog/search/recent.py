@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sessionlog.search.postings import Scope
     from sessionlog.search.terms import Term
 
-_MOST_SESSIONS, _MOST_BYTES = 50, 2_000_000
+_MOST_SESSIONS, _MOST_BYTES = 50, 1_000_000
 
 
 def holds(scope: Scope, terms: Sequence[Term]) -> bool:

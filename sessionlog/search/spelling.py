@@ -8,12 +8,15 @@ from sessionlog.search.terms import Term
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Iterator
 
     from sessionlog.index.index import Index
 
 _SHORTEST, _LONGEST = 3, 30
 _TWO_SLIPS_FROM = 7  # Letters.
 _MOST_GUESSES = 4
+# For a word of so many letters, a guess that is in so many passages ends the guessing.
+_UNMISTAKABLE, _ESTABLISHED = 6, 5
 
 
 def corrected(index: Index, term: Term, boldly: bool) -> Term | None:
@@ -23,9 +26,13 @@ def corrected(index: Index, term: Term, boldly: bool) -> Term | None:
         return None
     if not word.isalpha():  # Another number is another thing.
         return None
-    slips = _one_slip_from(word)
-    query = f"SELECT term, doc FROM vocabulary WHERE term IN ({','.join('?' * len(slips))})"
-    counts = dict(db.execute(query, slips))
+    counts: dict[str, int] = {}
+    for slips in _slips(word):
+        wanted = sorted(guess for guess in slips - {word} if len(guess) >= _SHORTEST)
+        query = f"SELECT term, doc FROM vocabulary WHERE term IN ({','.join('?' * len(wanted))})"
+        counts.update(db.execute(query, wanted))
+        if len(word) >= _UNMISTAKABLE and max(counts.values(), default=0) >= _ESTABLISHED:
+            break
     guesses = sorted(counts, key=counts.__getitem__, reverse=True)
     if boldly and word.endswith("s") and len(word) > _SHORTEST + 1:  # "certs" for "certificates"
         stem = word[:-1]
@@ -39,14 +46,13 @@ def corrected(index: Index, term: Term, boldly: bool) -> Term | None:
     return Term(term.typed, spellings=guesses[:_MOST_GUESSES]) if guesses else None
 
 
-def _one_slip_from(word: str) -> list[str]:
+def _slips(word: str) -> Iterator[set[str]]:
+    """The words that are one slip away, in batches: each look-up takes a while."""
     letters = {*"abcdefghijklmnopqrstuvwxyz", *word}
-    guesses = set()
-    for at in range(len(word) + 1):
-        head, tail = word[:at], word[at:]
-        guesses |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
-        guesses.update(head + letter + rest for letter in letters for rest in (tail, tail[1:]))
-    return sorted(guess for guess in guesses - {word} if len(guess) >= _SHORTEST)
+    splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    yield {head + end for head, tail in splits for end in (tail[1:], tail[1::-1] + tail[2:])}
+    for head, tail in [*splits[1:], splits[0]]:  # The first letter is seldom the wrong one.
+        yield {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
 
 
 def _title_words(db: sqlite3.Connection) -> set[str]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from functools import cached_property
+
 from sessionlog.index import analyse
 from sessionlog.model import Failure
 
@@ -46,6 +49,14 @@ class Term:
             [] if quoted or self.literal else analyse.forms(self.text)
         )
 
+    @cached_property
+    def _needles(self) -> dict[str, list[str]]:
+        """The forms by their common start, for which one pass through a text is enough."""
+        alike: dict[str, list[str]] = {}
+        for form in (self.text, *self.others):
+            alike.setdefault(form[:_SHORTEST_PREFIX], []).append(form)
+        return {os.path.commonprefix(forms): forms for forms in alike.values()}  # noqa: RUF071
+
     @property
     def is_id(self) -> bool:
         text = self.text.replace("-", "")
@@ -73,15 +84,18 @@ class Term:
 
     def found_in(self, text: str, folded: str) -> list[tuple[int, int]]:
         spans = []
-        for needle in (self.text, *self.others):
-            whole = self.whole or needle is not self.text
+        for needle, forms in self._needles.items():
             at = folded.find(needle)
             while at >= 0:
-                end = at + len(needle)
-                if _is_edge(text, at) and (not whole or _is_edge(text, end)):
-                    spans.append((at, end))
+                if _is_edge(text, at):
+                    for form in forms:
+                        end = at + len(form)
+                        may_go_on = form is self.text and not self.whole
+                        if folded.startswith(form, at) and (may_go_on or _is_edge(text, end)):
+                            spans.append((at, end))
+                            break
                 at = folded.find(needle, at + 1)
-        return sorted(spans) if self.others else spans
+        return sorted(spans) if len(self._needles) > 1 else spans
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from sessionlog.system import lines, records
 
 TYPE_CHECKING = False
@@ -15,10 +13,14 @@ _STRING_OR_COMMENT = r'(?s)("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/'
 
 def blanked(text: str) -> str:
     """With spaces for its comments, so that all else keeps its offset."""
+    import re
+
     return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " " * len(found[0]), text)
 
 
 def comments(text: str) -> list[str]:
+    import re
+
     return [found[0] for found in re.finditer(_STRING_OR_COMMENT, text) if not found[1]]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 
 TYPE_CHECKING = False
@@ -51,6 +50,8 @@ def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
 
 def _is(words: list[str], program: str) -> bool:
     """Itself, or an interpreter that runs it. `program` is a pattern for the end of its path."""
+    import re
+
     return any(re.search(rf"(?:^|/)(?:{program})(?:\.\w+)?$", word) for word in words[:2])
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
 from sessionlog.system import lines
@@ -39,6 +38,7 @@ def _decode(raw: bytes) -> Any:
 def salvage(raw: bytes) -> list[Json]:
     """The whole records in a line with NULs, bad UTF-8, lone surrogates or a torn neighbour."""
     import json
+    import re
 
     text = raw.replace(b"\0", b"").decode("utf-8-sig", errors="replace").strip()
     # Matching escaped backslashes and whole pairs too keeps the scan in step with the escapes.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.model import Failure
 from sessionlog.system import folders, identity, lines
@@ -51,6 +50,8 @@ def load_or_cautious() -> Settings:
 
 def cautious() -> Settings:
     """For when the file cannot be used: the defaults, unless it seems to turn copies off."""
+    import re
+
     settings = Settings()
     settings.archive = not re.search(
         rb"(?im)^\W*archive\W*(false|no|off|0)", lines.read_bytes(path())

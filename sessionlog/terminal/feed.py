@@ -5,7 +5,6 @@ from __future__ import annotations
 import sqlite3
 import threading
 from contextlib import suppress
-from copy import copy
 
 from sessionlog import search
 from sessionlog.actions.live_search import LiveSearch
@@ -147,7 +146,7 @@ class Feed:
         self._drop_outdated()
         total = self._total
         if total is None:
-            anywhere = Query(filters=copy(self.filters))
+            anywhere = Query(filters=self.filters.copy())
             anywhere.filters.folder = None
             total = len(self._search.read(lambda index: search.run(index, anywhere)).numbers)
             self._total = total
@@ -158,7 +157,7 @@ class Feed:
             self._version, self._total, self._rows = self._search.version, None, {}
 
     def _query(self, text: str) -> Query:
-        chosen = copy(self.filters)
+        chosen = self.filters.copy()
         if self.mode == FUZZY or not text.strip():  # fzf does the fuzzy matching.
             return Query(filters=chosen)
         if self.mode == FOLDERS:

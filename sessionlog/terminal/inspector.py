@@ -35,7 +35,8 @@ def as_command(session: Session) -> str:
 def rows(session: Session, query: str, style: Style) -> Iterator[tuple[int, str]]:
     """The position and the row of each record that holds all of the query's words."""
     agent = AGENTS[session.agent]
-    parser = agent.parser(Session(), {}, True)
+    parser_class = agent.parser()
+    parser = parser_class(Session(), {}, True)
     words = query.lower().split()
     decode = records.decoder(session.size)
     for number, (position, _, raw) in enumerate(agent.layout.records(session.source(), 0), 1):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 _UNPRINTABLE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # Colour and cursor sequences
     r"|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # Title, link and clipboard sequences
@@ -18,6 +16,8 @@ def printable(text: str) -> str:
     """Without anything that a terminal would act on. Line breaks and tabs stay."""
     if text.isprintable() or text.replace("\n", "").isprintable():
         return text
+    import re
+
     text = re.sub(_UNPRINTABLE, "", text)
     return text if text.isascii() else text.translate(_REORDERING).encode(errors="replace").decode()
 
@@ -65,4 +65,6 @@ def around(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, str]]:
 
 
 def is_safe_image(url: str) -> bool:
+    import re
+
     return bool(re.match(r"data:image/(png|jpeg|gif|webp);base64,", url))

@@ -14,6 +14,7 @@ from sessionlog.search import patterns
 from sessionlog.search.query import Query
 from sessionlog.sessions.library import Library
 from tests.support.chats import Claude, Codex, Pi
+from tests.support.home import wait_for
 
 
 @pytest.mark.parametrize(
@@ -225,3 +226,14 @@ def test_the_preview_has_the_facts_the_last_messages_and_the_hit(home):
 def test_a_query_can_be_a_sentence_or_an_abbreviation(home):
     chat = Claude(home).turn("Fix RSS feed certificates")
     assert home.found("that session where I fixed the rss feed") == home.found("certs") == [chat.id]
+
+
+def test_a_search_of_a_current_index_loads_no_parser_and_no_slow_library(home):
+    Claude(home).turn("the walrus")
+    home.ccs()
+    launcher = home.bin / "ccs"
+    launcher.write_text(launcher.read_text().replace(" -S ", " -S -X importtime "))
+    wait_for(lambda: "claude.parser" not in home.run("ccs", "walrus").stderr)
+    loaded = re.findall(r"\| +(\S+)", home.run("ccs", "walrus").stderr)
+    assert "sessionlog.search.ranked" in loaded
+    assert not {"re", "json", "typing", "dataclasses", "pathlib"}.intersection(loaded)

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents.abilities import Expiry, Hooks, Outputs, Turn
 from sessionlog.agents.base import Agent
-from sessionlog.agents.claude.parser import ClaudeParser
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
-from sessionlog.agents.layout import Layout
+from sessionlog.agents.layout import Layout, dashed
 from sessionlog.agents.parser import number, seconds, text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, processes, records
@@ -19,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
@@ -30,7 +29,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 def encoded(folder: str) -> str:
     """Claude Code works on UTF-16 units, and appends a hash to a name that it has to cut."""
     units = memoryview(folder.encode("utf-16")).cast("H")[1:]
-    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    name = dashed(folder)
     if len(name) <= _LONGEST_NAME:
         return name
     digest = 0
@@ -200,13 +199,19 @@ def write_trial_session(home: str, id: str) -> Json:
     return {"session_id": id, "transcript_path": transcript}
 
 
+def _parser() -> type[Parser]:
+    from sessionlog.agents.claude.parser import ClaudeParser
+
+    return ClaudeParser
+
+
 CLAUDE = Agent(
     name="claude",
     program="claude",
     resume_option="--resume ",
     home=ClaudeHome("CLAUDE_CONFIG_DIR", ".claude", "projects"),
     layout=ClaudeLayout("claude"),
-    parser=ClaudeParser,
+    parser=_parser,
     hooks=ClaudeHooks("settings.json", JsonEvents()),
     wrapped=False,
     expiry=ClaudeExpiry(days=30),

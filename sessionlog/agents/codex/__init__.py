@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
 from functools import lru_cache
 
 from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
-from sessionlog.agents.codex.parser import CodexParser
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
@@ -20,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
@@ -38,6 +37,8 @@ def _names(root: str) -> dict[bytes, bytes]:
 
 @lru_cache(maxsize=4)
 def _read_names(path: str, *_changes_with: int) -> dict[bytes, bytes]:
+    import re
+
     named = re.findall(rb'(?m)^(.*?"id": ?"([^"]*)".*\})', lines.read_bytes(path))
     return {id: line for line, id in named}
 
@@ -150,13 +151,19 @@ def _move(session: Session, folder: str, fork: bool) -> list[str]:
     return ["codex", "fork" if fork else "resume", session.id, "-C", folder]
 
 
+def _parser() -> type[Parser]:
+    from sessionlog.agents.codex.parser import CodexParser
+
+    return CodexParser
+
+
 CODEX = Agent(
     name="codex",
     program="codex",
     resume_option="resume ",
     home=Home("CODEX_HOME", ".codex", sessions=""),
     layout=_LAYOUT,
-    parser=CodexParser,
+    parser=_parser,
     hooks=CodexHooks(
         "hooks.json",
         JsonEvents(),

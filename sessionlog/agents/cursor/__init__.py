@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 
 from sessionlog.agents.abilities import Hooks, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
-from sessionlog.agents.cursor.parser import CursorParser, text_transcript
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
-from sessionlog.agents.layout import Layout, folder_by_hash
+from sessionlog.agents.layout import Layout, dashed, folder_by_hash
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
@@ -20,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _TRANSCRIPTS = "agent-transcripts"
@@ -32,7 +31,7 @@ def _digest(folder: str) -> str:
 
 
 def _slug(path: str) -> str:
-    return re.sub("[^A-Za-z0-9]+", "-", path).strip("-")
+    return "-".join(filter(None, dashed(path).split("-")))
 
 
 def _config_folder() -> str:
@@ -55,6 +54,8 @@ def _meta_json(chat: str) -> Json:
 
 
 def _named_workspaces(project: str) -> Iterator[str]:
+    import re
+
     yield text_of(records.read(os.path.join(project, ".workspace-trusted")).get("workspacePath"))
     log = lines.read_bytes(os.path.join(project, "worker.log")).decode(errors="replace")
     yield from dict.fromkeys(re.findall(r"(?m)workspacePath=(.*?)\r?$", log))
@@ -86,6 +87,16 @@ def _guesses(source: Source, mentioned: list[str]) -> Iterator[str]:
         held = folders.names(os.path.join(top, slug, _TRANSCRIPTS))
         if any(name.startswith(source.id) for name in held):
             yield from _folders_with_slug(slug)
+
+
+def _text_transcript(path: str) -> Iterator[bytes]:
+    """The oldest transcripts are prose under `user:` and `assistant:` lines."""
+    import re
+
+    text = lines.read_bytes(path).decode(errors="replace")
+    pieces = re.split(r"(?m)^(user|assistant):\r?$", text)
+    for role, body in zip(pieces[1::2], pieces[2::2], strict=True):
+        yield records.encode({"role": role, "content": [{"type": "text", "text": body.strip()}]})
 
 
 class CursorHome(Home):
@@ -139,7 +150,7 @@ class CursorLayout(Layout):
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         if source.path.endswith(".jsonl"):
             return super().records(source, start)
-        read = database.chat_records if _is_chat(source.path) else text_transcript
+        read = database.chat_records if _is_chat(source.path) else _text_transcript
         return ((n, n + 1, raw) for n, raw in enumerate(read(source.path)) if n >= start)
 
     def annotate(self, source: Source, session: Session, state: Json) -> None:
@@ -171,13 +182,19 @@ class CursorHooks(Hooks):
         return Turn(payload.get("conversation_id"), folder=workspace[0])
 
 
+def _parser() -> type[Parser]:
+    from sessionlog.agents.cursor.parser import CursorParser
+
+    return CursorParser
+
+
 CURSOR = Agent(
     name="cursor",
     program="cursor-agent",
     resume_option="--resume=",
     home=CursorHome("CURSOR_CONFIG_DIR", ".cursor", "chats"),
     layout=CursorLayout("cursor"),
-    parser=CursorParser,
+    parser=_parser,
     hooks=CursorHooks("hooks.json", JsonEvents()),
     aliases=("agent",),
     folder_hash=_digest,

@@ -8,7 +8,6 @@ from datetime import datetime
 from sessionlog.agents import parser, tools
 from sessionlog.agents.parser import Parser, between, seconds, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event
-from sessionlog.system import lines, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +16,6 @@ if TYPE_CHECKING:
     from sessionlog.model import Json
 
 _MOST_MENTIONS = 50
-
-
-def text_transcript(path: str) -> Iterator[bytes]:
-    """The oldest transcripts are prose under `user:` and `assistant:` lines."""
-    text = lines.read_bytes(path).decode(errors="replace")
-    pieces = re.split(r"(?m)^(user|assistant):\r?$", text)
-    for role, body in zip(pieces[1::2], pieces[2::2], strict=True):
-        yield records.encode({"role": role, "content": [{"type": "text", "text": body.strip()}]})
 
 
 class CursorParser(Parser):

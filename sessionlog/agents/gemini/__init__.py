@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from sessionlog.agents.abilities import Expiry, Hooks
 from sessionlog.agents.base import Agent
-from sessionlog.agents.gemini.parser import GeminiParser, digest
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
@@ -21,10 +19,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _HASH_LENGTH = 64
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
+
+
+def digest(folder: str) -> str:
+    from hashlib import sha256
+
+    return sha256(os.fsencode(folder)).hexdigest()
 
 
 def _project(source: Source) -> str:
@@ -155,6 +160,8 @@ class GeminiExpiry(Expiry):
             return self.days
         if policy.get("enabled") is False:
             return float("inf")
+        import re
+
         age = re.fullmatch(r"(\d+)([hdwm])", str(policy.get("maxAge")))
         return int(age[1]) * _DAYS[age[2]] if age else self.days
 
@@ -201,13 +208,19 @@ def _resume(session: Session) -> list[str]:
     return [*words, "--sandbox"] if session.root == _sandboxed_root() else words
 
 
+def _parser() -> type[Parser]:
+    from sessionlog.agents.gemini.parser import GeminiParser
+
+    return GeminiParser
+
+
 GEMINI = Agent(
     name="gemini",
     program="gemini",
     resume_option="--resume ",
     home=_HOME,
     layout=_LAYOUT,
-    parser=GeminiParser,
+    parser=_parser,
     hooks=GeminiHooks("settings.json", JsonEvents(comments=True)),
     expiry=GeminiExpiry(days=30),
     resume=_resume,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from sessionlog.agents import answers, parser, tools
+from sessionlog.agents.gemini import digest
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
 from sessionlog.system import records
@@ -25,12 +25,6 @@ _INJECTED = (
     _WORKSPACE,
 )
 _USER_SHELL = "I ran the following shell command:"
-
-
-def digest(folder: str) -> str:
-    from hashlib import sha256
-
-    return sha256(os.fsencode(folder)).hexdigest()
 
 
 class GeminiParser(Parser):

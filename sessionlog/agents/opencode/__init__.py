@@ -14,7 +14,6 @@ from sessionlog.agents.abilities import Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
-from sessionlog.agents.opencode.parser import OpencodeParser
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
 
@@ -22,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _MESSAGES = {"session_v2": "session_message", "session": "message"}
@@ -262,13 +262,19 @@ def _fork(session: Session) -> list[str] | None:
     return ["opencode", "--session", session.id, "--fork"] if session.forkable else None
 
 
+def _parser() -> type[Parser]:
+    from sessionlog.agents.opencode.parser import OpencodeParser
+
+    return OpencodeParser
+
+
 OPENCODE = Agent(
     name="opencode",
     program="opencode",
     resume_option="--session ",
     home=OpencodeHome("XDG_DATA_HOME", ".local/share", "opencode"),
     layout=OpencodeLayout("opencode"),
-    parser=OpencodeParser,
+    parser=_parser,
     hooks=OpencodeHooks("opencode/plugins/sessionlog.js"),
     fork=_fork,
 )

@@ -1,4 +1,4 @@
-"""pi: `sessions/--<folder>--/<time>_<id>.jsonl`, a tree of entries under a header line."""
+"""The entries of a pi session."""
 
 from __future__ import annotations
 
@@ -6,19 +6,14 @@ import os
 import re
 
 from sessionlog.agents import parser, tools
-from sessionlog.agents.abilities import Hooks
-from sessionlog.agents.base import Agent
-from sessionlog.agents.home import Home
-from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import Parser, seconds, text_of, with_images
-from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event, Source
-from sessionlog.system import records
+from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from sessionlog.model import Json, Session
+    from sessionlog.model import Json
 
 _BOOKKEEPING = ("context_edit", "custom", "label", "model_change", "thinking_level_change", "usage")
 _SKILL = r'(?s)\A<skill name="([^"]*)".*?</skill>\s*'
@@ -107,59 +102,3 @@ def _as_typed(text: str) -> str:
         typed = re.sub(_FILES, "", re.sub(_SKILL, r"/skill:\1 ", text)).strip()
         return typed or " ".join(f"@{name}" for name in re.findall('<file name="([^"]*)"', text))
     return text
-
-
-class PiHome(Home):
-    def roots(self) -> list[str]:
-        roots = super().roots()
-        settings = records.read(os.path.join(os.path.dirname(roots[-1]), "settings.json"))
-        flat = os.environ.get("PI_CODING_AGENT_SESSION_DIR"), settings.get("sessionDir")
-        return roots + [os.path.abspath(os.path.expanduser(f)) for f in map(text_of, flat) if f]
-
-    def environment(self, session: Session) -> dict[str, str | None]:
-        if os.path.dirname(session.path) == session.root:
-            return {}
-        return {**super().environment(session), "PI_CODING_AGENT_SESSION_DIR": None}
-
-
-class PiLayout(Layout):
-    def shelves(self, root: str) -> list[str]:
-        # A root named by a session-folder override holds its files directly.
-        return [root, *(f"{root}{os.sep}{name}" for name in os.listdir(root) if name[:2] == "--")]
-
-    def shelves_of(self, root: str, folder: str) -> list[str]:
-        name = folder.removeprefix("/").translate(str.maketrans("/\\:", "---"))
-        return [root] if len(name) > 250 else [root, os.path.join(root, f"--{name}--")]
-
-    def source(self, root: str, shelf: str, name: str) -> Source | None:
-        return (
-            Source(self.agent, root, f"{shelf}{os.sep}{name}") if name.endswith(".jsonl") else None
-        )
-
-    def root_of(self, transcript: str) -> str:
-        shelf = os.path.dirname(transcript)
-        return os.path.dirname(shelf) if os.path.basename(shelf).startswith("--") else shelf
-
-
-def _resume(session: Session) -> list[str]:
-    """By its id, pi finds a session only in the folder where it would put a new one."""
-    flat = os.path.dirname(session.path) == session.root
-    return ["pi", "--session", session.path if flat else session.id]
-
-
-def _fork(session: Session) -> list[str]:
-    return ["pi", "--fork", session.path]
-
-
-PI = Agent(
-    name="pi",
-    program="pi",
-    resume_option="--session ",
-    home=PiHome("PI_CODING_AGENT_DIR", ".pi/agent", "sessions"),
-    layout=PiLayout("pi"),
-    parser=PiParser,
-    hooks=Hooks("extensions/sessionlog.js"),
-    resume=_resume,
-    fork=_fork,
-    move=lambda session, *_: _fork(session),  # A session is tied to the folder in its header.
-)

@@ -1,0 +1,114 @@
+"""GitHub Copilot CLI: `session-state/<id>/events.jsonl`, with its name in `workspace.yaml`."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.agents.abilities import Hooks, Turn
+from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.layout import Layout
+from sessionlog.agents.parser import text_of
+from sessionlog.model import (
+    Source,
+)
+from sessionlog.system import folders, lines, processes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sessionlog.agents.parser import Parser
+    from sessionlog.model import Json, Session
+
+OPENING = 100  # Characters by which a name is known to be the first prompt.
+
+
+def _workspace(source: Source) -> bytes:
+    return lines.read_bytes(os.path.join(os.path.dirname(source.path), "workspace.yaml"))
+
+
+class CopilotLayout(Layout):
+    def shelves(self, root: str) -> list[str]:
+        return [root, *super().shelves(root)]
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        path = f"{shelf}{os.sep}{name}"
+        if shelf == root:  # The older layout has no folder for each session.
+            return Source(self.agent, root, path, name[:-6]) if name.endswith(".jsonl") else None
+        id = os.path.basename(shelf)
+        return Source(self.agent, root, path, id) if name == "events.jsonl" else None
+
+    def outdated(self, root: str) -> list[str]:
+        top = os.path.join(os.path.dirname(root), "history-session-state")
+        return [os.path.join(top, name) for name in folders.names(top) if name.endswith(".json")]
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return [*super().watched(root, shelf, sources), os.path.join(shelf, "workspace.yaml")]
+
+    def stamp(self, source: Source) -> None:
+        super().stamp(source)
+        source.stamp = hash((source.stamp, int.from_bytes(_workspace(source))))
+
+    def annotate(self, source: Source, session: Session, state: Json) -> None:
+        import yaml
+
+        try:
+            workspace = yaml.load(_workspace(source), yaml.BaseLoader)  # Every value as a string.
+        except (yaml.YAMLError, RecursionError):
+            return
+        if isinstance(workspace, dict):
+            name = text_of(workspace.get("name") or workspace.get("summary")).strip()
+            # Until it is given another, its name is its first prompt, whatever that says.
+            is_prompt = name[:OPENING] == state.get("opening") and not session.forked_from
+            if workspace.get("user_named") == "true" or not is_prompt:
+                session.name = name
+            session.cwd = workspace.get("cwd") or session.cwd
+            session.branch = session.branch or workspace.get("branch")
+
+
+class CopilotHooks(Hooks):
+    def turn(self, payload: Json) -> Turn:
+        # When a sub-agent finishes, `sessionId` is the sub-agent's.
+        transcript = text_of(payload.get("transcriptPath"))
+        id = os.path.basename(os.path.dirname(transcript)) or payload.get("sessionId")
+        turn = Turn(id, transcript, payload.get("cwd"))
+        turn.write_delay = 1.0
+        return turn
+
+
+def _move(session: Session, folder: str, fork: bool) -> list[str] | None:
+    """It returns to its own folder while that exists, and otherwise stays where it is started."""
+    return None if fork else ["copilot", f"--resume={session.id}"]
+
+
+def _running(sessions: Sequence[Session]) -> dict[str, int]:
+    found = {}
+    for session in sessions:
+        folder = os.path.dirname(session.path)
+        for name in folders.names(folder):
+            pid = name.removeprefix("inuse.").removesuffix(".lock")
+            if name.startswith("inuse.") and pid.isdecimal():
+                locked = os.path.getmtime(os.path.join(folder, name))
+                if processes.runs_since(int(pid), "copilot", locked):
+                    found[session.id] = int(pid)
+    return found
+
+
+def _parser() -> type[Parser]:
+    from sessionlog.agents.copilot.parser import CopilotParser
+
+    return CopilotParser
+
+
+COPILOT = Agent(
+    name="copilot",
+    program="copilot",
+    resume_option="--resume=",
+    home=Home("COPILOT_HOME", ".copilot", "session-state"),
+    layout=CopilotLayout("copilot"),
+    parser=_parser,
+    hooks=CopilotHooks("hooks/sessionlog.json"),
+    move=_move,
+    running=_running,
+)

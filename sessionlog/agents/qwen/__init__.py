@@ -1,0 +1,110 @@
+"""Qwen Code: `projects/<encoded folder>/chats/<id>.jsonl`, with `subagents/<id>/` beside it."""
+
+from __future__ import annotations
+
+import os
+
+from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.hook_files import JsonEvents
+from sessionlog.agents.layout import Layout, dashed
+from sessionlog.agents.parser import number, text_of
+from sessionlog.model import Source
+from sessionlog.system import folders, processes, records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sessionlog.agents.parser import Parser
+    from sessionlog.model import Session
+
+_ARCHIVE = "archive"
+
+
+class QwenHome(Home):
+    def roots(self) -> list[str]:
+        runtime = os.environ.get("QWEN_RUNTIME_DIR")
+        return super().roots() + ([self.root_in(runtime)] if runtime else [])
+
+    def environment(self, session: Session) -> dict[str, str | None]:
+        home = self.of(session.root) or ""
+        if session.root == self.default_root() or os.path.exists(f"{home}/settings.json"):
+            return {**super().environment(session), "QWEN_RUNTIME_DIR": None}
+        return {"QWEN_RUNTIME_DIR": home}  # Only the sessions are there; the log-in is elsewhere.
+
+
+def _shelves_in(project: str) -> list[str]:
+    return [os.path.join(project, "chats"), os.path.join(project, "chats", _ARCHIVE)]
+
+
+class QwenLayout(Layout):
+    def shelves(self, root: str) -> list[str]:
+        return [shelf for project in super().shelves(root) for shelf in _shelves_in(project)]
+
+    def shelves_of(self, root: str, folder: str) -> list[str]:
+        name = dashed(folder)
+        return _shelves_in(os.path.join(root, name)) if len(name) < 256 else []
+
+    def source(self, root: str, shelf: str, name: str) -> Source | None:
+        path = os.path.join(shelf, name)
+        return Source(self.agent, root, path, name[:-6]) if name.endswith(".jsonl") else None
+
+    def nested(self, root: str, shelf: str) -> list[Source]:
+        top = os.path.join(os.path.dirname(shelf), "subagents")
+        return [
+            Source(self.agent, root, os.path.join(top, parent, name), name[6:-6], parent)
+            for parent in folders.names(top)
+            for name in folders.names(os.path.join(top, parent))
+            if name.startswith("agent-") and name.endswith(".jsonl")
+        ]
+
+    def root_of(self, transcript: str) -> str:
+        chats = os.path.dirname(transcript).removesuffix(os.sep + _ARCHIVE)
+        return os.path.dirname(os.path.dirname(chats))
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return super().watched(root, os.path.dirname(shelf), sources)
+
+    def origin(self, source: Source) -> tuple[str, str]:
+        meta = records.read(source.path.removesuffix(".jsonl") + ".meta.json")
+        return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
+
+
+def _unshelve(session: Session) -> None:
+    """`qwen --resume` does not look among the archived chats."""
+    shelf, name = os.path.split(session.path)
+    target = os.path.join(os.path.dirname(shelf), name)
+    if os.path.basename(shelf) == _ARCHIVE and not os.path.lexists(target):
+        os.rename(session.path, target)
+
+
+def _running(sessions: Sequence[Session]) -> dict[str, int]:
+    found = {}
+    for session in sessions:
+        marker = records.read(session.path.removesuffix(".jsonl") + ".runtime.json")
+        pid = int(number(marker.get("pid")))
+        if pid and processes.runs_since(pid, "qwen", number(marker.get("started_at"))):
+            found[session.id] = pid
+    return found
+
+
+def _parser() -> type[Parser]:
+    from sessionlog.agents.qwen.parser import QwenParser
+
+    return QwenParser
+
+
+QWEN = Agent(
+    name="qwen",
+    program="qwen",
+    resume_option="--resume ",
+    home=QwenHome("QWEN_HOME", ".qwen", "projects"),
+    layout=QwenLayout("qwen"),
+    parser=_parser,
+    hooks=Hooks("settings.json", JsonEvents(comments=True)),
+    unshelve=_unshelve,
+    fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
+    running=_running,
+)
