@@ -18,13 +18,13 @@ AGENTS["bare"] = Agent(
     resume_option="--id ",
     home=Home("BARE_HOME", ".bare", "sessions"),
     layout=PiLayout("bare"),
-    parser=PiParser,
+    parser=lambda: PiParser,
 )
 """
 IMPORTS = """
 from sessionlog.agents.home import Home
 from sessionlog.agents.pi import PiLayout
-from sessionlog.agents.pi import PiParser
+from sessionlog.agents.pi.parser import PiParser
 """
 
 
