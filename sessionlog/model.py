@@ -147,7 +147,8 @@ class Session:
         "agent", "id", "parent", "root", "path", "size", "name", "auto_title", "first_prompt",
         "cwd", "moved_from", "branch", "branches", "forked_from", "started", "updated", "prompted",
         "prompts", "messages", "worked", "tokens", "cost", "costs", "headless", "resumable",
-        "forkable", "archived", "trashed", "oversized", "pid",
+        "forkable", "archived", "trashed", "oversized", "pid", "interrupted", "given_name",
+        "pinned", "hidden",
     )  # fmt: skip
 
     def __init__(
@@ -182,6 +183,10 @@ class Session:
         trashed: bool = False,
         oversized: int = 0,
         pid: int | None = None,
+        interrupted: bool = False,
+        given_name: str = "",
+        pinned: bool = False,
+        hidden: bool = False,
     ) -> None:
         self.agent = agent
         self.id = id
@@ -213,6 +218,10 @@ class Session:
         self.trashed = trashed  # which may lie in the trash.
         self.oversized = oversized  # Records that were passed over for their size.
         self.pid = pid
+        self.interrupted = interrupted  # Its agent was killed while it was open.
+        self.given_name = given_name  # This and the next two are the user's marks.
+        self.pinned = pinned
+        self.hidden = hidden
 
     def facts(self) -> tuple[Any, ...]:
         """Plain values, from which `Session(*facts)` makes the same session."""
@@ -228,7 +237,7 @@ class Session:
 
     @property
     def title(self) -> str:
-        return self.name or self.auto_title or self.first_prompt or "(untitled)"
+        return self.given_name or self.name or self.auto_title or self.first_prompt or "(untitled)"
 
     @property
     def listable(self) -> bool:

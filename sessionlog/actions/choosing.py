@@ -28,13 +28,25 @@ def listed(library: Library, prefix: str) -> Session:
     return _only(prefix, found)
 
 
+def all_listed(library: Library, prefixes: Sequence[str]) -> list[Session]:
+    """The same for several, in one look through the stores."""
+    upkeep.briefly(library)
+    present = lookup.by_prefix(library, prefixes)
+    chosen = (_only(prefix, _starting_with(prefix, present)) for prefix in prefixes)
+    return list({session.key: session for session in chosen}.values())
+
+
+def _starting_with(prefix: str, sessions: Sequence[Session]) -> list[Session]:
+    return [s for s in sessions if prefix and s.id.lower().startswith(prefix.lower())]
+
+
 def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:
     """A session for each prefix, from the trash too and, if asked, from those `forgotten`."""
     upkeep.everywhere(library)
     present = lookup.by_prefix(library, prefixes, forgotten)
     chosen = {}
     for prefix in prefixes:
-        fitting = [s for s in present if prefix and s.id.lower().startswith(prefix.lower())]
+        fitting = _starting_with(prefix, present)
         found = {
             session.key: session for session in (*trashed.by_prefix(library, prefix), *fitting)
         }
@@ -64,8 +76,12 @@ def _only(prefix: str, found: Sequence[Session]) -> Session:
         raise Failure(f"no session has an id that starts with {prefix!r}. `ccs` lists them.")
     if len(found) == 1:
         return found[0]
+    raise several(f"{prefix!r} starts {len(found)} ids. Give more of one:", found)
+
+
+def several(complaint: str, found: Sequence[Session]) -> Failure:
     newest_first = sorted(found, key=lambda session: session.updated, reverse=True)
     rows = [f"  {s.id}  {s.agent}  {one_line(s.title, 60)}" for s in newest_first]
     if len(rows) > _CANDIDATES_SHOWN:
         rows[_CANDIDATES_SHOWN:] = ["  …"]
-    raise Failure("\n".join([f"{prefix!r} starts {len(found)} ids. Give more of one:", *rows]))
+    return Failure("\n".join([complaint, *rows]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from itertools import count
 
 from sessionlog.index import refresher
 from sessionlog.index.index import Index
@@ -24,7 +25,18 @@ def read(library: Library, session: Session, masked: bool) -> list[conversation.
     return conversation.of_whole(Transcript(library, session), masked)
 
 
-def save(session: Session, chunks: Iterable[bytes], target: str) -> None:
+def free_name(session: Session, form: str) -> str:
+    """For a file in the current folder, that replaces none."""
+    names = (f"{session.agent}-{session.id}{f'-{n}' if n > 1 else ''}.{form}" for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def encoded(pieces: Iterable[str]) -> Iterable[bytes]:
+    return (piece.encode(errors="replace") for piece in pieces)
+
+
+def save(session: Session, pieces: Iterable[str], target: str) -> None:
+    chunks = encoded(pieces)
     if os.path.exists(target) and not os.path.isfile(target):  # A pipe or a device.
         with open(target, "wb") as stream:
             stream.writelines(chunks)

@@ -60,3 +60,8 @@ def in_full(
         return use(index, exact)
 
     return refresher.answer(index, question, wanted=refresher.parts_of(sessions))
+
+
+def all_ids(library: Library) -> list[str]:
+    index = Index(library)
+    return refresher.answer(index, index.ids)

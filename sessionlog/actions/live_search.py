@@ -44,12 +44,12 @@ class LiveSearch:
         self._opened = -1, Index(library)  # With the refresher's version at the time.
         self._turn = 0  # Counts queries, so that the work for an older one can stop.
         self._from_files: dict[Hashable, Results | Failure] = {}  # Only the latest.
-        self._pids: dict[Key, int | None] = {}
+        self._open: dict[Key, Session] = {}  # Those that are running, or were interrupted.
 
     @property
-    def version(self) -> tuple[int, int]:
+    def version(self) -> tuple[int, ...]:
         """Changes whenever a session may look different."""
-        return self.refresher.version, len(self._pids)
+        return self.refresher.version, len(self._open), self._library.marks.version
 
     def stop(self) -> None:
         self.is_stopping = True
@@ -69,8 +69,8 @@ class LiveSearch:
 
     def session(self, number: int) -> Session | None:
         session = self.read(lambda index: index.session(number))
-        if session:
-            session.pid = self._pids.get(session.key)
+        if session and (known := self._open.get(session.key)):
+            session.pid, session.interrupted = known.pid, known.interrupted
         return session
 
     def find_running(self) -> list[int]:
@@ -82,8 +82,8 @@ class LiveSearch:
         numbers = self.read(lambda index: search.run(index, everything)).numbers
         sessions = [s for number in numbers if not self.is_stopping and (s := self.session(number))]
         running.add_pids(self._library, sessions)
-        self._pids = {session.key: session.pid for session in sessions if session.pid}
-        if self._pids:
+        self._open = {s.key: s for s in sessions if s.pid or s.interrupted}
+        if self._open:
             self._changed()
         if not self.is_stopping:
             self.embedder.start(self._library)
@@ -93,13 +93,7 @@ class LiveSearch:
         """What is known so far. Where the results have a `next_depth`, work on that has begun."""
         self._turn += 1
         self.refresher.wait_for_rows()
-        key = (
-            query.mode,
-            query.text,
-            query.filters.folder,
-            query.filters.project,
-            self.refresher.version,
-        )
+        key = query.mode, query.text, query.filters.key, self.version
         results = self._from_files.get(key)
         if isinstance(results, Failure):
             raise results

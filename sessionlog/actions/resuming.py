@@ -6,16 +6,23 @@ import os
 import sqlite3
 from contextlib import suppress
 
-from sessionlog.actions import upkeep
+from sessionlog.actions import choosing, upkeep
 from sessionlog.folderlog import numbering, titles
 from sessionlog.folderlog.folder_sessions import FolderSessions
 from sessionlog.model import Failure, Session
-from sessionlog.system import git
+from sessionlog.sessions import lookup
+from sessionlog.system import folders, git
+from sessionlog.text.cleaning import is_number
+from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
     from sessionlog.folderlog.exposure import Exposure
     from sessionlog.sessions.library import Library
+
+_SHORTEST_ID = 4
 
 
 def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderSessions:
@@ -45,19 +52,93 @@ def untold_exposures(library: Library, found: FolderSessions) -> list[Exposure]:
     return found.exposures
 
 
-def remember_rows(found: FolderSessions) -> None:
-    numbering.remember(found.folder, [session.key for session in found.sessions])
+class Offer:
+    """A folder's sessions, or one agent's among them, as rows to choose from."""
+
+    def __init__(self, library: Library, found: FolderSessions, agent: str | None) -> None:
+        self._library = library
+        self._agent = agent
+        self.found = found
+        self.here = self._wanted(found.sessions)
+
+    def _wanted(self, sessions: Iterable[Session]) -> list[Session]:
+        return [s for s in sessions if self._agent in (None, s.agent) and not s.hidden]
+
+    def in_other_work_trees(self) -> list[Session]:
+        """At their tops, and in the subfolders in which something was logged."""
+        library, own = self._library, git.top_of(os.path.realpath(self.found.folder))
+        sessions = []
+        for top in git.work_trees(self.found.folder):
+            if top != own:
+                below = [f for f in library.ledger.folders() if folders.within(f, top)]
+                for folder in sorted({top, *(f for f in below if git.top_of(f) == top)}):
+                    sessions += lookup.in_folder(library, folder)
+        known = {session.key for session in self.found.sessions}
+        return [
+            s
+            for s in self._wanted(sessions)
+            if s.resumable and not s.headless and s.key not in known
+        ]
+
+    def shown(self, apart: Sequence[Session]) -> list[Session]:
+        """The rows of a list, which a number is to mean from now on."""
+        listed = [*self.here, *apart]
+        if not listed:
+            raise self._nothing()
+        numbering.remember(self.found.folder, [session.key for session in listed])
+        return listed
+
+    def chosen(self, words: Sequence[str]) -> Session:
+        """By a row's number, an id or a title's words. With none, the newest that was typed in."""
+        if len(words) == 1 and is_number(words[0], 9):
+            return self._row(int(words[0]))
+        if words:
+            return self._fitting(" ".join(words))
+        if not self.here:
+            raise self._nothing()
+        return ([session for session in self.here if not session.headless] or self.here)[-1]
+
+    def _nothing(self) -> Failure:
+        whose, where = f"{self._agent} " if self._agent else "", folders.tilde(self.found.folder)
+        way_out = "`ccs` searches every folder."
+        if self.found.hidden:
+            way_out = (
+                f"`ccs --here is:hidden` lists {counted(len(self.found.hidden), 'hidden one')}."
+            )
+        return Failure(f"no {whose}sessions in {where}. {way_out}")
+
+    def _row(self, number: int) -> Session:
+        """Of the list that the user last saw."""
+        by_key = {session.key: session for session in (*self.here, *self.in_other_work_trees())}
+        if not by_key:
+            raise self._nothing()
+        seen = numbering.recall(self.found.folder) or []
+        keys = seen + [key for key in by_key if key not in seen]
+        if not 1 <= number <= len(keys):
+            raise Failure(f"there is no session {number}; `resume -l` shows 1 to {len(by_key)}.")
+        if keys[number - 1] not in by_key:
+            raise Failure(f"session {number} of the last list is no longer here. Run `resume -l`.")
+        return by_key[keys[number - 1]]
+
+    def _fitting(self, text: str) -> Session:
+        fitting = _that_fit(text, self.here) or _that_fit(text, self.in_other_work_trees())
+        if not fitting:
+            raise Failure(f"no id or title here fits {text!r}. `ccs` searches all that was said.")
+        if len(fitting) > 1:
+            raise choosing.several(f"{text!r} fits {len(fitting)} sessions. Give an id:", fitting)
+        return fitting[0]
 
 
-def chosen(found: FolderSessions, number: int | None) -> Session:
-    """Row `number` of the list that the user last saw; with none, the newest that they typed in."""
-    if number is None:
-        return ([s for s in found.sessions if not s.headless] or found.sessions)[-1]
-    by_key = {session.key: session for session in found.sessions}
-    seen = numbering.recall(found.folder) or []
-    keys = seen + [key for key in by_key if key not in seen]
-    if not 1 <= number <= len(keys):
-        raise Failure(f"there is no session {number}; `resume -l` shows 1 to {len(by_key)}.")
-    if keys[number - 1] not in by_key:
-        raise Failure(f"session {number} of the last list is no longer here. Run `resume -l`.")
-    return by_key[keys[number - 1]]
+def _that_fit(text: str, sessions: Sequence[Session]) -> list[Session]:
+    """A whole id or title outweighs a part of one. Less than four characters are no id."""
+    from sessionlog.index.analyse import composed, fold
+
+    wanted = fold(composed(text))
+    names = [(s, fold(s.id), fold(composed(s.title))) for s in sessions]
+    whole = [session for session, id, title in names if wanted in (id, title)]
+    return whole or [
+        session
+        for session, id, title in names
+        if (len(wanted) >= _SHORTEST_ID and id.startswith(wanted))
+        or all(word in title for word in wanted.split())
+    ]

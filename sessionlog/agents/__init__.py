@@ -13,3 +13,10 @@ from sessionlog.agents.qwen import QWEN
 AGENTS: dict[str, Agent] = {
     agent.name: agent for agent in (CLAUDE, CODEX, OPENCODE, PI, CURSOR, GEMINI, QWEN, COPILOT)
 }
+
+
+def agent_named(text: str) -> str:
+    for agent in AGENTS.values():
+        if text.strip().lower() in (agent.name, agent.program):
+            return agent.name
+    raise ValueError(f"{text!r} is none of {', '.join(AGENTS)}")

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     Command = list[str]
 
 
+KILLED = 0
+
+
 class Agent:
     """Each ability is None, or empty, where the agent lacks it."""
 
@@ -43,7 +46,8 @@ class Agent:
         fork: Callable[[Session], Command | None] | None = None,
         # The command that continues, or forks, a session in a folder other than its own.
         move: Callable[[Session, str, bool], Command | None] | None = None,
-        # The live process of each session, by id, from the agent's own marker files.
+        # The live process of each session, by id, from the agent's own marker files. It is `KILLED`
+        # where the agent left behind a marker that it removes on leaving.
         running: Callable[[Sequence[Session]], dict[str, int]] | None = None,
         # The hash by which the store names a folder, where a record need not name it at all.
         folder_hash: Callable[[str], str] | None = None,

@@ -28,6 +28,7 @@ _REPLACEMENTS = (
     ("old_str", "new_str"),
 )
 _CONTENTS = ("content", "contents", "file_text")
+_WRITING = {*_CONTENTS, *_PATCHES, *(new for _, new in _REPLACEMENTS), "edits", "new_source"}
 
 
 def call(tool: str, arguments: Any, ref: str) -> Event:
@@ -101,6 +102,12 @@ def body(event: Event, result: Event | None) -> tuple[str, str]:
     if not event.files and (command := _first(event.arguments, ("command", "cmd"))):
         return COMMAND, command
     return ARGUMENTS, records.indented(event.arguments)
+
+
+def writes(event: Event) -> bool:
+    """Whether a call that names files asks to change them."""
+    is_patch = _PATCH_START in _first(event.arguments, ("command", "cmd"))
+    return is_patch or not _WRITING.isdisjoint(event.arguments)
 
 
 def reads_a_file(event: Event) -> bool:

@@ -16,6 +16,7 @@ from sessionlog.search import filters
 from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import MATCHES_SHOWN
 from sessionlog.sessions import commands, describing, running
+from sessionlog.system import git
 from sessionlog.terminal import rows, style
 from sessionlog.text.wording import counted, iso
 
@@ -38,6 +39,8 @@ examples:
   ccs webhook retry               start the picker on a search
   ccs --print '"exact phrase"'    print the results
   ccs --user --since 2w deadlock  what I typed in the last two weeks
+  ccs agent:codex in:shop cache   also branch: file: since: until: and is:pinned,
+                                  is:hidden, is:running, is:archived
   ccs --file src/auth.py          sessions that touched a file
   ccs --grep ECONNRESET --json    scan everything, tool output included
   ccs -- --force                  words that start with a dash"""
@@ -62,6 +65,7 @@ SYNTAX = Syntax(
             help="only this agent",
         ),
         Option("--here", help="only this folder"),
+        Option("--repo", help="only this repository, with its subfolders and worktrees"),
         Option("--project", metavar="TEXT", default="", help="only folders whose path holds TEXT"),
         Option("--branch", metavar="TEXT", default="", help="only branches whose name holds TEXT"),
         Option("--file", metavar="PATH", default="", help="only sessions that touched PATH"),
@@ -88,18 +92,20 @@ _PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list sh
 def main(line: list[str]) -> int:
     options = among_words(SYNTAX, line)
     lists = options.print or options.json or not sys.stdout.isatty()
-    query, library = _query(options, lists), upkeep.open_library()
+    as_typed, query = _query(options, lists), _query(options, lists)
+    _take_filters(query, options)
+    library = upkeep.open_library()
     if options.reindex:
         schema.delete()
     if options.expand:
-        query.related = _related(query.text)
+        query.related = as_typed.related = _related(query.text)
     if lists:
         return _list(library, query, options)
     from sessionlog.terminal.fzf import Unavailable
     from sessionlog.terminal.picker import Picker
 
     try:
-        request = Picker(library, query).run()
+        request = Picker(library, as_typed).run()
     except Unavailable:
         request = _choose_from_menu(library, query, options)
     output.report(library)
@@ -124,6 +130,7 @@ def _query(options: Options, lists: bool) -> Query:
     chosen = filters.Filters(
         agents=options.agent or (),
         folder=output.current_folder() if options.here else None,
+        repository=_repository() if options.repo else (),
         project=options.project,
         branch=options.branch,
         file=options.file,
@@ -133,6 +140,19 @@ def _query(options: Options, lists: bool) -> Query:
         headless=options.all,
     )
     return Query(text, mode=mode, filters=chosen)
+
+
+def _repository() -> list[str]:
+    if tops := git.work_trees(output.current_folder()):
+        return tops
+    raise Failure("this folder is in no git repository. --here keeps to the folder.")
+
+
+def _take_filters(query: Query, options: Options) -> None:
+    """To a scan, what the shell has quoted is text, and so is what follows `--`."""
+    if query.is_by_words or (len(options.words) > 1 and not options.extra):
+        for complaint in query.take_filters():
+            raise WrongUsage("ccs", complaint)
 
 
 def _related(query: str) -> list[str]:
@@ -187,8 +207,10 @@ def _list(library: Library, query: Query, options: Options) -> int:
         note("No sessions found.")
     elif len(shown) < len(results.numbers):
         note(f"Showing {len(shown)} of {len(results.numbers):,}; -n 0 shows all.")
-    if results.headless_hidden:
-        note(f"--all would add {counted(results.headless_hidden, 'headless session')}.")
+    if results.headless:
+        note(f"--all would add {counted(results.headless, 'headless session')}.")
+    if results.hidden and (query.text or not shown):
+        note(f"{counted(results.hidden, 'hidden session')} would match too: add is:hidden.")
     return 0 if shown else 1
 
 

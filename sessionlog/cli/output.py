@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from sessionlog.actions import choosing, trashed, upkeep
+from sessionlog.cli.syntax import WrongUsage
 from sessionlog.model import Failure
 from sessionlog.system import errors, folders
 from sessionlog.text.cleaning import one_line
@@ -12,7 +13,7 @@ from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterable
+    from collections.abc import Generator, Iterable, Sequence
     from typing import Any
 
     from sessionlog.model import Session
@@ -54,6 +55,21 @@ def session_named(prefix: str) -> tuple[Library, Session]:
         return library, choosing.listed(library, prefix)
     finally:
         report(library)
+
+
+def sessions_named(command: str, prefixes: Sequence[str]) -> tuple[Library, list[Session]]:
+    if not prefixes:
+        raise WrongUsage(f"sessionlog {command}", "give at least one id")
+    library = upkeep.open_library()
+    try:
+        return library, choosing.all_listed(library, prefixes)
+    finally:
+        report(library)
+
+
+def tell_done(library: Library, done: str, sessions: Iterable[Session]) -> None:
+    print_lines(f'{done} "{one_line(session.title, 60)}".' for session in sessions)
+    report(library)
 
 
 def mention_trash() -> None:

@@ -37,7 +37,10 @@ def parser(syntax: Syntax) -> argparse.ArgumentParser:
     return made
 
 
-def add_options(made: argparse.ArgumentParser, options: Iterable[Option]) -> None:
+def add_options(
+    made: argparse.ArgumentParser, options: Iterable[Option], ids: object = None
+) -> None:
+    """`ids` is how shtab is to complete a session's id."""
     for option in options:
         if option.is_switch:
             made.add_argument(*option.flags, action="store_true", help=option.help)
@@ -47,7 +50,9 @@ def add_options(made: argparse.ArgumentParser, options: Iterable[Option]) -> Non
             how |= {"default": option.default, "action": "extend" if option.repeats else "store"}
         elif option.repeats:
             how["nargs"] = "*"
-        made.add_argument(*option.flags, metavar=option.metavar, help=option.help, **how)
+        added = made.add_argument(*option.flags, metavar=option.metavar, help=option.help, **how)
+        if ids and option.metavar == "ID":
+            vars(added)["complete"] = ids
 
 
 def _in_own_words(convert: Callable[[str], Any]) -> Callable[[str], Any]:

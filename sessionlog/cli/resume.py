@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from sessionlog.actions import resuming, upkeep
+from sessionlog.agents import agent_named
 from sessionlog.cli import output
 from sessionlog.cli.options import Options, among_words
 from sessionlog.cli.output import note
 from sessionlog.cli.syntax import BROWSER, FORK, Option, Syntax, WrongUsage
-from sessionlog.model import Failure
-from sessionlog.sessions import commands
+from sessionlog.sessions import commands, running
 from sessionlog.system import folders, identity
 from sessionlog.terminal import rows, style
-from sessionlog.text.cleaning import is_number
 from sessionlog.text.wording import counted
 
 TYPE_CHECKING = False
@@ -26,17 +25,20 @@ examples:
   resume                     continue this folder's newest session
   resume -l                  list its sessions, oldest first
   resume 2                   continue the second one in that list
+  resume webhook retry       the one whose title has those words; an id works too
+  resume -t codex            Codex's newest
   resume 2 show              only print the command
   resume view                read the newest one in the browser
   resume -- --model opus     pass arguments to the agent"""
 SYNTAX = Syntax(
     "resume",
     "Go back to a coding-agent session of this folder.",
-    usage="resume [N] [show | view] [options] [-- AGENT_ARGUMENTS]",
+    usage="resume [N | ID | WORDS] [show | view] [options] [-- AGENT_ARGUMENTS]",
     epilog=_EXAMPLES,
     options=(
         Option("-l", "--list", help="list the sessions"),
         Option("--json", help="list them as JSON"),
+        Option("-t", "--agent", metavar="AGENT", convert=agent_named, help="only this agent"),
         FORK,
         Option("--prune", help="drop the lines of sessions from other machines"),
         *BROWSER,
@@ -46,7 +48,7 @@ SYNTAX = Syntax(
 
 def main(line: list[str]) -> int:
     options = among_words(SYNTAX, line)
-    (number, action), folder = _number_and_action(options), output.current_folder()
+    (words, action), folder = _words_and_action(options), output.current_folder()
     library = upkeep.open_library()
     found = resuming.nearest(library, folder, create=action == "start", prune=options.prune)
     output.report(library)
@@ -54,17 +56,10 @@ def main(line: list[str]) -> int:
     _explain(found, folder, options.prune)
     if options.prune and not (options.list or options.json):
         return 0
-    if options.json:
-        _print_json(library, found.sessions)
-    if not found.sessions:
-        raise Failure(f"no sessions in {folders.tilde(folder)}. `ccs` searches every folder.")
+    offer = resuming.Offer(library, found, options.agent)
     if action == "list":
-        resuming.remember_rows(found)
-        if not options.json:
-            _explain_missing_titles(resuming.untold_exposures(library, found))
-            output.print_lines(rows.numbered(found.sessions, style.Style(), style.columns()))
-        return 0
-    session = resuming.chosen(found, number)
+        return _list(library, offer, options.json)
+    session = offer.chosen(words)
     if action == "show":
         is_here = session.cwd is not None and identity.same(session.cwd, folder)
         print(commands.shell_command(session, options.fork, options.extra, not is_here))
@@ -78,18 +73,26 @@ def main(line: list[str]) -> int:
     return starting.start(library, Request(session, options.fork, options.extra, copied_to))
 
 
-def _number_and_action(options: Options) -> tuple[int | None, str]:
+def _words_and_action(options: Options) -> tuple[list[str], str]:
     words = list(options.words)
-    number = int(words.pop(0)) if words and is_number(words[0], 9) else None
-    action = words.pop(0) if words and words[0] in ("show", "view") else "start"
-    if words:
-        reason = f"{words[0]!r} is not N, show or view; for an id use `sessionlog resume`"
-        raise WrongUsage("resume", reason)
+    action = words.pop() if words and words[-1] in ("show", "view") else "start"
     if not (options.list or options.json or options.prune):
-        return number, action
+        return words, action
     if options.words or options.fork or options.extra:
         raise WrongUsage("resume", "-l, --json and --prune do not go with choosing a session")
-    return None, "list"
+    return [], "list"
+
+
+def _list(library: Library, offer: resuming.Offer, as_json: bool) -> int:
+    if as_json:
+        _print_json(library, offer.here)
+    apart = [] if as_json else offer.in_other_work_trees()
+    listed = offer.shown(apart)
+    if not as_json:
+        _explain_missing_titles(resuming.untold_exposures(library, offer.found))
+        running.add_pids(library, listed)
+        output.print_lines(rows.numbered(offer.here, apart, style.Style(), style.columns()))
+    return 0
 
 
 def _explain(found: FolderSessions, folder: str, pruned: bool) -> None:

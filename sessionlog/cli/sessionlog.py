@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from importlib import import_module
+from typing import Any
 
 from sessionlog import __version__
 from sessionlog.cli import options, parsing
-from sessionlog.cli.syntax import Option, Syntax, WrongUsage
+from sessionlog.cli.syntax import ID, Option, Syntax, WrongUsage
 
 # Each is a module of `commands/`.
 _GROUPS = {
@@ -19,6 +20,13 @@ _GROUPS = {
         "export": "write a session as one file",
     },
     "continue": {"resume": "resume a session"},
+    "tidy": {
+        "name": "give a session a title",
+        "pin": "put sessions first in `ccs`",
+        "unpin": "undo that",
+        "hide": "take sessions out of the lists until their next prompt",
+        "unhide": "undo that",
+    },
     "keep or remove": {
         "trash": "list what vanished before its time",
         "restore": "bring back archived, trashed or forgotten sessions",
@@ -29,6 +37,7 @@ _GROUPS = {
         "uninstall": "remove what install set up",
         "doctor": "check each piece, and say how to fix a fault",
         "init": "print the code for a shell's start-up file",
+        "ids": "list every id; completion calls this",
         "hook": "log a session; agents call this",
     },
 }
@@ -88,12 +97,22 @@ def _completions() -> dict[str, str]:
 
     from sessionlog.cli import ccs, resume
 
+    def ids_from(command: str) -> dict[str, Any]:
+        """For zsh, shtab's own form would run the command only once."""
+        completion: dict[str, Any] = dict(shtab.cmd(f"{command} 2>/dev/null"))
+        completion["zsh"] = function = f"_{command.replace(' ', '').replace('-', '')}"
+        completion["preamble"]["zsh"] = f"{function}() {{ compadd -- $({command} 2>/dev/null) }}"
+        return completion
+
     own = parsing.parser(_overview())
     commands = own.add_subparsers(metavar="COMMAND")
     for name, about in _ABOUT.items():
-        parsing.add_options(commands.add_parser(name, help=about), _syntax(name).options)
+        command = commands.add_parser(name, help=about)
+        parsing.add_options(command, _syntax(name).options, ids_from("sessionlog ids"))
+    resuming = parsing.parser(resume.SYNTAX)
+    parsing.add_options(resuming, [ID], ids_from("sessionlog ids --here"))
     return {
         f"{parser.prog}.{shell}": shtab.complete(parser, shell)
-        for parser in (parsing.parser(ccs.SYNTAX), parsing.parser(resume.SYNTAX), own)
+        for parser in (parsing.parser(ccs.SYNTAX), resuming, own)
         for shell in ("bash", "zsh", "fish")
     }

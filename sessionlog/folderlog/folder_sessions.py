@@ -45,6 +45,8 @@ class FolderSessions:
                 library.problems.add("cannot update session.txt", error)
         known = self._own | self._visitors
         self.sessions = [known[key] for key in made.file.logged() if key in known]
+        self.sessions = [session for session in self.sessions if not session.hidden]
+        self.hidden = [session for session in known.values() if session.hidden]
         self.objection = made.objection
         self.exposures = made.exposures if made.file.exists else []
 

@@ -63,7 +63,8 @@ class Draft:
                 self._dropped.add(key)
 
     def update(self, sessions: Sequence[Session], drop: Collection[Key]) -> None:
-        self._drop(drop)
+        self._drop([*drop, *(session.key for session in sessions if session.hidden)])
+        sessions = [session for session in sessions if not session.hidden]
         present = set(self.file.logged())
         times = {key: entry.updated for key, entry in self.entries.items()}
         times |= {session.key: session.updated for session in sessions}

@@ -6,13 +6,15 @@ import marshal
 import os
 
 from sessionlog import model
-from sessionlog.agents import progress
+from sessionlog.agents import progress, tools
 from sessionlog.agents.reading import Reading
 from sessionlog.index import analyse, schema
 from sessionlog.system import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
     from sessionlog.model import Event, Source
 
 _PASSAGE_LENGTH = 8000
@@ -43,6 +45,7 @@ class Extract:
         self.session = model.Session()
         self.saved = b""
         self.touched = ""
+        self.changed = ""  # Those of the files that were written.
         self.calls = b""
         self.anchors: list[str] = []
         self.unknown: bytes | None = None  # How many records of each kind were passed over.
@@ -82,11 +85,16 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     passages: list[Passage] = []
     filling: dict[int, Passage] = {}
     files: list[str] = []
+    written: dict[object, Sequence[str]] = {}  # By call.
     for event in reading.events(_READ_AT_ONCE):
         if event.kind == model.CALL:
             field, text = schema.TOOL_FIELD, event.text[:_LONGEST_TARGET]
             files += event.files
+            if event.files and tools.writes(event):
+                written[event.ref or count] = event.files
         else:
+            if event.failed:
+                written.pop(event.ref, None)
             field, text = _indexed(event, reading)
         if not text:
             continue
@@ -110,9 +118,8 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         made.unknown = marshal.dumps(parser.state["unknown"])
     if reading.seekable and not reading.is_provisional:
         made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
-    folder = f"{session.cwd or ''}/"
-    whole_paths = (os.path.normpath(os.path.join(folder, path)) for path in set(files))
-    made.touched = "".join([f"{path}\n" for path in whole_paths])
+    made.touched = _as_lines(files, session.cwd)
+    made.changed = _as_lines((path for paths in written.values() for path in paths), session.cwd)
     for passage in passages:
         text = schema.SEPARATOR.join(
             [text.replace(schema.SEPARATOR, " ") for text in passage.texts]
@@ -121,6 +128,11 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         text = analyse.composed(text)
         packed = schema.pack(text, passage.times, passage.numbers)
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
+
+
+def _as_lines(paths: Iterable[str], folder: str | None) -> str:
+    whole = (os.path.normpath(os.path.join(folder or os.sep, p)) for p in dict.fromkeys(paths))
+    return "".join([f"{path}\n" for path in whole])
 
 
 def _indexed(event: Event, reading: Reading) -> tuple[int, str]:

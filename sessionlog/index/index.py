@@ -10,7 +10,7 @@ from sessionlog.model import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable
+    from collections.abc import Callable, Hashable, Sequence
     from typing import Any, TypeVar
 
     from sessionlog.sessions.library import Library
@@ -61,8 +61,9 @@ class Index:
             self._memory.clear()
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
-        """What `work` gives, kept until the index changes. Typing repeats most of a query."""
-        key = key, self.db.total_changes, self.db.execute("PRAGMA data_version").fetchone()
+        """What `work` gives, kept until the index or a mark changes: typing repeats a lot."""
+        version = self.db.execute("PRAGMA data_version").fetchone()
+        key = key, self.db.total_changes, version, self.library.marks.version
         value: T = self._memory.pop(key) if key in self._memory else work()
         self._memory[key] = value
         if len(self._memory) > _REMEMBERED:
@@ -73,6 +74,10 @@ class Index:
         """False while it is being built, and after a build that was cut short."""
         query = "SELECT count(*) > 0 AND min(digest) >= 0 FROM shelves"
         return bool(self.db.execute(query).fetchone()[0])
+
+    def ids(self) -> list[str]:
+        query = "SELECT id FROM sessions WHERE updated IS NOT NULL ORDER BY updated DESC"
+        return [id for (id,) in self.db.execute(query)]
 
     def number_of(self, session: Session) -> int:
         query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"
@@ -87,6 +92,24 @@ class Index:
             return self.library.place(session, nearby)
         return None
 
+    def marked(self) -> dict[int, Session]:
+        """The sessions that have a mark, by number."""
+
+        def find() -> dict[int, Session]:
+            numbers = (self.number_of(Session(*key)) for key in self.library.marks.by_key)
+            return {number: session for number in numbers if (session := self.session(number))}
+
+        return self.remembered("marked", find)
+
+    def changed_files(self, number: int) -> list[str]:
+        query = "SELECT changed FROM touched JOIN sources USING (source) WHERE sources.session = ?"
+        changed = "".join([paths for (paths,) in self.db.execute(query, (number,))])
+        return list(dict.fromkeys(changed.split("\n")[:-1]))
+
+    def last_prompt(self, number: int) -> str:
+        prompts = self.last_messages(number, 1, (schema.PROMPT_FIELD, schema.PASTED_FIELD))
+        return prompts[0].text if prompts else ""
+
     def passage(self, number: int) -> tuple[str, list[float], list[int]]:
         row = self.db.execute("SELECT packed FROM passages WHERE passage = ?", (number,)).fetchone()
         return schema.unpack(row[0]) if row else ("", [], [])  # Another run may have removed it.
@@ -96,12 +119,14 @@ class Index:
         said = zip(times, text.split(schema.SEPARATOR), numbers, strict=False)
         return [Message(role, *message) for message in said]
 
-    def last_messages(self, number: int, count: int) -> list[Message]:
+    def last_messages(
+        self, number: int, count: int, fields: Sequence[int] = _CONVERSATION
+    ) -> list[Message]:
         """The latest prompts, replies and errors of the session's main conversation."""
         query = """SELECT passage FROM passages WHERE passage >= ? AND passage < ?
                    AND source = (SELECT source FROM sessions WHERE session = ?) ORDER BY 1 DESC"""
         found: list[Message] = []
-        for field in _CONVERSATION:
+        for field in fields:
             span = schema.passage_span(number, field)
             enough = len(found) + count
             latest = self.db.execute(f"{query} LIMIT ?", (*span, number, count)).fetchall()

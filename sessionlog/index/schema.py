@@ -46,12 +46,12 @@ CREATE INDEX IF NOT EXISTS sources_by_session ON sources (session, key);
 -- `updated` is null until the session has a source that makes it listable.
 CREATE TABLE IF NOT EXISTS sessions (
     session INTEGER PRIMARY KEY, agent TEXT, id TEXT, updated REAL, headless INTEGER,
-    length INTEGER, cwd TEXT, branches TEXT, title TEXT, source INTEGER, facts BLOB,
-    UNIQUE (id, agent));
+    archived INTEGER, length INTEGER, cwd TEXT, branches TEXT, title TEXT, source INTEGER,
+    facts BLOB, UNIQUE (id, agent));
 CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (updated, headless, length);
 CREATE INDEX IF NOT EXISTS sessions_by_cwd ON sessions (cwd, updated);
 CREATE TABLE IF NOT EXISTS passages (passage INTEGER PRIMARY KEY, source INTEGER, packed BLOB);
-CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT);
+CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT, changed TEXT);
 CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
 CREATE TABLE IF NOT EXISTS calls (source INTEGER, packed BLOB);
 CREATE INDEX IF NOT EXISTS calls_by_source ON calls (source);

@@ -76,9 +76,8 @@ class Writer:
         # RETURNING would set up a temporary table each time, which takes far longer than this.
         (source,) = db.execute("SELECT source FROM sources WHERE key = ?", (key,)).fetchone()
         if made.touched:
-            db.execute(
-                "INSERT INTO touched VALUES (?, ?, ?)", (source, session, f"\n{made.touched}")
-            )
+            paths = f"\n{made.touched}", made.changed
+            db.execute("INSERT INTO touched VALUES (?, ?, ?, ?)", (source, session, *paths))
         if made.calls:
             db.execute("INSERT INTO calls VALUES (?, ?)", (source, made.calls))
             db.executemany("INSERT INTO anchors VALUES (?, ?)", [(a, source) for a in made.anchors])
@@ -147,10 +146,10 @@ class Writer:
         length = sum(row[1] for row in rows)
         branches = "\n".join(main.branches) or main.branch or ""
         self.db.execute(
-            """UPDATE sessions SET updated = ?, headless = ?, length = ?, cwd = ?, branches = ?,
-               title = ?, source = ?, facts = ? WHERE session = ?""",
-            (main.updated, main.headless, length, _encodable(main.cwd), branches, main.title,
-             source, marshal.dumps(main.facts()), session),
+            """UPDATE sessions SET updated = ?, headless = ?, archived = ?, length = ?, cwd = ?,
+               branches = ?, title = ?, source = ?, facts = ? WHERE session = ?""",
+            (main.updated, main.headless, main.archived, length, _encodable(main.cwd), branches,
+             main.title, source, marshal.dumps(main.facts()), session),
         )  # fmt: skip
         place = f"{main.agent} {folders.tilde(_encodable(main.cwd) or '')} {branches}"
         # Of a first prompt that stands in for a title, only the opening is one.

@@ -19,7 +19,7 @@ _NEWEST = 100  # Sessions.
 def run(index: Index, query: Query) -> Results:
     """Each way of searching is imported only when it is taken."""
     if not query.text or (query.is_by_words and query.text.isspace()):
-        return Results(filters.rows(index, query.filters), query.filters.headless)
+        return _listing(index, query)
     if query.is_by_words:
         return _by_words(index, query)
     return _by_grep(index, query)
@@ -47,6 +47,14 @@ def look_ahead(index: Index, query: Query) -> None:
         from sessionlog.search import ranked
 
         ranked.look_up(index, query)
+
+
+def _listing(index: Index, query: Query) -> Results:
+    """The pinned first, and then the newest."""
+    results = Results.of(filters.rows(index, query.filters))
+    if pinned := {number for number, session in index.marked().items() if session.pinned}:
+        results.numbers.sort(key=pinned.__contains__, reverse=True)
+    return results
 
 
 def _by_words(index: Index, query: Query) -> Results:
@@ -77,7 +85,7 @@ def _add_meaning(index: Index, query: Query, results: Results) -> None:
 
 def _by_grep(index: Index, query: Query) -> Results:
     if query.depth == INDEX_ONLY:
-        results = Results([], query.filters.headless)
+        results = Results.of([])
         results.next_depth = NEWEST_FILES
         return results
     from sessionlog.search import grep

@@ -109,7 +109,8 @@ def widened(index: Index, plain: Results, extra: Sequence[str], chosen: Filters)
     wide.hits = lambda number: chain(plain.hits(number), related_hits(number))
     wide.marker = terms.Words([*own_terms, *(each.term for each in postings)])
     wide.count = lambda: (plain.count()[0] + related_count()[0], False)
-    wide.headless_hidden = max(wide.headless_hidden, plain.headless_hidden)
+    wide.headless = max(wide.headless, plain.headless)
+    wide.hidden = max(wide.hidden, plain.hidden)
     wide.corrections = plain.corrections
     wide.missing = lambda number: [] if number in sessions else plain.missing(number)
     return wide

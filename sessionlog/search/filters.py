@@ -6,18 +6,21 @@ import os
 import time
 from functools import cache
 
-from sessionlog.agents import AGENTS
+from sessionlog.agents import agent_named
 from sessionlog.index import schema
+from sessionlog.sessions import describing, running
 from sessionlog.system import folders, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
     from sessionlog.index.index import Index
 
-    Row = tuple[int, float, bool, int]  # Session number, updated, headless, length in characters.
+    Row = tuple[int, float, int, int]  # Session number, updated, why it is left out, its length.
 
+LISTED, HEADLESS, HIDDEN = range(3)  # Why a session that passes is left out all the same.
+STATES = ("pinned", "hidden", "running", "archived")
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
 _FEW = 600
 
@@ -32,8 +35,10 @@ class Filters:
         "folder",
         "headless",
         "project",
+        "repository",
         "since",
         "speakers",
+        "states",
         "until",
     )
 
@@ -42,22 +47,26 @@ class Filters:
         *,
         agents: Sequence[str] = (),
         folder: str | None = None,
+        repository: Sequence[str] = (),
         project: str = "",
         branch: str = "",
         file: str = "",
         since: float | None = None,
         until: float | None = None,
         speakers: Collection[str] = (),
+        states: Sequence[str] = (),
         headless: bool = False,
     ) -> None:
         self.agents = agents
         self.folder = folder
+        self.repository = repository  # The tops of its work trees.
         self.project = project
         self.branch = branch
         self.file = file
         self.since = since
         self.until = until
         self.speakers = speakers  # "user", "assistant" or both; none means everything.
+        self.states = states  # Of `STATES`. A session must be in them all.
         self.headless = headless
 
     def copy(self) -> Filters:
@@ -74,17 +83,42 @@ class Filters:
 
 
 def rows(index: Index, filters: Filters, among: Collection[int] | None = None) -> list[Row]:
-    """The sessions that pass, headless ones included, newest first."""
+    """The sessions that pass, headless and hidden ones included, newest first."""
     where, values = _conditions(index, filters)
-    query = f"SELECT session, updated, headless, length FROM sessions WHERE {where}"
+    query = (
+        f"SELECT session, updated, {_left_out(index, filters)}, length FROM sessions WHERE {where}"
+    )
 
     def select(more: str = "") -> list[Row]:
-        return index.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
+        found = index.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
+        return _running(index, found) if "running" in filters.states else found
 
     if among is not None and len(among) < _FEW:
-        return select(f"AND session IN ({','.join(map(str, among))})")
-    found = index.remembered((query, *values, filters.folder, filters.project), select)
+        return select(f"AND {_among(among)}")
+    found = index.remembered((query, *values, filters.key), select)
     return found if among is None else [row for row in found if row[0] in among]
+
+
+def _among(numbers: Iterable[int]) -> str:
+    return f"session IN ({','.join(map(str, numbers))})"
+
+
+def _marked(index: Index, mark: str) -> str:
+    return _among(number for number, session in index.marked().items() if getattr(session, mark))
+
+
+def _left_out(index: Index, filters: Filters) -> str:
+    if "hidden" in filters.states:
+        return str(LISTED)
+    headless = "0" if filters.headless else f"headless AND NOT {_marked(index, 'pinned')}"
+    cases = f"WHEN {_marked(index, 'hidden')} THEN {HIDDEN} WHEN {headless} THEN {HEADLESS}"
+    return f"CASE {cases} ELSE {LISTED} END"
+
+
+def _running(index: Index, found: list[Row]) -> list[Row]:
+    sessions = {row: session for row in found if (session := index.session(row[0]))}
+    running.add_pids(index.library, sessions.values())
+    return [row for row, session in sessions.items() if session.pid]
 
 
 def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
@@ -96,6 +130,9 @@ def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
     if filters.agents:
         where.append(f"agent IN ({','.join('?' * len(filters.agents))})")
         values += filters.agents
+    where += [_marked(index, mark) for mark in ("pinned", "hidden") if mark in filters.states]
+    if "archived" in filters.states:
+        where.append("archived")
     if filters.branch:
         where.append("instr(lower(branches), lower(?))")
         values.append(folders.as_recorded(filters.branch))
@@ -110,7 +147,7 @@ def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
         values += needles
     ignored = [*index.library.settings.ignore, *os.environ.get("CCS_IGNORE", "").split(",")]
     ignored = [os.path.expanduser(part.strip()) for part in ignored if part.strip()]
-    if ignored or filters.folder or filters.project:
+    if ignored or filters.folder or filters.repository or filters.project:
         _define_folder_test(index, filters, ignored)
         where.append("in_wanted_folder(cwd, session, agent, id)")
     return " AND ".join(where), values
@@ -125,23 +162,27 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
 
     @cache
     def is_wanted(folder: str) -> bool:
-        if filters.folder:  # Asking for this folder outweighs hiding it.
-            return identity.same(folder, filters.folder) and is_in_project(folder, filters.project)
-        hidden = any(part in f"{name}/" for part in ignored for name in identity.spellings(folder))
-        return not hidden and is_in_project(folder, filters.project)
+        if filters.project and not _shows_as(folder, filters.project):
+            return False
+        if filters.folder:  # Asking for this folder outweighs ignoring it.
+            return identity.same(folder, filters.folder)
+        if filters.repository:
+            return any(identity.lies_in(folder, top) for top in filters.repository)
+        return not any(
+            part in f"{name}/" for part in ignored for name in identity.spellings(folder)
+        )
 
     index.db.create_function("in_wanted_folder", 4, test)
 
 
+def _shows_as(folder: str, text: str) -> bool:
+    """By its path, or by the name in its row, which can be cut short."""
+    text = text.removesuffix("…")
+    return is_in_project(folder, text) or is_in_project(describing.project(folder), text)
+
+
 def is_in_project(folder: str, text: str) -> bool:
     return identity.folded(os.path.expanduser(text)) in identity.folded(folder)
-
-
-def agent_named(text: str) -> str:
-    for agent in AGENTS.values():
-        if text.strip().lower() in (agent.name, agent.program):
-            return agent.name
-    raise ValueError(f"{text!r} is none of {', '.join(AGENTS)}")
 
 
 def agents_named(text: str) -> list[str]:

@@ -49,7 +49,7 @@ def scan(
     rows = filters.rows(index, chosen, among)
     finds = _finds(index, rows, pattern, pattern.cues, chosen.speakers, cancelled)
     found = {row[0]: in_session for row, in_session in finds}
-    results = Results([row for row in rows if row[0] in found], chosen.headless)
+    results = Results.of([row for row in rows if row[0] in found])
     results.marker = pattern
     results.hits = lambda number: iter(found[number][1] if number in found else ())
     results.count = lambda: (sum(found[number][0] for number in results.numbers), True)

@@ -45,9 +45,9 @@ def _fuse(index: Index, query: Query, results: Results, near: dict[int, Nearness
     by_words, word_hits = set(results.numbers), results.hits
     others = [
         number
-        for number, _, is_headless, _ in scope.rows
+        for number in scope.norms
         if number in near and near[number].best >= _NEAR and number in results.eligible
-        if number not in by_words and (query.filters.headless or not is_headless)
+        if number not in by_words and number not in scope.left_out
     ]
     others.sort(key=lambda number: near[number].mean, reverse=True)
     best = max(results.scores.values(), default=0) or 1

@@ -37,7 +37,7 @@ _PASSAGES_PER_LOOKUP = 300  # That FTS5 merges for a prefix in the time it takes
 
 
 class Scope:
-    """The sessions that pass some filters, headless ones included."""
+    """The sessions that pass some filters, headless and hidden ones included."""
 
     def __init__(self, index: Index, chosen: Filters) -> None:
         self.index = index
@@ -49,7 +49,7 @@ class Scope:
         self.norms = {
             row[0]: 1 - _B + scale * length for row, length in zip(self.rows, lengths, strict=True)
         }
-        self.headless = {row[0] for row in self.rows if row[2]}
+        self.left_out = {row[0]: row[2] for row in self.rows if row[2]}
         (self.total,) = index.db.execute("SELECT ifnull(max(session), 0) FROM sessions").fetchone()
 
     @staticmethod
@@ -84,9 +84,17 @@ class Postings:
             found = [passage for passage in found if schema.field_of(passage) in fields]
         if term.literal:
             found = [passage for passage in found if self._holds(passage)]
-        if not fields and (by_start := self._by_start()):
-            found = sorted({*found, *by_start})
+        if not fields and (titles := [*self._by_start(), *self._by_name()]):
+            found = sorted({*found, *titles})
         return found
+
+    def _by_name(self) -> list[int]:
+        """The names that the user gave are not in the index."""
+        return [
+            schema.passage_number(number, schema.TITLE_FIELD)
+            for number, session in self._index.marked().items()
+            if self.term.found_in(session.given_name, analyse.fold(session.given_name))
+        ]
 
     def _holds(self, passage: int) -> bool:
         text = self._index.passage(passage)[0]

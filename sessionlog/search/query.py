@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.search.filters import Filters
+from sessionlog.search.typed_filters import Typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ INDEX_ONLY, WITH_MEANING, NEWEST_FILES, ALL_FILES, AS_NEEDED = range(5)
 
 
 class Query:
-    """With no text, it asks for every session that passes the filters, newest first."""
+    """With no text, it asks for every session that passes the filters, pinned and newest first."""
 
     __slots__ = ("cancelled", "depth", "filters", "mode", "related", "text", "within")
 
@@ -38,6 +39,12 @@ class Query:
         self.within = within  # One session, whose hits are wanted even if it lacks a word.
         self.depth = depth
         self.cancelled = cancelled  # Asked now and then while files are read.
+
+    def take_filters(self) -> list[str]:
+        """Move those that the text holds to `filters`. Returns what is wrong with any."""
+        typed = Typed(self.text, self.filters, literal=not self.is_by_words)
+        self.text, self.filters = typed.text, typed.filters
+        return typed.complaints
 
     @property
     def is_by_words(self) -> bool:

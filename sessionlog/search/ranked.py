@@ -26,7 +26,7 @@ def search(index: Index, query: Query) -> Results:
     usable = [term for term in wanted if term.words or query.may_read_files]
     postings = [scope.postings(term) for term in usable]
     if not postings:
-        results = Results(scope.rows, query.filters.headless)
+        results = Results.of(scope.rows)
     elif query.mode == EXACT:
         results = _with_every_word(scope, postings, query)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from itertools import chain, filterfalse, repeat
+from itertools import chain, repeat
 from operator import add
 
 from sessionlog.index import schema
@@ -66,10 +66,7 @@ def rank(scope: Scope, postings: Sequence[Postings], sessions: Collection[int]) 
         for each in postings:
             tail = filter(each.scores.__contains__, tail)
         numbers[weak:] = tail
-    results, evidence = Results([], True), Evidence(scope.index, postings)
-    hidden = set() if scope.filters.headless else scope.headless
-    results.numbers = list(filterfalse(hidden.__contains__, numbers))
-    results.headless_hidden = len(numbers) - len(results.numbers)
+    results, evidence = Results(numbers, scope.left_out), Evidence(scope.index, postings)
     results.scores = scores
     _look_closer(results, postings, evidence)
     results.marker = Words([each.term for each in postings])

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from sessionlog.index.index import Message
+from sessionlog.search.filters import HEADLESS, HIDDEN
 from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterator, Sequence
+    from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
     from sessionlog.search.filters import Row
     from sessionlog.search.terms import Marker
@@ -19,9 +22,11 @@ _BEFORE, _LENGTH = 40, 200
 class Results:
     """Sessions by their numbers in the index, best first."""
 
-    def __init__(self, rows: Sequence[Row], with_headless: bool) -> None:
-        self.numbers = [row[0] for row in rows if with_headless or not row[2]]
-        self.headless_hidden = len(rows) - len(self.numbers)
+    def __init__(self, numbers: Sequence[int], left_out: Mapping[int, int]) -> None:
+        """`left_out` says why, for each session that is."""
+        self.numbers = list(filterfalse(left_out.__contains__, numbers))
+        reasons = [left_out[number] for number in filter(left_out.__contains__, numbers)]
+        self.headless, self.hidden = reasons.count(HEADLESS), reasons.count(HIDDEN)
         self.marker: Marker | None = None
         self.corrections = ""  # Which words were read as which.
         self.unread: list[str] = []  # Words that only tool output could hold, which was not read.
@@ -35,8 +40,12 @@ class Results:
         self.stands_in = False
         self.hits: Callable[[int], Iterator[Message]] = lambda _: iter(())
 
+    @staticmethod
+    def of(rows: Sequence[Row]) -> Results:
+        return Results([row[0] for row in rows], {row[0]: row[2] for row in rows if row[2]})
+
     def __bool__(self) -> bool:
-        return bool(self.numbers or self.headless_hidden)
+        return bool(self.numbers or self.headless or self.hidden)
 
     def is_approximate(self, number: int) -> bool:
         return bool(self.corrections or self.missing(number))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from sessionlog.agents import AGENTS
 from sessionlog.sessions import commands
-from sessionlog.system import folders
+from sessionlog.system import folders, git
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import iso
 
@@ -17,14 +18,14 @@ if TYPE_CHECKING:
 _WORKTREES = [*(agent.worktrees for agent in AGENTS.values() if agent.worktrees), ".worktrees"]
 
 
+@lru_cache(maxsize=4096)
 def project(folder: str | None) -> str:
-    """A folder's short name. A worktree's is often a number, so it gets its repository's."""
+    """A folder's short name. A worktree's own is often a number, so it has its repository's."""
     if not folder:
         return "?"
-    for place in _WORKTREES:
-        repository, found, worktree = folder.partition(f"/{place}/")
-        if found:
-            return one_line(f"{os.path.basename(repository)}/{os.path.basename(worktree)}")
+    for place in _WORKTREES:  # This holds for one that is gone, too.
+        folder = folder.partition(f"/{place}/")[0] or folder
+    folder = git.repository_if_linked(folder) or folder
     return one_line(os.path.basename(folders.tilde(folder)) or os.sep)
 
 
@@ -45,6 +46,9 @@ def described(session: Session) -> Json:
         "cost_usd": None if session.cost is None else round(session.cost, 10),
         "headless": session.headless,
         "pid": session.pid,
+        "interrupted": session.interrupted,
+        "pinned": session.pinned,
+        "hidden": session.hidden,
         "state": session.state,
         "path": session.path,
         "command": commands.command(session),

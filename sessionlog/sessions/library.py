@@ -7,6 +7,7 @@ import os
 from sessionlog.agents import AGENTS
 from sessionlog.agents.layout import folder_by_hash
 from sessionlog.model import best_copies
+from sessionlog.sessions.marks import Marks
 from sessionlog.sessions.moves import Moves
 from sessionlog.sessions.stores import Stores
 from sessionlog.sessions.summaries import Summaries
@@ -31,6 +32,7 @@ class Library:
         self.stores = Stores(self.settings, self.ledger, self.problems)
         self.forgotten = self.ledger.forgotten()
         self.moves = Moves(self.ledger)
+        self.marks = Marks(self.ledger)
         self.summaries = Summaries(self.forgotten)
         self._agents: dict[str, str] = {}  # Of the sessions seen so far, by id.
 
@@ -52,7 +54,7 @@ class Library:
         return sorted(best_copies(found).values(), key=lambda session: session.updated)
 
     def place(self, session: Session, nearby: Iterable[str] = ()) -> Session:
-        """Give a session the folder that it resumes in today.
+        """Give a session its marks, and the folder that it resumes in today.
 
         One that names its folder only by a hash is tried against each that we know of.
         """
@@ -64,4 +66,4 @@ class Library:
             session.cwd = folders.on_disk(session.cwd)
             if (now := self.moves.folder_of(session.key, session.cwd)) != session.cwd:
                 session.moved_from, session.cwd = session.cwd, now
-        return session
+        return self.marks.apply(session)

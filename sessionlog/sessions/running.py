@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sessionlog.agents import AGENTS
+from sessionlog.agents.base import KILLED
 from sessionlog.system import processes
 
 TYPE_CHECKING = False
@@ -21,7 +22,8 @@ def add_pids(library: Library, sessions: Iterable[Session]) -> None:
         find = AGENTS[name].running or _by_command_line
         pids = library.problems.attempt(name, own[0].root, find, own) or {}
         for session in own:
-            session.pid = pids.get(session.id)
+            pid = pids.get(session.id)
+            session.pid, session.interrupted = pid or None, pid == KILLED
 
 
 def _by_command_line(sessions: Sequence[Session]) -> dict[str, int]:

@@ -115,7 +115,7 @@ def _fall_back() -> None:
     else:
         if os.path.exists(_last_good()):
             os.replace(_last_good(), f"{_last_good()}.damaged-{stamp}")
-        outcome = "it had no good copy, so forgotten sessions and moved folders are unknown again"
+        outcome = "it had no good copy, so marks, forgotten sessions and moves are unknown again"
     errors.announce(f"the ledger was damaged; {outcome}")
 
 

@@ -1,4 +1,4 @@
-"""What was logged where, which folders moved, and what was forgotten."""
+"""What was logged where, which folders moved, the user's marks, and what was forgotten."""
 
 from __future__ import annotations
 
@@ -30,6 +30,20 @@ class Entry:
         self.updated = updated
         self.prompted = prompted
         self.headless = headless
+
+
+class Mark:
+    """See the table's own comment, in `migrations`."""
+
+    __slots__ = ("agents_name", "hidden_at", "name", "pinned")
+
+    def __init__(
+        self, pinned: bool = False, hidden_at: float = 0.0, name: str = "", agents_name: str = ""
+    ) -> None:
+        self.pinned = bool(pinned)
+        self.hidden_at = hidden_at
+        self.name = name
+        self.agents_name = agents_name
 
 
 class Ledger:
@@ -185,15 +199,29 @@ class Ledger:
                 query = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?"
                 self._decide(query, now, path)
 
+    # Marks
+
+    def marks(self) -> dict[Key, Mark]:
+        return {(agent, id): Mark(*rest) for agent, id, *rest in self._read("SELECT * FROM marks")}
+
+    def put_mark(self, key: Key, mark: Mark) -> None:
+        if mark.pinned or mark.hidden_at or mark.name:
+            values = mark.pinned, mark.hidden_at, mark.name, mark.agents_name
+            self._decide("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)", *key, *values)
+        else:
+            self._decide("DELETE FROM marks WHERE agent = ? AND id = ?", *key)
+
     # Forgetting
 
     def forgotten(self) -> set[Key]:
         return set(self._read("SELECT * FROM forgotten"))
 
     def forget(self, keys: Iterable[Key]) -> None:
+        self._run("PRAGMA secure_delete = ON")  # A name is the user's own text.
         with self:
             for key in keys:
                 self._decide("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", *key)
+                self.put_mark(key, Mark())
 
     def unforget(self, key: Key) -> None:
         with self:

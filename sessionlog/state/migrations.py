@@ -23,9 +23,16 @@ _NOTES_ON_FOLDERS = (
     "ALTER TABLE folders ADD hinted INTEGER DEFAULT 0",
     "ALTER TABLE folders ADD left_as INTEGER",
 )
+_MARKS = (
+    # A session is hidden until it has a prompt after `hidden_at`. Our `name` holds for as long as
+    # the agent's own is still `agents_name`.
+    """CREATE TABLE marks (
+        agent TEXT, id TEXT, pinned INTEGER, hidden_at REAL, name TEXT, agents_name TEXT,
+        PRIMARY KEY (agent, id)) WITHOUT ROWID""",
+)
 
 # The statements of step N take the ledger from `user_version` N - 1 to N.
-STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS)
+STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS, _MARKS)
 
 # The columns whose paths follow the user's home when that moves. An `old` folder is as the agent
 # recorded it, and so stays.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from sessionlog.system import lines
 from sessionlog.system.folders import home, names
@@ -30,6 +31,34 @@ def _common_dir(top: str) -> str:
     own = _git_dir(top)
     shared = os.fsdecode(lines.read_bytes(os.path.join(own, "commondir"))).strip()
     return os.path.normpath(os.path.join(own, shared))
+
+
+def _main_top(common: str) -> str:
+    """A bare repository has no work tree of its own, and stands for one."""
+    return os.path.dirname(common) if os.path.basename(common).startswith(".") else common
+
+
+def repository_if_linked(folder: str) -> str | None:
+    """The repository of the linked work tree that holds `folder`. None for any other folder."""
+    with suppress(OSError, ValueError):
+        top = top_of(folder)
+        if top and (common := _common_dir(top)) != os.path.normpath(_git_dir(top)):
+            return _main_top(common).removesuffix(".git")
+    return None
+
+
+def work_trees(folder: str) -> list[str]:
+    """The top of each work tree of the repository that holds `folder`, gone ones too."""
+    if (top := top_of(folder)) is None:
+        return []
+    common = _common_dir(top)
+    is_linked = common != os.path.normpath(_git_dir(top))
+    tops = [_main_top(common) if is_linked else top]
+    for name in names(os.path.join(common, "worktrees")):
+        own = os.path.join(common, "worktrees", name)
+        if pointer := os.fsdecode(lines.read_bytes(os.path.join(own, "gitdir"))).strip():
+            tops.append(os.path.dirname(os.path.normpath(os.path.join(own, pointer))))
+    return list(dict.fromkeys(map(os.path.realpath, [*tops, top])))
 
 
 def repository_of_worktree(gone: str) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,15 +38,26 @@ def runs_since(pid: int, program: str, moment: float) -> bool:
 
 
 def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
+    for pid, words in _linux_command_lines() if os.path.exists("/proc/self") else _command_lines():
+        if any(program in word for word in words[:2]) and _is(words, program):
+            yield pid, words
+
+
+def _linux_command_lines() -> Iterator[tuple[int, list[str]]]:
+    """Importing psutil would add half to the time of `resume -l`."""
+    for name in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(OSError), open(f"/proc/{name}/cmdline", "rb", 0) as file:
+            # A program that sets its title leaves spaces between the words.
+            line = os.fsdecode(file.read()).rstrip("\0")
+            yield int(name), line.split("\0" if "\0" in line else " ")
+
+
+def _command_lines() -> Iterator[tuple[int, list[str]]]:
     import psutil
 
     for process in psutil.process_iter():
-        try:
-            words = process.cmdline()
-        except psutil.Error:
-            continue
-        if _is(words, program):
-            yield process.pid, words
+        with suppress(psutil.Error):
+            yield process.pid, process.cmdline()
 
 
 def _is(words: list[str], program: str) -> bool:

@@ -137,8 +137,7 @@ class Fzf:
     # Running
 
     def start(self, options: Sequence[str]) -> None:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("FZF_")}
-        environment |= {"SESSIONLOG_ASK": _ASK, "SESSIONLOG_FZF": self.folder}
+        environment = _environment() | {"SESSIONLOG_ASK": _ASK, "SESSIONLOG_FZF": self.folder}
         environment["PATH"] = os.pathsep.join([os.defpath, environment.get("PATH", "")])
         command = [self._program, *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
         nothing = subprocess.DEVNULL
@@ -222,6 +221,30 @@ class Fzf:
             raise BrokenPipeError
         finally:
             os.unlink(path)
+
+
+def once(options: Sequence[str], lines: Sequence[str]) -> str | None:
+    """The first line that an fzf of its own prints for these lines. None if it is cancelled."""
+    printed = printed_for(options, lines)
+    return None if printed is None else next(iter(printed), "")
+
+
+def printed_for(options: Sequence[str], lines: Sequence[str]) -> list[str] | None:
+    done = subprocess.run(
+        [fzf_program.find() or "fzf", *_COMMON, *options],
+        input="".join([f"{line}\n" for line in lines]).encode(errors="replace"),
+        stdout=subprocess.PIPE,
+        env=_environment(),
+        check=False,
+    )
+    if done.returncode not in (0, _NO_MATCH):
+        return None
+    return done.stdout.decode(errors="replace").split("\n")[:-1]
+
+
+def _environment() -> dict[str, str]:
+    """The user's own options for fzf could break ours."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("FZF_")}
 
 
 def _endings() -> tuple[signal.Signals, ...]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 
+from sessionlog.terminal import fzf as program
 from sessionlog.terminal.feed import FUZZY, Found
 from sessionlog.text.cleaning import one_line
 
@@ -18,11 +19,11 @@ if TYPE_CHECKING:
 
     from sessionlog.terminal.feed import Feed
     from sessionlog.terminal.fzf import Fzf
+    from sessionlog.terminal.screen import Screen
 
-PREVIEW_WINDOW = "down,50%,wrap,border-top,noinfo,~4"
 _GROWTH = 8
 _FZF_DELAY = 0.015  # Seconds.
-_LONGEST_STATUS = 70
+_LONGEST_STATUS = 140
 
 
 class RowWindow:
@@ -31,9 +32,10 @@ class RowWindow:
     Rows that only stand in have the count 0.
     """
 
-    def __init__(self, fzf: Fzf, feed: Feed, preview: Callable[[int], str]) -> None:
+    def __init__(self, fzf: Fzf, feed: Feed, screen: Screen, preview: Callable[[int], str]) -> None:
         self._fzf = fzf
         self._feed = feed
+        self._screen = screen
         self._preview = preview
         self.found = Found()
         self._searches = 0
@@ -56,8 +58,7 @@ class RowWindow:
         numbers, actions = self.found.numbers, []
         # The preview opens on the hits where there are any, and else where the user stopped.
         if before.has_hits != self.found.has_hits:
-            follow = "nofollow" if self.found.has_hits else "follow"
-            actions.append(f"change-preview-window({PREVIEW_WINDOW},{follow})")
+            actions.append(self.laying_out())
         self._fzf.drop_anticipated()
         if numbers and not self._sent:
             actions.append("first")
@@ -70,12 +71,30 @@ class RowWindow:
         count = max(self._sent, _screenful(), self._destination)
         self._send(len(numbers) if self._fuzzy else count, actions)
 
-    def chosen(self, key: str) -> int:
+    def laying_out(self) -> str:
+        window = self._screen.preview_window(follows=not self.found.has_hits)
+        return f"change-preview-window({window})"
+
+    def redraw(self) -> None:
+        self._send(self._sent)
+
+    def matching(self) -> Sequence[int]:
+        """Every row of the query, in order. fzf's own screen can be behind with a fuzzy one."""
+        if not (self._fuzzy and self.found.text.strip()):
+            return self.found.numbers
+        options = [f"--filter={self.found.text}", "--tiebreak=index"]
+        matches = program.printed_for(options, self._lines(len(self.found.numbers))) or []
+        return [number_in(line.partition("\t")[0]) for line in matches]
+
+    def chosen(self, key: str, position: int) -> int:
         """A key press can outrun the rows, and must not take one that was about to go."""
+        if self._fuzzy:
+            matches = self.matching()
+            return matches[min(max(position, 1), len(matches)) - 1] if matches else 0
         numbers = self.found.numbers
         if 0 < self._destination <= len(numbers):
             return numbers[self._destination - 1]
-        if self._fuzzy or key.startswith(f"{self._searches}."):
+        if key.startswith(f"{self._searches}."):
             return number_in(key)
         return numbers[0] if numbers and self.found.settled else 0
 
@@ -84,8 +103,16 @@ class RowWindow:
     def typed(self, query: str) -> None:
         if not self._fuzzy:
             self.search(query)
-        elif self._loads_begun < self._loads:  # A busy fzf drops a reload for a newer query.
-            self._send(self._sent)
+            return
+        before, self.found = self.found, self._feed.find(query)
+        # A busy fzf drops a reload for a newer query.
+        if self.found.filters_key != before.filters_key or self._loads_begun < self._loads:
+            self._send(len(self.found.numbers))
+        self._match()
+
+    def _match(self) -> None:
+        """On the query without its filters. All after the colon is text, whatever it holds."""
+        self._fzf.tell(f"search:{self.found.text}")
 
     def loading(self, load: int, printer: int) -> None:
         """Left to itself, fzf looks at new rows only after 15 ms. A search makes it look now."""
@@ -114,7 +141,7 @@ class RowWindow:
         if self._loads_begun < self._loads:
             return
         if self._fuzzy:  # A key that comes as a load ends can leave the old rows' matches up.
-            self._fzf.tell("transform-search(printf %s {q})")
+            self._match()
         else:
             move = f"+pos({self._destination})" if self._destination else ""
             self._fzf.tell(f"unbind(load){move}")
@@ -128,10 +155,14 @@ class RowWindow:
     def _key(self, number: int) -> str:
         return f"{self._searches if self.found.fits else 0}.{number}"
 
-    def _send(self, count: int, actions: Sequence[str] = ()) -> None:
+    def _lines(self, count: int) -> list[str]:
         numbers = self.found.numbers
         rows = zip(numbers, self._feed.rows(numbers[:count]), strict=False)
-        lines = "".join([f"{self._key(number)}\t{row}\n" for number, row in rows if row])
+        return [f"{self._key(number)}\t{row}" for number, row in rows if row]
+
+    def _send(self, count: int, actions: Sequence[str] = ()) -> None:
+        numbers = self.found.numbers
+        lines = "".join([f"{line}\n" for line in self._lines(count)])
         self._loads += 1
         # Only a reload that waits for all the rows keeps the cursor among them.
         self._hurried = not (self._sent or self._fuzzy)
@@ -145,7 +176,9 @@ class RowWindow:
 
     def _label(self, count: int) -> str:
         """This must be the last action: all after its colon is text, whatever that holds."""
-        return f"change-input-label: {count} {one_line(self.found.status, _LONGEST_STATUS)} "
+        marked = f" · {len(self._feed.marked)} marked" if self._feed.marked else ""
+        room = min(_LONGEST_STATUS, self._screen.list_width - len(marked) - 10)
+        return f"change-input-label: {count} {one_line(self.found.status, max(20, room))}{marked} "
 
 
 def _keeping(first: Sequence[int], numbers: Sequence[int]) -> list[int]:

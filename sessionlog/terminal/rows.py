@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from sessionlog.agents.ids import starts_with_time
 from sessionlog.sessions import commands, describing
+from sessionlog.system import folders
 from sessionlog.terminal import style as colours
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.columns import fit, width
@@ -23,9 +24,22 @@ if TYPE_CHECKING:
     from sessionlog.terminal.style import Style
 
 SHORT_ID, _LONGER_ID = 8, 13
-_MARKS = {"folder-missing": "[no folder] ", "archived": "[archived] ", "read-only": "[read-only] "}
-# The narrowest terminal that has room for each column. The title and project always stay.
-_ROOM_FOR_ID, _ROOM_FOR_TOKENS, _ROOM_FOR_BRANCH, _ROOM_FOR_LONGER_ID = 70, 76, 100, 115
+# What a session can be: its sign in the picker, what a printed row says, its colour, its meaning.
+MARKS = {
+    "pinned": ("★", "[pinned]", colours.YELLOW, "pinned"),
+    "running": ("●", "●", colours.GREEN, "running"),
+    "interrupted": ("!", "[interrupted]", colours.RED, "interrupted: its agent was killed"),
+    "archived": ("□", "[archived]", colours.BLUE, "archived: only our copy is left"),
+    "fork": ("↳", "", colours.DIM, "a fork of another session"),
+    "folder-missing": ("∅", "[no folder]", colours.RED, "its folder is missing"),
+    "stuck": ("×", "[cannot move]", colours.RED, "its folder moved, and its agent cannot follow"),
+    "read-only": ("⊘", "[read-only]", colours.RED, "its agent cannot resume it"),
+    "headless": ("»", "[headless]", colours.DIM, "headless: a script ran it"),
+    "hidden": ("~", "[hidden]", colours.DIM, "hidden"),
+}
+_LEAST_FOR_TITLE = 28  # Columns that the facts beside it leave for a title.
+_BRANCH_WIDTH = 18
+_SIGNS = 2  # For which every row has room, so that titles line up.
 
 
 def short_ids(sessions: Sequence[Session]) -> list[str]:
@@ -38,15 +52,30 @@ def short_ids(sessions: Sequence[Session]) -> list[str]:
     return [session.id[:length].ljust(length) for session in sessions]
 
 
+def _states(session: Session) -> list[str]:
+    is_stuck = session.moved_from and not commands.in_another_folder(session, session.cwd or "")
+    holds = {
+        "pinned": session.pinned,
+        "running": session.pid,
+        "interrupted": session.interrupted,
+        "fork": session.forked_from,
+        "stuck" if is_stuck else session.state: True,
+        "headless": session.headless,
+        "hidden": session.hidden,
+    }
+    return [state for state in MARKS if holds.get(state)]
+
+
 def _marks(session: Session, style: Style) -> tuple[str, int]:
-    """What stands before the title, and its width."""
-    running = f"● {session.pid} " if session.pid else ""
-    state = _MARKS.get(session.state, "")
-    if session.moved_from and not commands.in_another_folder(session, session.cwd or ""):
-        state = "[cannot move] "
-    headless = "[headless] " if session.headless else ""
-    shown = style(running, colours.GREEN) + style(state, colours.RED) + style(headless, colours.DIM)
-    return shown, len(running + state + headless)
+    """What stands before the title where there is no help screen, and its width."""
+    shown, used = "", 0
+    for state in _states(session):
+        _, words, colour, _ = MARKS[state]
+        if state == "running":
+            words = f"{words} {session.pid}"
+        if words:
+            shown, used = f"{shown}{style(words, colour)} ", used + len(words) + 1
+    return shown, used
 
 
 def _title(session: Session, style: Style, room: int | None) -> str:
@@ -59,28 +88,68 @@ def without(missing: Sequence[str]) -> str:
     return one_line(f"without {', '.join(missing)}") if missing else ""
 
 
-def row(
-    session: Session, style: Style, columns: int | None, id: str = "", missing: Sequence[str] = ()
-) -> str:
-    room = columns or 200
+def _lead(session: Session, style: Style, room: int) -> tuple[str, int]:
+    """Age, agent and project, and their width."""
+    project_width = 12 if room < 100 else 16
+    cells = (
+        style(age(session.updated).rjust(4), colours.DIM),
+        style(session.agent.ljust(8), colours.MAGENTA),
+        style(fit(describing.project(session.cwd), project_width), colours.CYAN),
+    )
+    return " ".join(cells) + " ", project_width + 15
+
+
+def _facts(session: Session, style: Style, room: int, used: int, with_id: bool) -> str:
+    """Columns at the right end of a `room` of which the title has `used` some.
+
+    They keep their places from row to row, and a long title covers the least telling first.
+    """
     cells = [
-        (age(session.updated).rjust(4), colours.DIM),
-        (session.agent.ljust(8), colours.MAGENTA),
+        (fit(session.branch or "", _BRANCH_WIDTH), colours.YELLOW),
+        (counted(session.prompts, "prompt").rjust(11), colours.DIM),
+        (
+            (f"{compact(sum(session.tokens))} tokens" if session.tokens else "").rjust(11),
+            colours.DIM,
+        ),
     ]
-    if room >= _ROOM_FOR_ID:
-        length = _LONGER_ID if room >= _ROOM_FOR_LONGER_ID else SHORT_ID
-        cells.append((id or session.id[:length].ljust(length), colours.DIM))
-    if room >= _ROOM_FOR_TOKENS:
-        tokens = compact(sum(session.tokens)) if session.tokens else ""
-        cells.append((tokens.rjust(4), colours.DIM))
-    cells.append((fit(describing.project(session.cwd), 14 if room < 110 else 20), colours.CYAN))
-    if room >= _ROOM_FOR_BRANCH:
-        cells.append((fit(session.branch or "", 14 if room < 140 else 22), colours.YELLOW))
-    if missing:
-        cells.append((f"[{fit(without(missing), room // 5).rstrip()}]", colours.RED))
-    used = sum(width(text) + 1 for text, _ in cells)
-    title = _title(session, style, columns and columns - used)
-    return " ".join([*(style(text, colour) for text, colour in cells), title])
+    if with_id:
+        cells.append((session.id[:SHORT_ID].ljust(SHORT_ID), colours.DIM))
+    shown, left = "", room
+    for text, colour in cells:
+        if left - width(text) - 2 < max(used, _LEAST_FOR_TITLE):
+            break
+        shown, left = f"  {style(text, colour)}{shown}", left - width(text) - 2
+    return " " * (left - used) + shown if shown else ""
+
+
+def row(session: Session, style: Style, columns: int | None, id: str = "") -> str:
+    """A printed one. It has the id, which is what other commands take."""
+    lead, used = _lead(session, style, columns or 200)
+    lead += f"{style(id, colours.DIM)} " if id else ""
+    if columns is None:
+        return f"{lead}{_title(session, style, None)}  {session.branch or ''}".rstrip()
+    room = columns - used - (len(id) + 1 if id else 0)
+    plain = _title(session, colours.Style(False), room)
+    return lead + _title(session, style, room) + _facts(session, style, room, width(plain), False)
+
+
+def picker_row(
+    session: Session, style: Style, columns: int, missing: Sequence[str], last_prompt: str
+) -> str:
+    lead, used = _lead(session, style, columns)
+    states = _states(session)
+    signs = "".join([style(MARKS[state][0], MARKS[state][2]) for state in states])
+    slots = max(_SIGNS, len(states))
+    lead += f"{' ' * (slots - len(states))}{signs} "
+    room = max(12, columns - used - slots - 1)
+    lacks = f" [{fit(without(missing), room // 3).rstrip()}]" if missing else ""
+    left = room - width(lacks)
+    title = fit(
+        session.title, max(left // 2, left - width(last_prompt) - 3) if last_prompt else left
+    ).rstrip()
+    later = fit(f" › {last_prompt}", left - width(title)).rstrip() if last_prompt else ""
+    text = title + style(later, colours.DIM) + style(lacks, colours.RED)
+    return lead + text + _facts(session, style, room, width(title + later + lacks), True)
 
 
 def table(sessions: Sequence[Session], style: Style, columns: int | None) -> Iterator[str]:
@@ -88,8 +157,11 @@ def table(sessions: Sequence[Session], style: Style, columns: int | None) -> Ite
         yield row(session, style, columns, id)
 
 
-def numbered(sessions: Sequence[Session], style: Style, columns: int | None) -> Iterator[str]:
-    """The rows of `resume -l`."""
+def numbered(
+    own: Sequence[Session], apart: Sequence[Session], style: Style, columns: int | None
+) -> Iterator[str]:
+    """The rows of `resume -l`. Those `apart` come under the name of their folder."""
+    sessions = [*own, *apart]
     digits = len(str(len(sessions)))
     agents = max(len(session.agent) for session in sessions)
     titles = [_title(session, style, None) for session in sessions]
@@ -97,6 +169,9 @@ def numbered(sessions: Sequence[Session], style: Style, columns: int | None) -> 
     ids = short_ids(sessions)
     room = max(20, min(max(widths), (columns or 110) - digits - agents - len(ids[0]) - 12))
     for nth, (session, id) in enumerate(zip(sessions, ids, strict=True)):
+        if nth == len(own) or (nth > len(own) and session.cwd != sessions[nth - 1].cwd):
+            heading = one_line(f"In {folders.tilde(session.cwd or '')}:")
+            yield ("\n" if nth else "") + style(heading, colours.CYAN)
         title, used = titles[nth], widths[nth]
         if used > room:
             title = _title(session, style, room)

@@ -99,7 +99,7 @@ class Transcript:
         copies.discount(Index(self._library), main.source, parts[0])
         whole = parts[0].with_totals(parts)
         whole.cwd, whole.moved_from = self.session.cwd, self.session.moved_from
-        self.session, self.counted = whole, True
+        self.session, self.counted = self._library.marks.apply(whole), True
 
     def _read_source(self, source: Source) -> Iterator[None]:
         known = self._readings.get(source.key)

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, request
 from markupsafe import Markup
 
 from sessionlog.actions.finder import Finder
-from sessionlog.agents import AGENTS
+from sessionlog.agents import AGENTS, agent_named
 from sessionlog.index.index import Index
 from sessionlog.model import Json
 from sessionlog.search import filters
@@ -34,6 +34,8 @@ def list_page() -> str:
 def sessions() -> Json:
     mode = _MODES.get(request.args.get("mode", ""), WORDS)
     query = Query(request.args.get("q", ""), mode=mode, filters=_filters())
+    if complaints := query.take_filters():
+        abort(400, complaints[0])
     start = request.args.get("from", "0")
     if not is_number(start, 9):
         abort(400, "`from` is not a whole number.")
@@ -45,7 +47,7 @@ def _filters() -> filters.Filters:
     given = request.args.get
     try:
         return filters.Filters(
-            agents=[filters.agent_named(name)] if (name := given("agent")) else [],
+            agents=[agent_named(name)] if (name := given("agent")) else [],
             project=given("project", ""),
             branch=given("branch", ""),
             file=given("file", ""),

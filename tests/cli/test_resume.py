@@ -46,9 +46,9 @@ def test_it_starts_lists_shows_and_forks(home, chats):
 @pytest.mark.parametrize(
     ("words", "status"),
     [
-        (["shwo"], 2),
+        (["shwo"], 1),
         (["-x"], 2),
-        (["1", "2"], 2),
+        (["1", "2"], 1),
         (["-l", "1"], 2),
         (["--for"], 2),
         (["4"], 1),

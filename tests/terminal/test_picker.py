@@ -52,8 +52,7 @@ def test_rows_are_newest_first_and_aligned_at_80_columns(picker, chats):
     screen.expect("Retry failed")
     rows = [row for row in screen.screen().splitlines() if re.match(r". +\d+h ", row)]
     starts = [
-        width(row[: row.index(t)])
-        for row, t in zip(rows, ("[no folder] Draft", "全文", "Retry"), strict=True)
+        width(row[: row.index(t)]) for row, t in zip(rows, ("Draft", "全文", "Retry"), strict=True)
     ]
     assert len(set(starts)) == 1 and max(width(row.rstrip()) for row in rows) <= 80
 
@@ -116,7 +115,7 @@ def test_a_runaway_pattern_leaves_the_picker_responsive(picker, chats):
 
 def test_it_switches_to_this_folder_copies_and_forks(picker, chats):
     screen = picker(cwd=chats[0].folder)
-    screen.press("C-a")
+    screen.press("C-l")
     screen.expect(f"(?s)search here> .*1 of 3.*{chats[0].id}")
     screen.press("C-y")
     screen.expect("Copied")
@@ -317,7 +316,7 @@ def test_the_cursor_stays_on_its_session_when_the_index_moves_it(home, picker, c
 def test_a_word_that_a_row_lacks_is_shown_in_it_and_is_no_action_of_fzfs(picker):
     screen = picker(size=(160, 40))
     screen.type("walrus retry failed a)+abort")
-    screen.expect(r"(?s)1 of 3.*\[without a\)\+abort\] Retry failed")
+    screen.expect(r"(?s)1 of 3.*Retry failed webhooks \[without a\)\+abort\]")
 
 
 def test_shell_syntax_in_a_row_or_its_preview_is_shown_as_it_was_typed(home, picker, chats):

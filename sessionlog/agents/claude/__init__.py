@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sessionlog.agents.abilities import Expiry, Hooks, Outputs, Turn
-from sessionlog.agents.base import Agent
+from sessionlog.agents.base import KILLED, Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, dashed
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
 _LONGEST_NAME = 200
+_SLACK = 5  # Seconds.
 _OUTPUTS = "tool-results"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
@@ -178,15 +179,22 @@ def _move(session: Session, folder: str, fork: bool) -> list[str]:
 
 
 def _running(sessions: Sequence[Session]) -> dict[str, int]:
-    found = {}
+    found, prompted = {}, {session.id: session.prompted for session in sessions}
     for root in {session.root for session in sessions}:
         folder = os.path.join(os.path.dirname(root), "sessions")
         for name in folders.names(folder):
             pid, _, suffix = name.partition(".")
             if suffix == "json" and pid.isdecimal():
                 marker = records.read(os.path.join(folder, name))
+                id = text_of(marker.get("sessionId"))
                 if _is_alive(int(pid), marker):
-                    found[text_of(marker.get("sessionId"))] = int(pid)
+                    found[id] = int(pid)
+                # Each turn rewrites the marker, so after a later prompt it is an earlier run's.
+                elif (
+                    id in prompted
+                    and prompted[id] <= os.path.getmtime(os.path.join(folder, name)) + _SLACK
+                ):
+                    found.setdefault(id, KILLED)
     return found
 
 

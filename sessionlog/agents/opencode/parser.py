@@ -58,7 +58,7 @@ class OpencodeParser(Parser):
         session.resumable = not row.get("superseded")
         session.forkable = row.get("table") == "session"  # The TUI of 2.x has no such option.
         if not text_of(row.get("title")).startswith("New session - "):
-            session.auto_title = row["title"]
+            session.name = row["title"]  # The model's, until the user changes it.
         state["in_files"] = row.get("in_files", False)
         state["created"] = seconds(row.get("time_created"))
         revert = row.get("revert") or {}

@@ -31,11 +31,10 @@ def run(options: Options) -> int:
     suffix = os.path.splitext(options.output)[1].lower().removeprefix(".")
     render = _renderer(options.format or suffix)
     whole = export.read(library, session, masked=not options.no_redact)
-    chunks = (piece.encode(errors="replace") for piece in render(whole))
     if options.output in ("-", ""):
-        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.writelines(export.encoded(render(whole)))
     else:
-        export.save(session, chunks, options.output)
+        export.save(session, render(whole), options.output)
     return 0
 
 

@@ -1,0 +1,17 @@
+"""`sessionlog pin`: putting sessions first in `ccs`."""
+
+from __future__ import annotations
+
+from sessionlog.actions import marking
+from sessionlog.cli import output, syntax
+from sessionlog.cli.options import Options
+
+EXAMPLE = "5b1f 01a2d679"
+OPTIONS = (syntax.IDS,)
+
+
+def run(options: Options) -> int:
+    library, sessions = output.sessions_named("pin", options.ids)
+    marking.pin(library, sessions, pinned=True)
+    output.tell_done(library, "Pinned", sessions)
+    return 0
