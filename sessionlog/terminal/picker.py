@@ -263,8 +263,10 @@ class Picker:
         from sessionlog.web.opening import Viewer
 
         self._viewer = self._viewer or Viewer()
-        self._viewer.show(session.id, **self._feed.hit_to_open(number))
         self._addresses[number] = self._viewer.address(session.id)
+        if not self._viewer.show(session.id, **self._feed.hit_to_open(number)):
+            self._screen.keeps_preview_below = True  # Where the address fits a line, to be copied.
+            self._lay_out(toggles=not self._screen.has_preview)
         self._fzf.drop_anticipated()
         self._fzf.tell("refresh-preview")
 

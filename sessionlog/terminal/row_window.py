@@ -107,8 +107,9 @@ class RowWindow:
         before, self.found = self.found, self._feed.find(query)
         # A busy fzf drops a reload for a newer query.
         if self.found.filters_key != before.filters_key or self._loads_begun < self._loads:
-            self._send(len(self.found.numbers))
-        self._match()
+            self._send(len(self.found.numbers))  # It is matched once it is loaded.
+        else:
+            self._match()
 
     def _match(self) -> None:
         """On the query without its filters. All after the colon is text, whatever it holds."""

@@ -11,6 +11,7 @@ _SIDE_SHARE = 0.42
 class Screen:
     def __init__(self) -> None:
         self.has_preview = True
+        self.keeps_preview_below = False
 
     @property
     def columns(self) -> int:
@@ -19,8 +20,9 @@ class Screen:
     @property
     def _side(self) -> int:
         """The columns of a preview that stands at the side, and otherwise none."""
-        is_wide = self.has_preview and self.columns >= _SIDE_BY_SIDE
-        return int(self.columns * _SIDE_SHARE) if is_wide else 0
+        if not self.has_preview or self.keeps_preview_below or self.columns < _SIDE_BY_SIDE:
+            return 0
+        return int(self.columns * _SIDE_SHARE)
 
     @property
     def list_width(self) -> int:

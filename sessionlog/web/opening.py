@@ -34,12 +34,13 @@ class Viewer:
         query = urlencode({"token": token or self._access.token, **parameters}, errors="replace")
         return f"http://localhost:{self._port}/{id}?{query}"
 
-    def show(self, id: str, **parameters: str) -> None:
-        if not self._no_browser:
-            desktop.browse(self.address(id, self._access.single_use_token(), **parameters))
+    def show(self, id: str, **parameters: str) -> bool:
+        """False when no browser was started."""
+        address = self.address(id, self._access.single_use_token(), **parameters)
+        return not self._no_browser and desktop.browse(address)
 
     def show_app(self) -> bool:
-        """False when no browser was started."""
+        """Likewise."""
         address = self.address("", self._access.single_use_token())
         return not self._no_browser and desktop.browse(address, as_app=True)
 

@@ -83,7 +83,7 @@ def test_a_wrapper_falls_through_once_we_are_gone(home, terminal, shell):
 @pytest.mark.parametrize("shell", SHELLS)
 def test_the_shell_stays_in_the_picked_folder_and_completes_options(home, terminal, shell):
     home.fake_agent("claude", "SESSIONLOG_CD_FILE")
-    Claude(home, home.folder("a b")).turn("hello")
+    chat = Claude(home, home.folder("a b")).turn("hello")
     screen = open_shell(
         home, terminal, shell, "autoload compinit; compinit -u" * (shell == "zsh"), size=(200, 40)
     )
@@ -96,6 +96,9 @@ def test_the_shell_stays_in_the_picked_folder_and_completes_options(home, termin
     for typed, completed in (
         ("ccs --rein", "ccs --reindex"),
         ("sessionlog unin", "sessionlog uninstall"),
+        (f"sessionlog pin {chat.id[:3]}", f"sessionlog pin {chat.id}"),
+        (f"sessionlog view {chat.id[:3]}", f"sessionlog view {chat.id}"),
+        (f"resume {chat.id[:3]}", f"(?<!-)resume {chat.id}"),
     ):
         screen.type(typed)
         screen.press("Tab")

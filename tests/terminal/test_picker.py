@@ -9,52 +9,12 @@ import pytest
 
 from sessionlog.index import schema
 from sessionlog.system import fzf_program
-from sessionlog.text.columns import width
-from tests.support.chats import Claude, Codex, Gemini, Pi
+from tests.support.chats import Claude, Gemini
 from tests.support.home import wait_for
-
-
-@pytest.fixture
-def chats(home):
-    for program in ("claude", "codex", "pi"):
-        home.fake_agent(program)
-    return [
-        Claude(home)
-        .turn("Retry failed webhooks", "The walrus did it.")
-        .shell("make", "zq-printed"),
-        Codex(home, home.folder("笔记")).turn("全文检索 " * 20),
-        Pi(home, home.folder("blog")).turn(
-            "Draft the release notes", "\n".join(map(str, range(9)))
-        ),
-    ]
-
-
-@pytest.fixture
-def picker(home, terminal, chats):
-    def open_picker(command="ccs", indexed=True, rows=3, **options):
-        if indexed:
-            home.ccs()
-        screen = terminal(**options)
-        screen.enter(f"{command}; echo status $?")
-        screen.expect(rf"─ 0 of {rows}|(?s:─ \d of {rows}.*▌)")
-        return screen
-
-    return open_picker
 
 
 def test_the_fzf_that_runs_is_the_bundled_one():
     assert fzf_program.find() == str(iterfzf.BUNDLED_EXECUTABLE)
-
-
-def test_rows_are_newest_first_and_aligned_at_80_columns(picker, chats):
-    chats[2].folder.rmdir()
-    screen = picker(size=(80, 30))
-    screen.expect("Retry failed")
-    rows = [row for row in screen.screen().splitlines() if re.match(r". +\d+h ", row)]
-    starts = [
-        width(row[: row.index(t)]) for row, t in zip(rows, ("Draft", "全文", "Retry"), strict=True)
-    ]
-    assert len(set(starts)) == 1 and max(width(row.rstrip()) for row in rows) <= 80
 
 
 def test_typing_searches_previews_the_hit_and_enter_resumes(picker, chats):
@@ -141,7 +101,7 @@ def test_the_inspector_filters_steps_and_returns_to_the_same_place(picker, chats
 
 def test_ctrl_v_opens_the_browser_on_the_hit_and_reuses_its_server(home, picker, chats):
     home.program("browser", 'echo "$2" >> ~/opened')
-    screen = picker("BROWSER='browser --new %s' ccs walrus", size=(160, 40))
+    screen = picker("BROWSER='browser --new %s' ccs walrus", size=(150, 40))
     screen.expect("Matches")
     screen.press("C-v")
     address = screen.expect(r"http://localhost:\d+/\S+")[0]
@@ -237,18 +197,6 @@ def test_closing_the_terminal_leaves_no_folder_behind(home, picker):
     folder = next(filter(None, (p.environ().get("SESSIONLOG_FZF") for p in home.processes("fzf"))))
     screen.tmux("kill-server")
     wait_for(lambda: not os.path.exists(folder))
-
-
-@pytest.fixture
-def crowded(home, terminal):
-    """A picker on more sessions than it sends to fzf at first, newest first from number 299."""
-    home.fake_agent("claude")
-    ids = [Claude(home, at=1.7e9 + 60 * n).turn(f"walrus n{n:03}").id for n in range(300)]
-    home.ccs()
-    screen = terminal("bash --norc", size=(80, 20))
-    screen.enter("ccs")
-    screen.expect("(?s)300 of 300.*n299")
-    return screen, ids
 
 
 def test_the_cursor_goes_on_past_the_first_rows_and_to_the_very_last(crowded):

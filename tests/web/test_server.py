@@ -168,3 +168,13 @@ def test_a_damaged_index_is_rebuilt_for_whoever_meets_it(home, serve, damage, as
     else:
         address, token = serve()
         assert chat.id in home.ok("curl", "-sf", f"{address}/sessions?token={token}&q=walrus")
+
+
+def test_the_list_takes_filters_in_its_query_and_names_a_wrong_one(home, serve):
+    Claude(home).turn("walrus here")
+    Claude(home, home.folder("blog")).turn("walrus there")
+    address, token = serve()
+    found = fetch(f"{address}/sessions?token={token}&q=walrus+in:blog").text
+    assert "there" in found and "1 session" in found
+    refused = fetch(f"{address}/sessions?token={token}&q=is:late")
+    assert refused.status == 400 and "none of pinned" in refused.text

@@ -1,0 +1,94 @@
+"""Narrowing the picker's rows, marking them, and its menu."""
+
+from tests.support.chats import Claude
+from tests.support.home import lines
+
+
+def test_a_shells_keys_edit_the_query(picker):
+    screen = picker()
+    screen.type("two three")
+    screen.press("C-a", *"one", "Space", "C-e", "C-w", *"four")
+    screen.expect("search> one two four")
+    screen.press("C-u")
+    screen.expect("search> +\n")
+
+
+def test_one_key_steps_through_this_folder_this_repository_and_all(home, picker, chats):
+    home.repository()
+    Claude(home, home.folder("shop/api")).turn("below")
+    screen = picker(rows=4, cwd=chats[0].folder)
+    for expected in ("search here> .*─ 1 of 4", "search repo> .*─ 2 of 4", "search> .*─ 4 of 4"):
+        screen.press("C-l")
+        screen.expect(f"(?s){expected}")
+
+
+def test_filters_narrow_as_they_are_typed_and_a_wrong_one_says_so(picker):
+    screen = picker("ccs agent:pi")
+    screen.expect("(?s)search> agent:pi.*─ 1 of 3.*Draft")
+    screen.press("C-u")
+    screen.type("agent:cursive")
+    screen.expect("─ 3 of 3 · agent: 'cursive' is none of claude")
+    screen.press("C-u", "C-f")
+    screen.type("in:shop e")
+    screen.expect("(?s)fuzzy>.*─ 1 of 3.*Retry")
+
+
+def test_enter_right_behind_a_fuzzy_query_takes_its_match(crowded):
+    screen, ids = crowded
+    screen.press("C-f")
+    screen.expect("fuzzy>")
+    screen.type("'n007\r")
+    screen.expect(f"RAN claude --resume {ids[7]}")
+
+
+def test_a_query_select_all_and_one_action_hide_rows_that_were_never_on_the_screen(home, crowded):
+    screen, ids = crowded
+    screen.type("n00")
+    screen.expect("─ 10 of 300")
+    screen.press("C-u")
+    screen.type("n1")
+    screen.expect("─ 100 of 300")
+    screen.press("BTab", "C-x")
+    screen.expect("100 sessions")
+    screen.press("h")
+    screen.expect(r"(?s)─ 0 of 200 · \+100 with is:hidden.*Hid 100 sessions")
+    assert set(home.found("is:hidden", "-n", "0")) == set(ids[100:200])
+
+
+def test_marks_outlast_a_query_and_the_menu_acts_on_them_alone(home, picker, chats):
+    screen = picker()
+    screen.press("Down", "Tab")
+    screen.expect("(?s)1 marked.*✓[^\n]*codex")
+    screen.type("walrus")
+    screen.expect("1 of 3")
+    screen.press("Tab", "C-x")
+    screen.expect("(?s)2 sessions.*Pin")
+    screen.press("p")
+    screen.expect("(?s)★ Retry.*Pinned 2 sessions")
+    assert set(home.found("is:pinned")) == {chats[0].id, chats[1].id}
+
+
+def test_the_menu_names_exports_copies_and_forks_the_row_under_the_cursor(home, picker, chats):
+    home.hook(chats[0])
+    screen = picker("ccs walrus")
+
+    def choose(key):
+        screen.press("C-x")
+        screen.expect("Export as Markdown")
+        screen.press(key)
+
+    choose("n")
+    screen.expect("Its name")
+    screen.enter("Hooks {again}")
+    screen.expect("▌[^\n]*Hooks {again}")
+    assert "Hooks" in lines(chats[0].folder)[0]
+    choose("m")
+    name = screen.expect(r"Wrote (\S+\.md) ")[1]
+    assert "The walrus did it." in (home.path / name).read_text()
+    choose("c")
+    screen.expect("Copied")
+    assert screen.tmux("show-buffer").endswith(chats[0].id)
+    choose("Escape")
+    screen.expect("search> walrus")
+    choose("f")
+    screen.expect(f"RAN claude --resume {chats[0].id} --fork-session")
