@@ -5,7 +5,6 @@ from __future__ import annotations
 import sqlite3
 import threading
 import time
-from copy import copy
 
 from sessionlog import search
 from sessionlog.actions import upkeep
@@ -126,6 +125,6 @@ class LiveSearch:
 
 
 def _at(query: Query, depth: int) -> Query:
-    deeper = copy(query)
+    deeper = query.copy()
     deeper.depth = depth
     return deeper

@@ -13,14 +13,16 @@ from sessionlog.sessions.library import Library
 from sessionlog.state.ledger import Mark
 
 
-def name(library: Library, session: Session, text: str) -> None:
-    """An empty one takes ours away."""
+def name(library: Library, session: Session, text: str) -> Session:
+    """An empty one takes ours away. Gives the session with its new title."""
 
     def edit(mark: Mark, session: Session) -> None:
         mark.name, mark.agents_name = titles.shown(text), session.name
 
-    library.marks.change([session], edit)
-    _log(library, library.marks.apply(session), create=False)
+    (current,) = _as_they_are_now(library, [session])
+    library.marks.change([current], edit)
+    _log(library, library.marks.apply(current))
+    return current
 
 
 def pin(library: Library, sessions: Sequence[Session], pinned: bool) -> None:
@@ -34,6 +36,7 @@ def hide(library: Library, sessions: Sequence[Session]) -> None:
     def edit(mark: Mark, session: Session) -> None:
         mark.hidden_at = session.updated  # By the agent's clock, as its next prompt will be.
 
+    sessions = _as_they_are_now(library, sessions)
     library.marks.change(sessions, edit)
     folders = {os.path.realpath(session.cwd) for session in sessions if session.cwd}
     writer.unlog(library, {session.key for session in sessions}, folders)
@@ -44,16 +47,18 @@ def unhide(library: Library, sessions: Sequence[Session]) -> None:
         mark.hidden_at = 0.0
 
     library.marks.change(sessions, edit)
-    logged_in = set(library.ledger.folders())
-    for session in sessions:
-        # Hiding its only session took the file away.
-        _log(
-            library, library.marks.apply(session), os.path.realpath(session.cwd or "") in logged_in
-        )
+    for session in _as_they_are_now(library, sessions):
+        _log(library, library.marks.apply(session))
 
 
-def _log(library: Library, session: Session, create: bool) -> None:
+def _as_they_are_now(library: Library, sessions: Sequence[Session]) -> list[Session]:
+    """A picker can stay open while they get further prompts and names."""
+    current = {each.key: each for each in library.sessions(s.source() for s in sessions)}
+    return [current.get(session.key, session) for session in sessions]
+
+
+def _log(library: Library, session: Session) -> None:
     try:
-        writer.log(library, session, create)
+        writer.log(library, session, create=False)
     except (OSError, sqlite3.Error) as error:  # The next `resume` there catches up.
         library.problems.add("cannot update session.txt", error)

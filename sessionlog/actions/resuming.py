@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sessionlog.sessions.library import Library
 
 _SHORTEST_ID = 4
+_LONGEST_NUMBER = 5  # Digits. More are the start of an id.
 
 
 def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderSessions:
@@ -62,7 +63,7 @@ class Offer:
         self.here = self._wanted(found.sessions)
 
     def _wanted(self, sessions: Iterable[Session]) -> list[Session]:
-        return [s for s in sessions if self._agent in (None, s.agent) and not s.hidden]
+        return [session for session in sessions if self._agent in (None, session.agent)]
 
     def in_other_work_trees(self) -> list[Session]:
         """At their tops, and in the subfolders in which something was logged."""
@@ -77,7 +78,7 @@ class Offer:
         return [
             s
             for s in self._wanted(sessions)
-            if s.resumable and not s.headless and s.key not in known
+            if s.resumable and not (s.headless or s.hidden) and s.key not in known
         ]
 
     def shown(self, apart: Sequence[Session]) -> list[Session]:
@@ -90,7 +91,7 @@ class Offer:
 
     def chosen(self, words: Sequence[str]) -> Session:
         """By a row's number, an id or a title's words. With none, the newest that was typed in."""
-        if len(words) == 1 and is_number(words[0], 9):
+        if len(words) == 1 and is_number(words[0], _LONGEST_NUMBER):
             return self._row(int(words[0]))
         if words:
             return self._fitting(" ".join(words))
@@ -101,7 +102,9 @@ class Offer:
     def _nothing(self) -> Failure:
         whose, where = f"{self._agent} " if self._agent else "", folders.tilde(self.found.folder)
         way_out = "`ccs` searches every folder."
-        if self.found.hidden:
+        if self.in_other_work_trees():
+            way_out = "`resume -l` lists those of the repository's other worktrees."
+        elif self.found.hidden:
             way_out = (
                 f"`ccs --here is:hidden` lists {counted(len(self.found.hidden), 'hidden one')}."
             )
@@ -117,11 +120,16 @@ class Offer:
         if not 1 <= number <= len(keys):
             raise Failure(f"there is no session {number}; `resume -l` shows 1 to {len(by_key)}.")
         if keys[number - 1] not in by_key:
-            raise Failure(f"session {number} of the last list is no longer here. Run `resume -l`.")
+            why = f"is not one of {self._agent}'s here" if self._agent else "is no longer here"
+            raise Failure(f"session {number} of the last list {why}. Run `resume -l`.")
         return by_key[keys[number - 1]]
 
     def _fitting(self, text: str) -> Session:
-        fitting = _that_fit(text, self.here) or _that_fit(text, self.in_other_work_trees())
+        fitting = (
+            _that_fit(text, self.here)
+            or _that_fit(text, self.in_other_work_trees())
+            or _that_fit(text, self._wanted(self.found.hidden))
+        )
         if not fitting:
             raise Failure(f"no id or title here fits {text!r}. `ccs` searches all that was said.")
         if len(fitting) > 1:

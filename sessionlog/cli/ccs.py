@@ -92,8 +92,10 @@ _PRINTED_IN_FULL = 10  # Later results get one hit each, which keeps the list sh
 def main(line: list[str]) -> int:
     options = among_words(SYNTAX, line)
     lists = options.print or options.json or not sys.stdout.isatty()
-    as_typed, query = _query(options, lists), _query(options, lists)
-    _take_filters(query, options)
+    as_typed = _query(options, lists)
+    query = as_typed.copy()
+    if complaints := query.take_filters():
+        raise WrongUsage("ccs", complaints[0])
     library = upkeep.open_library()
     if options.reindex:
         schema.delete()
@@ -139,20 +141,15 @@ def _query(options: Options, lists: bool) -> Query:
         speakers=[role for role, wanted in speakers.items() if wanted],
         headless=options.all,
     )
-    return Query(text, mode=mode, filters=chosen)
+    # To a scan, what the shell has quoted as one word is text, and so is what follows `--`.
+    is_verbatim = mode in (LITERAL, REGEX) and (len(options.words) < 2 or bool(options.extra))
+    return Query(text, mode=mode, filters=chosen, is_verbatim=is_verbatim)
 
 
 def _repository() -> list[str]:
     if tops := git.work_trees(output.current_folder()):
         return tops
     raise Failure("this folder is in no git repository. --here keeps to the folder.")
-
-
-def _take_filters(query: Query, options: Options) -> None:
-    """To a scan, what the shell has quoted is text, and so is what follows `--`."""
-    if query.is_by_words or (len(options.words) > 1 and not options.extra):
-        for complaint in query.take_filters():
-            raise WrongUsage("ccs", complaint)
 
 
 def _related(query: str) -> list[str]:

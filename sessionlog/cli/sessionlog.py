@@ -112,7 +112,8 @@ def _completions() -> dict[str, str]:
     resuming = parsing.parser(resume.SYNTAX)
     parsing.add_options(resuming, [ID], ids_from("sessionlog ids --here"))
     return {
-        f"{parser.prog}.{shell}": shtab.complete(parser, shell)
+        # shtab's form for repeated arguments makes zsh complete only the first.
+        f"{parser.prog}.{shell}": shtab.complete(parser, shell).replace('"(*)::', '"*:')
         for parser in (parsing.parser(ccs.SYNTAX), resuming, own)
         for shell in ("bash", "zsh", "fish")
     }

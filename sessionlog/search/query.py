@@ -19,7 +19,16 @@ INDEX_ONLY, WITH_MEANING, NEWEST_FILES, ALL_FILES, AS_NEEDED = range(5)
 class Query:
     """With no text, it asks for every session that passes the filters, pinned and newest first."""
 
-    __slots__ = ("cancelled", "depth", "filters", "mode", "related", "text", "within")
+    __slots__ = (
+        "cancelled",
+        "depth",
+        "filters",
+        "is_verbatim",
+        "mode",
+        "related",
+        "text",
+        "within",
+    )
 
     def __init__(
         self,
@@ -30,6 +39,7 @@ class Query:
         related: Sequence[str] = (),
         within: int | None = None,
         depth: int = AS_NEEDED,
+        is_verbatim: bool = False,
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         self.text = text
@@ -38,10 +48,19 @@ class Query:
         self.related = related  # Further terms, whose results are fused with the text's.
         self.within = within  # One session, whose hits are wanted even if it lacks a word.
         self.depth = depth
+        self.is_verbatim = is_verbatim  # Nothing in the text is a filter.
         self.cancelled = cancelled  # Asked now and then while files are read.
+
+    def copy(self) -> Query:
+        other = Query()
+        for name in self.__slots__:
+            setattr(other, name, getattr(self, name))
+        return other
 
     def take_filters(self) -> list[str]:
         """Move those that the text holds to `filters`. Returns what is wrong with any."""
+        if self.is_verbatim:
+            return []
         typed = Typed(self.text, self.filters, literal=not self.is_by_words)
         self.text, self.filters = typed.text, typed.filters
         return typed.complaints

@@ -23,6 +23,7 @@ class Typed:
     def __init__(self, query: str, given: Filters, literal: bool = False) -> None:
         self.filters = given.copy()
         self.complaints: list[str] = []
+        self._agents: list[str] = []  # Like any typed filter, they replace the given ones.
         words = list(_words(query))
         at = [nth for nth, word in enumerate(words) if _key_and_value(word)]
         if literal:
@@ -40,7 +41,8 @@ class Typed:
     def _add(self, key: str, value: str) -> None:
         chosen = self.filters
         if key == "agent":
-            chosen.agents = [*chosen.agents, *filters.agents_named(value)]
+            self._agents += filters.agents_named(value)
+            chosen.agents = self._agents
         elif key == "in":
             chosen.project = value
         elif key == "branch":

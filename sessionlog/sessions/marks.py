@@ -21,7 +21,7 @@ class Marks:
     def apply(self, session: Session) -> Session:
         mark = self.by_key.get(session.key) or _NONE
         session.pinned = mark.pinned
-        session.hidden = 0 < mark.hidden_at >= session.prompted
+        session.hidden = mark.hidden_at > 0 and session.prompted <= mark.hidden_at
         session.given_name = mark.name if mark.agents_name == session.name else ""
         return session
 

@@ -62,8 +62,7 @@ def _name(library: Library, session: Session) -> str | None:
     text = dialogs.edit("Its name. An empty one removes yours.", session.given_name)
     if text is None:
         return None
-    marking.name(library, session, text)
-    return f"Its title is now {session.title}"
+    return f"Its title is now {marking.name(library, session, text).title}"
 
 
 def _export(library: Library, sessions: Sequence[Session], form: str) -> str:

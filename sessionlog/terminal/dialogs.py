@@ -17,7 +17,7 @@ _KEYS = {
     "Ctrl-V": "read in the browser",
     "Ctrl-Y": "copy the resume command",
     "Ctrl-R": "inspect the raw records",
-    "Tab, Shift-Tab": "mark this row; mark all the rows, or none",
+    "Tab, Shift-Tab": "mark this row; mark all that have every word, or none",
     "Ctrl-X": "pin, name, hide, fork, export or copy what is marked",
     "Ctrl-L": "step through this folder, this repository and all",
     "Ctrl-F": "match fuzzily on the rows",
@@ -41,7 +41,8 @@ def choose(heading: Sequence[str], choices: Mapping[str, str], style: Style) -> 
     """The key of a choice, which is also the letter that takes it."""
     lines = [f"{key}\t{style(key, colours.BOLD)}  {label}" for key, label in choices.items()]
     shortcuts = [f"--bind={key}:pos({nth})+accept" for nth, key in enumerate(choices, 1)]
-    options = [*_box(len(lines) + len(heading) + 1), "--no-input", f"--header={_lines(heading)}\n "]
+    header = "\n".join([*heading, " "])
+    options = [*_box(len(lines) + len(heading) + 1), "--no-input", f"--header={header}"]
     answer = fzf.once([*options, *shortcuts], lines)
     return answer and answer.partition("\t")[0]
 
@@ -72,10 +73,6 @@ def show_help(style: Style) -> None:
         [*options, "--bind=q:abort,?:abort,f1:abort,down:page-down,up:page-up"],
         [f"\t{line}" for line in lines],
     )
-
-
-def _lines(lines: Sequence[str]) -> str:
-    return "\n".join(lines)
 
 
 def _box(height: int) -> list[str]:

@@ -117,6 +117,9 @@ class Feed:
         except (Failure, OSError, sqlite3.Error) as error:
             return [one_line(errors.describe(error))]
 
+    def missing(self, number: int) -> list[str]:
+        return [] if self._results is None else self._results.missing(number)
+
     def hit_to_open(self, number: int) -> dict[str, str]:
         results = self._results
         return {} if results is None else self._search.read(lambda _: results.link_to_hit(number))
@@ -178,8 +181,7 @@ class Feed:
         ]
 
     def _row(self, number: int, session: Session, width: int, has_twin: bool) -> str:
-        known, results = self._rows, self._results
-        missing = results.missing(number) if results is not None else []
+        known, missing = self._rows, self.missing(number)
         if (key := (number, width, has_twin, *missing)) not in known:
             last = self._last_prompt(number, session) if has_twin else ""
             known[key] = rows.picker_row(session, self._style, width, missing, last)
@@ -213,7 +215,8 @@ class Feed:
         if self.mode == SCAN:
             mode = REGEX if self._first.mode == REGEX else LITERAL
         query = Query(typed, mode=mode, filters=self.filters)
-        complaints = query.take_filters()
+        is_quoted = self._first.is_verbatim and self.mode == SCAN and typed == self._first.text
+        complaints = [] if is_quoted else query.take_filters()
         text = query.text
         if self.mode == FOLDERS:
             query.filters.project = text.strip() or query.filters.project

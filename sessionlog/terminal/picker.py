@@ -79,7 +79,7 @@ class Picker:
         bindings |= {
             "change": f"first+{bindings['change']}",
             "tab": f"{bindings['tab']}+down",
-            "ctrl-x": f"execute({Fzf.ask('menu', '{1}:$FZF_POS')})",
+            "ctrl-x": f"execute({Fzf.ask('menu', '{1}:$FZF_POS', '{q}')})",  # With no row, too.
             "f1": helping,
             "?": "transform:[ -z {q} ] && echo 'trigger(f1)' || echo 'put(?)'",
             "focus": send("cursor", "{1}", "$FZF_POS"),  # A preview tells of it too, for less.
@@ -148,7 +148,7 @@ class Picker:
         elif key in (*_PREVIEW_KEYS, "resize"):
             self._lay_out(toggles=key != "resize")
         elif key == "btab":
-            self._mark(window.matching())
+            self._mark_all()
         elif key in ("menu", "help"):
             self._show_dialog(key, window.chosen(row, position))
         elif key in _ACCEPT_KEYS:
@@ -188,6 +188,14 @@ class Picker:
         self._fzf.drop_anticipated()
         self._fzf.tell(f"{watching}+{self._window.laying_out()}")
         self._window.refresh(self._query)
+
+    def _mark_all(self) -> None:
+        """A row that lacks a word may be real work among the junk, and far out of sight."""
+        numbers = self._window.matching()
+        whole = [number for number in numbers if not self._feed.missing(number)] or numbers
+        self._mark(whole)
+        if len(whole) < len(numbers):
+            self._notify(f"Left out {len(numbers) - len(whole)} that lack a word")
 
     def _mark(self, numbers: Sequence[int]) -> None:
         """Or, where they all are marked, unmark them."""
@@ -230,7 +238,7 @@ class Picker:
                 self._start(outcome)
             elif outcome:
                 self._feed.marked.clear()
-                self._window.refresh(self._query)
+                self._window.refresh(self._query, holding=number)
                 self._fzf.tell("refresh-preview")
                 self._notify(outcome)
 

@@ -50,8 +50,8 @@ class RowWindow:
         self._sent, self._cursor, self._destination = 0, 1, 0
         self.refresh(query)
 
-    def refresh(self, query: str) -> None:
-        """Search again. A cursor that the user moved stays on its session."""
+    def refresh(self, query: str, holding: int = 0) -> None:
+        """Search again. A cursor that the user moved stays on its session, or that `holding`."""
         before, self.found = self.found, self._feed.find(query)
         if self.found.only_adds and self._sent:
             self.found.numbers = _keeping(before.numbers[: self._cursor], self.found.numbers)
@@ -64,7 +64,10 @@ class RowWindow:
             actions.append("first")
             # Drawing it now would not stop fzf from drawing it again, which undoes any scrolling.
             self._fzf.anticipate(f"preview {self._key(numbers[0])} 1", self._preview(numbers[0]))
-        if 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
+        if holding:
+            if holding in (shown := self.matching()):
+                self._cursor = self._destination = shown.index(holding) + 1
+        elif 1 < self._cursor <= len(before.numbers) and not self._fuzzy:
             held = before.numbers[self._cursor - 1]
             if held in numbers and (position := numbers.index(held) + 1) != self._cursor:
                 self._cursor = self._destination = position
@@ -90,7 +93,11 @@ class RowWindow:
         """A key press can outrun the rows, and must not take one that was about to go."""
         if self._fuzzy:
             matches = self.matching()
-            return matches[min(max(position, 1), len(matches)) - 1] if matches else 0
+            if 0 < self._destination <= len(matches):
+                return matches[self._destination - 1]
+            if position > 1 and number_in(key) in matches:  # Typing puts the cursor first.
+                return number_in(key)
+            return matches[0] if matches else 0
         numbers = self.found.numbers
         if 0 < self._destination <= len(numbers):
             return numbers[self._destination - 1]
@@ -104,7 +111,7 @@ class RowWindow:
         if not self._fuzzy:
             self.search(query)
             return
-        before, self.found = self.found, self._feed.find(query)
+        before, self.found, self._destination = self.found, self._feed.find(query), 0
         # A busy fzf drops a reload for a newer query.
         if self.found.filters_key != before.filters_key or self._loads_begun < self._loads:
             self._send(len(self.found.numbers))  # It is matched once it is loaded.
@@ -141,12 +148,13 @@ class RowWindow:
     def loaded(self) -> None:
         if self._loads_begun < self._loads:
             return
+        if self._destination:
+            self._fzf.tell(f"pos({self._destination})")
+            self._destination = 0
         if self._fuzzy:  # A key that comes as a load ends can leave the old rows' matches up.
             self._match()
         else:
-            move = f"+pos({self._destination})" if self._destination else ""
-            self._fzf.tell(f"unbind(load){move}")
-            self._destination = 0
+            self._fzf.tell("unbind(load)")
 
     @property
     def _fuzzy(self) -> bool:

@@ -144,12 +144,19 @@ def picker_row(
     room = max(12, columns - used - slots - 1)
     lacks = f" [{fit(without(missing), room // 3).rstrip()}]" if missing else ""
     left = room - width(lacks)
+    if width(session.title + last_prompt) + 3 > left:
+        last_prompt = _where_it_differs(last_prompt, session.title)
     title = fit(
         session.title, max(left // 2, left - width(last_prompt) - 3) if last_prompt else left
     ).rstrip()
     later = fit(f" › {last_prompt}", left - width(title)).rstrip() if last_prompt else ""
     text = title + style(later, colours.DIM) + style(lacks, colours.RED)
     return lead + text + _facts(session, style, room, width(title + later + lacks), True)
+
+
+def _where_it_differs(text: str, title: str) -> str:
+    shared = os.path.commonprefix([text, title]).rfind(" ")  # noqa: RUF071
+    return f"…{text[shared + 1 :]}" if shared > 0 else text
 
 
 def table(sessions: Sequence[Session], style: Style, columns: int | None) -> Iterator[str]:

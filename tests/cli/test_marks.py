@@ -99,3 +99,10 @@ def test_marks_survive_reindexing_a_moved_folder_and_expiry(home):
         each.path.unlink()
     assert marks(home) == [("Ours", True)] and home.found("is:archived") == [chat.id]
     assert home.found("is:hidden") == [junk.id]
+
+
+def test_a_name_that_copilot_makes_up_does_not_replace_ours(home):
+    chat = Copilot(home).turn("first")
+    home.ok("sessionlog", "name", chat.id, "Ours")
+    home.write(chat.path.with_name("workspace.yaml"), "name: Made up\nuser_named: false\n")
+    assert marks(home) == [("Ours", False)]

@@ -78,3 +78,9 @@ def test_repo_outside_a_repository_says_so(home, chats):
 def test_a_worktree_shows_as_its_repository_and_is_found_by_that_name(home, chats):
     assert " · shop · " in home.ok("ccs", "exporter")
     assert home.found("in:shop exporter") == home.found("in:fix") == [chats[2].id]
+
+
+def test_an_id_of_digits_and_that_of_a_hidden_session_are_ids(home, chats):
+    digits = Claude(home, id="12345678-0000-4000-8000-000000000000").turn("digits")
+    home.ok("sessionlog", "hide", chats[0].id)
+    assert (shown(home, "12345678"), shown(home, chats[0].id)) == (digits.id, chats[0].id)

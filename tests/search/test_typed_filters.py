@@ -56,3 +56,8 @@ def test_any_query_keeps_its_other_words_in_order(query, literal):
 def test_nothing_between_quotes_is_a_filter(text):
     typed = Typed(f'"{text}"', Filters())
     assert (typed.text, typed.filters.key, typed.complaints) == (f'"{text}"', Filters().key, [])
+
+
+def test_a_typed_agent_replaces_the_options_and_several_add_up(home, chats):
+    assert home.found("-t", "claude", "agent:codex") == [chats[1].id]
+    assert len(home.found("agent:codex", "agent:claude")) == 2

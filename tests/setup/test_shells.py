@@ -96,7 +96,7 @@ def test_the_shell_stays_in_the_picked_folder_and_completes_options(home, termin
     for typed, completed in (
         ("ccs --rein", "ccs --reindex"),
         ("sessionlog unin", "sessionlog uninstall"),
-        (f"sessionlog pin {chat.id[:3]}", f"sessionlog pin {chat.id}"),
+        (f"sessionlog pin other {chat.id[:3]}", f"sessionlog pin other {chat.id}"),
         (f"sessionlog view {chat.id[:3]}", f"sessionlog view {chat.id}"),
         (f"resume {chat.id[:3]}", f"(?<!-)resume {chat.id}"),
     ):

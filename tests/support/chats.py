@@ -348,7 +348,7 @@ class Copilot(Chat):
 
     def rename(self, text):
         workspace = f"id: {self.id}\ncwd: {encode(self.cwd)}\nname: {encode(text)}\n"
-        self.path.with_name("workspace.yaml").write_text(workspace)
+        self.path.with_name("workspace.yaml").write_text(f"{workspace}user_named: true\n")
         return self
 
     def payload(self):

@@ -1,5 +1,9 @@
 """Narrowing the picker's rows, marking them, and its menu."""
 
+import time
+
+import pytest
+
 from tests.support.chats import Claude
 from tests.support.home import lines
 
@@ -43,9 +47,6 @@ def test_enter_right_behind_a_fuzzy_query_takes_its_match(crowded):
 
 def test_a_query_select_all_and_one_action_hide_rows_that_were_never_on_the_screen(home, crowded):
     screen, ids = crowded
-    screen.type("n00")
-    screen.expect("─ 10 of 300")
-    screen.press("C-u")
     screen.type("n1")
     screen.expect("─ 100 of 300")
     screen.press("BTab", "C-x")
@@ -92,3 +93,66 @@ def test_the_menu_names_exports_copies_and_forks_the_row_under_the_cursor(home, 
     screen.expect("search> walrus")
     choose("f")
     screen.expect(f"RAN claude --resume {chats[0].id} --fork-session")
+
+
+def test_select_all_leaves_out_the_rows_that_lack_a_word(home, picker):
+    junk = [Claude(home).turn("reply exactly okay").id for _ in range(2)]
+    Claude(home).turn("reply exactly as the spec says")
+    screen = picker("ccs reply exactly okay", rows=6)
+    screen.press("BTab")
+    screen.expect("(?s)3 of 6 · 2 marked.*Left out 1 that lack a word")
+    screen.type(" agent:gemini")
+    screen.expect("─ 0 of 6")
+    screen.press("C-x")
+    screen.expect("2 sessions")
+    screen.press("h")
+    screen.expect("Hid 2")
+    assert set(home.found("is:hidden")) == set(junk)
+
+
+def test_the_menu_marks_a_session_as_it_is_now(home, picker, chats):
+    screen = picker("ccs walrus")
+    screen.expect_gone("indexing")
+    chats[0].turn("since the picker opened").rename("Theirs")
+    screen.press("C-x")
+    screen.expect("Hide")
+    screen.press("n")
+    screen.expect("Its name")
+    screen.enter("Ours")
+    screen.expect("Its title is now Ours")
+    screen.press("C-x")
+    screen.expect("Hide")
+    screen.press("h")
+    screen.expect("Hid 1")
+    assert [session["title"] for session in home.ccs("is:hidden")] == ["Ours"]
+
+
+@pytest.mark.parametrize("mode", ["C-s", "C-f"])
+def test_the_cursor_follows_a_session_that_is_pinned(crowded, mode):
+    screen, ids = crowded
+    screen.press(mode)
+    time.sleep(0.3)
+    screen.press("Down", "Down", "Down", "C-x")
+    screen.expect("(?s)n296.*Pin")
+    screen.press("p")
+    screen.expect("▌[^\n]*★ walrus n296")
+    screen.press("Enter")
+    screen.expect(f"RAN claude --resume {ids[296]}")
+
+
+def test_after_any_burst_of_fuzzy_keys_the_rows_are_those_of_the_last_filter(picker):
+    screen = picker()
+    screen.press("C-f")
+    for n in range(12):
+        agent = ("codex", "claude")[n % 2]
+        screen.type("agent:pi rls")
+        time.sleep(n / 300)
+        screen.press("C-u")
+        screen.type(f"agent:{agent}")
+        screen.expect(f"─ 1 of 3 ─[^\n]*\n▌ +\\d+h {agent}[^\n]*\n *\n")
+        screen.press("C-u")
+
+
+def test_text_that_the_shell_quoted_for_a_scan_is_no_filter(picker, chats):
+    chats[0].reply("agent:pi walrus")
+    picker("ccs --grep 'agent:pi walrus'").expect("(?s)─ 1 of 3.*Retry")

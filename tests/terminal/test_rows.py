@@ -85,3 +85,11 @@ def test_with_no_browser_the_address_gets_a_whole_line(home, picker):
     screen.press("C-v")
     address = screen.expect(r"^http://localhost:\d+/\S+")[0]
     assert "The walrus did it" in home.ok("curl", "-sf", address)
+
+
+def test_a_narrow_row_shows_the_part_of_the_last_prompt_that_differs(home, picker):
+    for word in ("again", "still"):
+        Claude(home).turn("Reply with exactly the word: ok").turn(
+            f"Reply with exactly the word: {word}"
+        )
+    picker(rows=5, size=(80, 30)).expect("(?s)› …still.*› …again")

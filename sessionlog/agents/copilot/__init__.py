@@ -61,8 +61,10 @@ class CopilotLayout(Layout):
             name = text_of(workspace.get("name") or workspace.get("summary")).strip()
             # Until it is given another, its name is its first prompt, whatever that says.
             is_prompt = name[:OPENING] == state.get("opening") and not session.forked_from
-            if workspace.get("user_named") == "true" or not is_prompt:
+            if workspace.get("user_named") == "true":
                 session.name = name
+            elif not is_prompt:
+                session.auto_title = name
             session.cwd = workspace.get("cwd") or session.cwd
             session.branch = session.branch or workspace.get("branch")
 

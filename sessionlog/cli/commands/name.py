@@ -15,7 +15,7 @@ def run(options: Options) -> int:
     if not options.text:
         raise WrongUsage("sessionlog name", 'give a name, or "" to remove one')
     library, session = output.session_named(options.id)
-    marking.name(library, session, " ".join(options.text))
-    print(f'Its title is now "{session.title}".')
+    named = marking.name(library, session, " ".join(options.text))
+    print(f'Its title is now "{named.title}".')
     output.report(library)
     return 0
