@@ -266,7 +266,7 @@ def test_a_title_comes_from_the_first_prompt_that_says_something(home, builder, 
     for prompt in prompts:
         chat.turn(prompt)
     if builder is Copilot:
-        chat.rename(prompts[0])
+        chat.rename(prompts[0], by_user="false")
     assert home.ccs()[0]["title"] == title
 
 

@@ -328,7 +328,7 @@ class Copilot(Chat):
         return self.add({"type": kind, "data": data, "timestamp": self.now()})
 
     def begin(self):
-        self.rename("").event("session.start", context={"cwd": self.cwd})
+        self.rename("", by_user="false").event("session.start", context={"cwd": self.cwd})
 
     def prompt(self, text):
         return self.event("user.message", content=text)
@@ -346,9 +346,9 @@ class Copilot(Chat):
             "tool.execution_complete", **ref, success=not failed, result={"content": output}
         )
 
-    def rename(self, text):
+    def rename(self, text, by_user="true"):
         workspace = f"id: {self.id}\ncwd: {encode(self.cwd)}\nname: {encode(text)}\n"
-        self.path.with_name("workspace.yaml").write_text(f"{workspace}user_named: true\n")
+        self.path.with_name("workspace.yaml").write_text(f"{workspace}user_named: {by_user}\n")
         return self
 
     def payload(self):
