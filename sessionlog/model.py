@@ -147,7 +147,7 @@ class Session:
         "agent", "id", "parent", "root", "path", "size", "name", "auto_title", "first_prompt",
         "cwd", "moved_from", "branch", "branches", "forked_from", "started", "updated", "prompted",
         "prompts", "messages", "worked", "tokens", "cost", "costs", "headless", "resumable",
-        "forkable", "archived", "trashed", "oversized", "pid", "interrupted", "given_name",
+        "generation", "archived", "trashed", "oversized", "pid", "interrupted", "given_name",
         "pinned", "hidden",
     )  # fmt: skip
 
@@ -178,7 +178,7 @@ class Session:
         costs: Json | None = None,
         headless: bool = False,
         resumable: bool = True,
-        forkable: bool = True,
+        generation: int = 0,
         archived: bool = False,
         trashed: bool = False,
         oversized: int = 0,
@@ -213,7 +213,7 @@ class Session:
         self.costs = costs  # {"seconds": {what: n}, "models": {model: dollars}}
         self.headless = headless
         self.resumable = resumable
-        self.forkable = forkable  # False where the version that wrote it cannot fork.
+        self.generation = generation  # Of its store, where the agent's commands differ by that.
         self.archived = archived  # It is read from a copy of ours,
         self.trashed = trashed  # which may lie in the trash.
         self.oversized = oversized  # Records that were passed over for their size.

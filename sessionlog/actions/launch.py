@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from shutil import which
 
 from sessionlog.actions import choosing, direnv
@@ -10,7 +11,7 @@ from sessionlog.agents import AGENTS
 from sessionlog.archive.vault import vault_of
 from sessionlog.model import Failure
 from sessionlog.sessions import commands, lookup, running
-from sessionlog.system import folders, git
+from sessionlog.system import folders, git, processes
 from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
@@ -54,13 +55,19 @@ class Read:
 
 
 class Launch:
-    def __init__(self, session: Session, folder: str) -> None:
+    def __init__(self, session: Session, folder: str, fork: bool, extra: Sequence[str]) -> None:
         self.session = session
         self.folder = folder
-        self.arguments: list[str] = []
+        self.fork = fork
+        self.extra = extra
+        self.command: list[str] = []  # Without the `extra` arguments.
         self.environment: dict[str, str | None] = {}  # Changes to ours. None unsets a variable.
         self.notes: list[str] = []  # What the user should hear as it starts.
         self.replaces = ""  # A folder that is gone, and that `folder` stands in for from now on.
+
+    @property
+    def arguments(self) -> list[str]:
+        return [*self.command, *self.extra]
 
 
 def check(session: Session, fork: bool = False) -> None:
@@ -75,6 +82,7 @@ def plan(
 ) -> Question | Read | Launch:
     """Changes nothing. `answers` has the chosen key for each topic that was asked about."""
     check(request.session)
+    commands.check_arguments(request.session, request.extra)
     session, fork, replaces = _still_there(library, request.session).copy(), request.fork, ""
     if not session.cwd:
         raise Failure(f"its folder is unknown. Run `resume` there, or {_read(session)}.")
@@ -114,7 +122,8 @@ def prepare(library: Library, launch: Launch) -> None:
     if loaded is None:
         launch.notes.insert(0, "warning: the folder's .envrc was not loaded; going on without it.")
     launch.environment = {**(loaded or {}), **launch.environment}
-    program = launch.arguments[0]
+    agent = AGENTS[launch.session.agent]
+    program = agent.program
     if not which(program, path=launch.environment.get("PATH")):  # `.envrc` may be what adds it.
         raise Failure(f"{program} is not on your PATH. Install it, or open a shell that has it.")
     if launch.replaces:  # So that further turns are logged.
@@ -124,8 +133,9 @@ def prepare(library: Library, launch: Launch) -> None:
         from sessionlog.actions import restore
 
         restore.from_archive(library, launch.session)
-    elif unshelve := AGENTS[launch.session.agent].unshelve:
-        unshelve(launch.session)
+    if agent.detour and agent.detour.is_needed(launch.session, launch.fork):
+        run = partial(processes.output_of, folder=launch.folder, changes=launch.environment)
+        launch.command = agent.detour.take(launch.session, launch.folder, launch.fork, run)
 
 
 def _still_there(library: Library, session: Session) -> Session:
@@ -152,7 +162,7 @@ def _about_a_copy(original: str, can_fork: bool) -> Question:
 
 def _other_places(session: Session, gone: str) -> dict[str, str]:
     here = folders.current() or folders.home()
-    if not commands.in_another_folder(session, here):
+    if not commands.can_follow(session, here):
         return {}
     repository = git.repository_of_worktree(gone)
     return {"r": repository, "h": here} if repository else {"h": here}
@@ -177,7 +187,7 @@ def _about_an_open_session(session: Session) -> Question:
 
 
 def _check_move(session: Session, folder: str, fork: bool) -> None:
-    if session.moved_from and not commands.in_another_folder(session, folder, fork):
+    if session.moved_from and not commands.can_follow(session, folder, fork):
         program, old = AGENTS[session.agent].program, folders.tilde(session.moved_from)
         what = "fork" if fork else "continue"
         raise Failure(
@@ -187,17 +197,16 @@ def _check_move(session: Session, folder: str, fork: bool) -> None:
 
 
 def _launch(session: Session, folder: str, fork: bool, extra: Sequence[str]) -> Launch:
-    agent, launch, live = AGENTS[session.agent], Launch(session, folder), session
+    agent, launch, live = AGENTS[session.agent], Launch(session, folder, fork, extra), session
     if session.archived:
         live, vault = session.copy(), vault_of(session)
         live.root, live.path = vault.root, vault.original(session.path, session.root)
         launch.notes.append("Restored from the archive.")
-    words = commands.command(live, fork)
-    launch.arguments = [*words, *extra]
+    launch.command = commands.command(live, fork)
     # As after a shell's `cd`: some programs trust PWD over the real working directory.
     launch.environment = {**agent.home.environment(live), "PWD": folder}
     if session.moved_from:
-        how = " as a fork" if words == commands.forking(live) else ""
+        how = " as a fork" if launch.command == commands.forking(live) else ""
         old, new = folders.tilde(session.moved_from), folders.tilde(folder)
         launch.notes.append(f"Its folder was {old}; continuing in {new}{how}.")
     verb = "Forking" if fork else "Resuming"

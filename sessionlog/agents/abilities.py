@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from sessionlog.agents.hook_files import HookFile
     from sessionlog.model import Json, Session, Source
 
+    # Runs a command where and as the agent is about to start, and gives what it printed.
+    Run = Callable[[list[str]], bytes]
+
 
 class Turn:
     """What a hook is told. A part that is missing, or no text, is empty."""
@@ -79,6 +82,20 @@ class Expiry:
     def shared_files(self, source: Source) -> list[str]:
         """Files that a restored session needs, and that other sessions need too."""
         return []
+
+
+class Detour:
+    """The agent can continue a moved session, and perhaps others, only after its store is changed.
+
+    So no command of its own does it, and `sessionlog resume` stands in.
+    """
+
+    def is_needed(self, session: Session, fork: bool) -> bool:
+        return bool(session.moved_from)
+
+    def take(self, session: Session, folder: str, fork: bool, run: Run) -> list[str]:
+        """Make the change, and give the command that then continues in `folder`."""
+        raise NotImplementedError
 
 
 class Outputs:

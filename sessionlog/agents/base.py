@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from sessionlog.agents.abilities import Expiry, Hooks, Outputs
+    from sessionlog.agents.abilities import Detour, Expiry, Hooks, Outputs
     from sessionlog.agents.home import Home
     from sessionlog.agents.layout import Layout
     from sessionlog.agents.parser import Parser
@@ -40,12 +40,13 @@ class Agent:
         expiry: Expiry | None = None,
         # The command that resumes a session, where that is not always its line.
         resume: Callable[[Session], Command] | None = None,
-        # Puts a session that the agent itself has put away back where it resumes it from.
-        unshelve: Callable[[Session], None] | None = None,
         # The command that continues in a copy. It gives None for a session that has none.
         fork: Callable[[Session], Command | None] | None = None,
         # The command that continues, or forks, a session in a folder other than its own.
         move: Callable[[Session, str, bool], Command | None] | None = None,
+        detour: Detour | None = None,
+        # Options that destroy a session when they are given on resuming it.
+        fatal_options: Sequence[str] = (),
         # The live process of each session, by id, from the agent's own marker files. It is `KILLED`
         # where the agent left behind a marker that it removes on leaving.
         running: Callable[[Sequence[Session]], dict[str, int]] | None = None,
@@ -70,7 +71,8 @@ class Agent:
         self.aliases = aliases
         self.expiry = expiry
         self.resume = resume
-        self.unshelve = unshelve
+        self.detour = detour
+        self.fatal_options = fatal_options
         self.fork = fork
         self.move = move
         self.running = running

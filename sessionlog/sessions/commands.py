@@ -20,12 +20,25 @@ def forking(session: Session) -> list[str] | None:
 
 
 def in_another_folder(session: Session, folder: str, fork: bool = False) -> list[str] | None:
+    """A command that leaves the session usable where it was. A detour does not."""
     move = AGENTS[session.agent].move
     return move(session, folder, fork) if move else None
 
 
+def can_follow(session: Session, folder: str, fork: bool = False) -> bool:
+    """Whether it continues in the folder that has taken the place of its own."""
+    return bool(AGENTS[session.agent].detour or in_another_folder(session, folder, fork))
+
+
+def takes_detour(session: Session, fork: bool) -> bool:
+    detour = AGENTS[session.agent].detour
+    return detour is not None and detour.is_needed(session, fork)
+
+
 def command(session: Session, fork: bool = False) -> list[str]:
     agent = AGENTS[session.agent]
+    if takes_detour(session, fork):
+        return _through_us(session, fork)
     if session.moved_from and (words := in_another_folder(session, session.cwd or "", fork)):
         return words
     if fork:
@@ -37,21 +50,33 @@ def command(session: Session, fork: bool = False) -> list[str]:
     return f"{agent.program} {agent.resume_option}{session.id}".split(" ")
 
 
+def check_arguments(session: Session, extra: Sequence[str]) -> None:
+    agent = AGENTS[session.agent]
+    for option in agent.fatal_options:
+        if any(word == option or word.startswith(f"{option}=") for word in extra):
+            raise Failure(
+                f"{agent.program} would delete the session if it were resumed with {option}."
+                " Leave that out, and type the prompt once it has started."
+            )
+
+
 def shell_command(
     session: Session, fork: bool = False, extra: Sequence[str] = (), from_elsewhere: bool = True
 ) -> str:
     """What to paste into a shell."""
-    if session.archived:  # It has to be restored first.
-        words = ["sessionlog", "resume", session.id]
-        if fork:
-            words.append("--fork")
-        if extra:
-            words += ["--", *extra]
-        return " ".join(map(_quoted, words))
+    check_arguments(session, extra)
+    if session.archived or takes_detour(session, fork):
+        words = _through_us(session, fork)
+        return " ".join(map(_quoted, [*words, "--", *extra] if extra else words))
     variables = AGENTS[session.agent].home.environment(session)
     settings = [f"{name}={_quoted(value)}" for name, value in variables.items() if value]
     run = " ".join([*settings, *map(_quoted, [*command(session, fork), *extra])])
     return f"cd {_quoted(session.cwd)} && {run}" if session.cwd and from_elsewhere else run
+
+
+def _through_us(session: Session, fork: bool) -> list[str]:
+    words = ["sessionlog", "resume", session.id]
+    return [*words, "--fork"] if fork else words
 
 
 def _quoted(word: str) -> str:

@@ -6,6 +6,9 @@ import os
 import sys
 from contextlib import suppress
 
+from sessionlog.model import Failure
+from sessionlog.text.cleaning import one_line
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
@@ -70,12 +73,42 @@ def _is(words: list[str], program: str) -> bool:
 def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> NoReturn:
     """Run another program in place of this one. A variable that is None is unset."""
     import signal
-    from shutil import which
 
-    environment = {k: v for k, v in {**os.environ, **changes}.items() if v is not None}
-    program = os.path.abspath(which(arguments[0], path=environment.get("PATH")) or arguments[0])
+    program, environment = _program_and_environment(arguments[0], changes)
     os.chdir(folder)
     sys.stdout.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve(program, list(arguments), environment)
+
+
+def output_of(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> bytes:
+    """Into files: a daemon that the program starts would hold a pipe open."""
+    import subprocess
+    from tempfile import TemporaryFile
+
+    program, environment = _program_and_environment(arguments[0], changes)
+    with TemporaryFile() as output, TemporaryFile() as errors:
+        status = subprocess.call(
+            [program, *arguments[1:]],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+        )
+        output.seek(0)
+        errors.seek(0)
+        if status:
+            said = one_line((errors.read() or output.read()).decode(errors="replace"), 300)
+            raise Failure(f"`{' '.join(arguments[:2])}` failed with status {status}: {said}")
+        return output.read()
+
+
+def _program_and_environment(
+    name: str, changes: Mapping[str, str | None]
+) -> tuple[str, dict[str, str]]:
+    from shutil import which
+
+    environment = {k: v for k, v in {**os.environ, **changes}.items() if v is not None}
+    return os.path.abspath(which(name, path=environment.get("PATH")) or name), environment

@@ -53,7 +53,7 @@ def short_ids(sessions: Sequence[Session]) -> list[str]:
 
 
 def _states(session: Session) -> list[str]:
-    is_stuck = session.moved_from and not commands.in_another_folder(session, session.cwd or "")
+    is_stuck = session.moved_from and not commands.can_follow(session, session.cwd or "")
     holds = {
         "pinned": session.pinned,
         "running": session.pid,

@@ -137,12 +137,13 @@ def test_an_open_session_is_not_started_twice_without_asking(home, chats, termin
 
 def test_sessions_continue_in_a_renamed_folder_where_their_agent_can(home, chats):
     home.hook(opencode := Opencode(home).turn("tied to its folder"))
+    home.fake_agent("opencode")
     new = chats[0].folder.rename(home.path / "renamed")
     assert "This folder was ~/shop" in resume(home, "-l", cwd=new).stderr
     assert f"RAN claude --resume {chats[0].id} IN {new}" in resume(home, "1", cwd=new).stdout
     assert f"-C {new} IN {new}" in resume(home, "2", cwd=new).stdout
     done = resume(home, "4", cwd=new)
-    assert (done.returncode, done.stdout) == (1, "") and "cannot continue" in done.stderr
+    assert (done.returncode, done.stdout) == (1, "") and "did not move" in done.stderr
     assert {session["cwd"] for session in home.ccs()} == {str(new)}
     home.hook(chats[0].turn("in the new place"))
     assert logged(new) == [chats[1].id, chats[2].id, opencode.id, chats[0].id]

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.live.agents import CLAUDE, CODEX, COPILOT, EVERY_AGENT, GEMINI, OPENCODE1, PI, QWEN
+from tests.live.agents import CLAUDE, CODEX, EVERY_AGENT, GEMINI, OPENCODE1, OPENCODE2, QWEN
 from tests.live.model import Model
 from tests.support.home import lines, logged, wait_for
 
@@ -141,7 +141,7 @@ def test_an_expired_session_comes_back_with_its_history(home, install, terminal,
     assert home.ccs("--all", "zzold")[0]["state"] == "ready"
 
 
-@pytest.mark.parametrize("agent", [CLAUDE, CODEX, PI, COPILOT], ids=str)
+@pytest.mark.parametrize("agent", EVERY_AGENT, ids=str)
 def test_a_session_continues_in_its_renamed_folder(home, install, terminal, model, agent):
     folder = install(agent)
     run_headless(home, agent, folder, "zzbefore")
@@ -152,6 +152,21 @@ def test_a_session_continues_in_its_renamed_folder(home, install, terminal, mode
     assert (session["cwd"], session["state"]) == (str(renamed), "ready")
     wait_for(lambda: logged(renamed)[-1] == session["id"])
     assert not folder.exists() and any(str(renamed) in request for request in model.requests)
+
+
+@pytest.mark.parametrize("agent", [GEMINI, OPENCODE1, OPENCODE2, QWEN], ids=str)
+def test_a_fork_has_the_history_and_leaves_the_original(home, install, terminal, agent):
+    folder = install(agent)
+    run_headless(home, agent, folder, "zzbefore")
+    (original,) = home.ccs("--all")
+    screen = open_agent(terminal, agent, "resume --fork", folder)
+    assert say(screen, "zzafter") == "heard-zzbefore-zzafter"
+    (fork,) = home.ccs("--all", "zzafter")
+    assert home.found("--all", "zzbefore") in (
+        [fork["id"], original["id"]],
+        [original["id"], fork["id"]],
+    )
+    assert fork["forked_from"] == (None if agent is OPENCODE1 else original["id"])
 
 
 def test_a_running_claude_is_shown_with_its_pid_and_can_be_forked(home, install, terminal):

@@ -9,7 +9,7 @@ import pytest
 
 from sessionlog.index import schema
 from sessionlog.system import fzf_program
-from tests.support.chats import Claude, Gemini
+from tests.support.chats import Claude, Copilot
 from tests.support.home import wait_for
 
 
@@ -185,7 +185,7 @@ def test_enter_works_on_a_starting_query_that_fzf_tidies(picker):
 
 
 def test_an_impossible_fork_is_explained_in_the_picker(home, terminal):
-    Gemini(home).turn("hello")
+    Copilot(home).turn("hello")
     screen = terminal("ccs")
     screen.expect("Latest messages")
     screen.press("C-t")

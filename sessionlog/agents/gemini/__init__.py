@@ -135,10 +135,16 @@ class GeminiLayout(Layout):
         name = os.path.basename(project)
         listed = (f for f, slug in _slugs(source.root).items() if name in (slug, digest(f)))
         session.cwd = _project_root(project) or next(listed, session.cwd)
+        original = state.get("imported_from", "")  # Its name holds only the start of its id.
+        if os.path.basename(original).startswith("session-") and os.path.isfile(original):
+            session.forked_from = self._id_in(Source(self.agent, source.root, original))
+
+    def _id_in(self, source: Source) -> str:
+        first = next(self.records(source, 0), (0, 0, b""))[2]
+        return text_of(records.parse(first).get("sessionId"))
 
     def side_files(self, source: Source) -> list[str]:
-        first = next(self.records(source, 0), (0, 0, b""))[2]
-        id = os.path.basename(text_of(records.parse(first).get("sessionId")))
+        id = os.path.basename(self._id_in(source))
         children = os.path.join(os.path.dirname(source.path), id)
         found = folders.files_under(children) if id and "." not in id else []
         document = lines.stored(lines.plain_name(source.path).removesuffix("l"))
@@ -203,9 +209,18 @@ class GeminiHooks(Hooks):
         return ""
 
 
-def _resume(session: Session) -> list[str]:
-    words = ["gemini", "--resume", session.id]
+def _gemini(session: Session, *arguments: str) -> list[str]:
+    words = ["gemini", *arguments]
     return [*words, "--sandbox"] if session.root == _sandboxed_root() else words
+
+
+def _resume(session: Session) -> list[str]:
+    return _gemini(session, "--resume", session.id)
+
+
+def _fork(session: Session) -> list[str]:
+    """It imports the file under a new id, into whichever folder it is started in."""
+    return _gemini(session, "--session-file", session.path)
 
 
 def _parser() -> type[Parser]:
@@ -224,5 +239,9 @@ GEMINI = Agent(
     hooks=GeminiHooks("settings.json", JsonEvents(comments=True)),
     expiry=GeminiExpiry(days=30),
     resume=_resume,
+    fork=_fork,
+    move=lambda session, folder, fork: _fork(session),
+    # Gemini then leaves a file with no header, and its next start deletes that and the session.
+    fatal_options=("-i", "--prompt-interactive"),
     folder_hash=digest,
 )

@@ -24,6 +24,7 @@ _INJECTED = (
     "This is the Gemini CLI. We are setting up the context",
     _WORKSPACE,
 )
+_IMPORTED = "Imported session from "
 _USER_SHELL = "I ran the following shell command:"
 
 
@@ -61,6 +62,7 @@ class GeminiParser(Parser):
     def _message(self, message: Json) -> Iterator[Event]:
         """It is written again each time that one of its tool calls progresses."""
         id = message["id"]
+        self.inherited = self.time(message) < self.state.get("imported_at", 0)
         if self.state.get("compressing") and self.is_new(id):
             self.is_new(f"copy {id}")
         if f"copy {id}" in self.seen:
@@ -93,6 +95,9 @@ class GeminiParser(Parser):
         elif kind not in ("info", "warning"):
             self.pass_over(kind)
         elif content:
+            if message["id"].startswith("import-"):
+                self.state["imported_from"] = text_of(content).removeprefix(_IMPORTED)
+                self.state["imported_at"] = self.time(message)
             yield Event(SYSTEM, text_of(content), "notice")
 
     def _user(self, message: Json, parts: list[Json]) -> Iterator[Event]:

@@ -10,17 +10,18 @@ import os
 import sqlite3
 from zlib import crc32
 
-from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.abilities import Detour, Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
-from sessionlog.model import Source
+from sessionlog.model import Failure, Source
 from sessionlog.system import folders, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from sessionlog.agents.abilities import Run
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
@@ -258,8 +259,30 @@ class OpencodeHooks(Hooks):
         return "before 2.x, any plugin can stall an offline start"
 
 
-def _fork(session: Session) -> list[str] | None:
-    return ["opencode", "--session", session.id, "--fork"] if session.forkable else None
+class OpencodeDetour(Detour):
+    def is_needed(self, session: Session, fork: bool) -> bool:
+        """The terminal program of 2.x has no option that forks."""
+        return (fork and session.generation == 2) or super().is_needed(session, fork)
+
+    def take(self, session: Session, folder: str, fork: bool, run: Run) -> list[str]:
+        from sessionlog.agents.opencode import requests
+
+        if session.moved_from:
+            requests.move(session, folder, run)
+            if not _has_arrived(session, folder):
+                raise Failure(f"this opencode did not move the session from {session.moved_from}.")
+        if fork and session.generation == 2:
+            return ["opencode", "--session", requests.fork(session, run)]
+        return _fork(session) if fork else ["opencode", "--session", session.id]
+
+
+def _has_arrived(session: Session, folder: str) -> bool:
+    found = OPENCODE.layout.in_folder(session.root, os.path.realpath(folder))
+    return session.id in {source.id for source in found}
+
+
+def _fork(session: Session) -> list[str]:
+    return ["opencode", "--session", session.id, "--fork"]
 
 
 def _parser() -> type[Parser]:
@@ -276,5 +299,6 @@ OPENCODE = Agent(
     layout=OpencodeLayout("opencode"),
     parser=_parser,
     hooks=OpencodeHooks("opencode/plugins/sessionlog.js"),
-    fork=_fork,
+    fork=lambda session: _fork(session) if session.generation else None,
+    detour=OpencodeDetour(),
 )

@@ -56,7 +56,7 @@ class OpencodeParser(Parser):
         session.parent, session.cwd = row.get("parent_id") or "", row.get("directory")
         session.forked_from = row.get("fork_session_id")
         session.resumable = not row.get("superseded")
-        session.forkable = row.get("table") == "session"  # The TUI of 2.x has no such option.
+        session.generation = {"session": 1, "session_v2": 2}.get(row.get("table", ""), 0)
         if not text_of(row.get("title")).startswith("New session - "):
             session.name = row["title"]  # The model's, until the user changes it.
         state["in_files"] = row.get("in_files", False)

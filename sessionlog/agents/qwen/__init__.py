@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.abilities import Detour, Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, dashed
 from sessionlog.agents.parser import number, text_of
-from sessionlog.model import Source
+from sessionlog.model import Failure, Source
 from sessionlog.system import folders, processes, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sessionlog.agents.abilities import Run
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Session
 
@@ -72,12 +73,23 @@ class QwenLayout(Layout):
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
 
-def _unshelve(session: Session) -> None:
-    """`qwen --resume` does not look among the archived chats."""
-    shelf, name = os.path.split(session.path)
-    target = os.path.join(os.path.dirname(shelf), name)
-    if os.path.basename(shelf) == _ARCHIVE and not os.path.lexists(target):
-        os.rename(session.path, target)
+class QwenDetour(Detour):
+    def is_needed(self, session: Session, fork: bool) -> bool:
+        """`qwen --resume` does not look among the archived chats either."""
+        is_shelved = os.path.basename(os.path.dirname(session.path)) == _ARCHIVE
+        return is_shelved or super().is_needed(session, fork)
+
+    def take(self, session: Session, folder: str, fork: bool, run: Run) -> list[str]:
+        from sessionlog.agents.qwen.relocation import relocate
+
+        if pid := _running([session]).get(session.id):
+            raise Failure(f"process {pid} is still writing this chat. Close it first.")
+        relocate(session, folder)
+        return _fork(session) if fork else ["qwen", "--resume", session.id]
+
+
+def _fork(session: Session) -> list[str]:
+    return ["qwen", "--resume", session.id, "--fork-session"]
 
 
 def _running(sessions: Sequence[Session]) -> dict[str, int]:
@@ -104,7 +116,7 @@ QWEN = Agent(
     layout=QwenLayout("qwen"),
     parser=_parser,
     hooks=Hooks("settings.json", JsonEvents(comments=True)),
-    unshelve=_unshelve,
-    fork=lambda session: ["qwen", "--resume", session.id, "--fork-session"],
+    fork=_fork,
+    detour=QwenDetour(),
     running=_running,
 )
