@@ -45,9 +45,18 @@ def improved(telling: int, title: str, event: Event) -> tuple[int, str]:
     return offer if offer[0] > telling and offer[1] else (telling, title)
 
 
+def tells(prompt: str) -> bool:
+    return _from_prompt(prompt)[0] == TELLING
+
+
+def is_plan(prompt: str) -> bool:
+    """One that the agent wrote, and was given back to carry out."""
+    return prompt[:50].lower().startswith(_PLANS)
+
+
 def _from_prompt(prompt: str) -> tuple[int, str]:
     text = _request(prompt.strip()).removeprefix("/goal ")
-    if text[:50].lower().startswith(_PLANS):
+    if is_plan(text):
         text = _heading(text)
     title = shown(text.removeprefix("❯ "))
     if title.startswith("/"):

@@ -110,6 +110,21 @@ def writes(event: Event) -> bool:
     return is_patch or not _WRITING.isdisjoint(event.arguments)
 
 
+def plan(event: Event) -> str:
+    """That a call puts to the user."""
+    return _first(event.arguments, ("plan",))
+
+
+def steps(event: Event) -> list[str]:
+    """The list of things to do that a call sets, each with its status."""
+    listed = event.arguments.get("todos") or event.arguments.get("plan")
+    return [
+        f"[{_first(step, ('status',))}] {_first(step, ('content', 'step', 'description'))}"
+        for step in (listed if isinstance(listed, list) else ())
+        if isinstance(step, dict)
+    ]
+
+
 def reads_a_file(event: Event) -> bool:
     return event.label.lower() in ("read", "read_file", "view")
 

@@ -17,7 +17,7 @@ OPTIONS = (
     syntax.ID,
     Option(
         "--format",
-        choices=("html", "md", "json"),
+        choices=("html", "md", "json", "brief"),
         convert=str.lower,
         help="default: by -o, else html",
     ),
@@ -44,6 +44,10 @@ def _renderer(form: str) -> Callable[[list[conversation.Conversation]], Iterator
         from sessionlog.transcript import as_json
 
         return as_json.render
+    if form == "brief":
+        from sessionlog.transcript import as_brief
+
+        return as_brief.render
     if form == "md":
         from sessionlog.transcript import as_markdown
 
