@@ -45,8 +45,8 @@ class Agent:
         # The command that continues, or forks, a session in a folder other than its own.
         move: Callable[[Session, str, bool], Command | None] | None = None,
         detour: Detour | None = None,
-        # Options that destroy a session when they are given on resuming it.
-        fatal_options: Sequence[str] = (),
+        # Refuses further arguments with which resuming would destroy a session.
+        check_arguments: Callable[[Sequence[str]], None] | None = None,
         # The live process of each session, by id, from the agent's own marker files. It is `KILLED`
         # where the agent left behind a marker that it removes on leaving.
         running: Callable[[Sequence[Session]], dict[str, int]] | None = None,
@@ -72,7 +72,7 @@ class Agent:
         self.expiry = expiry
         self.resume = resume
         self.detour = detour
-        self.fatal_options = fatal_options
+        self.check_arguments = check_arguments
         self.fork = fork
         self.move = move
         self.running = running

@@ -115,12 +115,14 @@ def plan(event: Event) -> str:
     return _first(event.arguments, ("plan",))
 
 
-def steps(event: Event) -> list[str]:
+def steps(event: Event) -> list[str] | None:
     """The list of things to do that a call sets, each with its status."""
-    listed = event.arguments.get("todos") or event.arguments.get("plan")
+    listed = event.arguments.get("todos", event.arguments.get("plan"))
+    if not isinstance(listed, list):
+        return None
     return [
         f"[{_first(step, ('status',))}] {_first(step, ('content', 'step', 'description'))}"
-        for step in (listed if isinstance(listed, list) else ())
+        for step in listed
         if isinstance(step, dict)
     ]
 

@@ -51,13 +51,8 @@ def command(session: Session, fork: bool = False) -> list[str]:
 
 
 def check_arguments(session: Session, extra: Sequence[str]) -> None:
-    agent = AGENTS[session.agent]
-    for option in agent.fatal_options:
-        if any(word == option or word.startswith(f"{option}=") for word in extra):
-            raise Failure(
-                f"{agent.program} would delete the session if it were resumed with {option}."
-                " Leave that out, and type the prompt once it has started."
-            )
+    if check := AGENTS[session.agent].check_arguments:
+        check(extra)
 
 
 def shell_command(

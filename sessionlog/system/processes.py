@@ -67,7 +67,8 @@ def _is(words: list[str], program: str) -> bool:
     """Itself, or an interpreter that runs it. `program` is a pattern for the end of its path."""
     import re
 
-    return any(re.search(rf"(?:^|/)(?:{program})(?:\.\w+)?$", word) for word in words[:2])
+    paths = [word for word in words if not word.startswith("-")][:2]
+    return any(re.search(rf"(?:^|/)(?:{program})(?:\.\w+)?$", path) for path in paths)
 
 
 def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> NoReturn:

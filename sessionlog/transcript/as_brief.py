@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from sessionlog import model
+from sessionlog.agents import titles
 from sessionlog.model import Event, Session
 from sessionlog.text.cleaning import one_line, printable
 from sessionlog.text.masking import mask
 from sessionlog.text.wording import counted
 from sessionlog.transcript.conversation import Conversation, Item
-from sessionlog.transcript.standing import Standing, tells
+from sessionlog.transcript.standing import Standing
 
-LONGEST = 12_000  # Characters, as are these. What the other sections leave goes to the requests.
+LONGEST = 12_000  # Characters, as are these.
 _GOAL, _PLAN, _STEPS, _FILES, _TURNS, _ENDING = 1500, 2000, 600, 700, 2200, 1500
 _LEAST = 160  # Of one entry. With less, some are left out instead.
-_LAST_EXCHANGES, _LAST_CALLS = 4, 4
+_LAST_EXCHANGES, _LAST_CALLS, _LAST_WAITING = 4, 4, 3
 _RULES_OUT = re.compile(
     r"(?i)\b(?:no|not|never|dont|don.t|shouldn.t|avoid|instead|only|must|always|stop|revert)\b"
 )
@@ -27,31 +29,36 @@ def render(conversations: list[Conversation]) -> Iterator[str]:
     session, goal, waiting = main.transcript.session, standing.goal, standing.unanswered
     answered = standing.exchanges[: len(standing.exchanges) - len(waiting)]
     recent = [each for each in answered[-_LAST_EXCHANGES:] if each is not goal]
-    plan_is_goal = goal is not None and goal.text == standing.plan
-    plan_heading = (
-        f"The latest plan or summary, {counted(standing.prompts_since_plan, 'prompt')} ago"
+    shown = {id(each) for each in (goal, *recent, *waiting[-_LAST_WAITING:])}
+    later = [each for each in standing.prompts if id(each) not in shown and _matters(each)]
+    aim = partial(_section, "The goal with which it began", [goal.text] if goal else [])
+    plan = partial(
+        _section,
+        f"The latest plan or summary, {counted(standing.prompts_since_plan, 'prompt')} ago",
+        [] if goal and goal.text == standing.plan else [standing.plan],
     )
-    first = [
-        _opening(session),
-        _section(
-            "The goal with which it began",
-            [goal.text] if goal else [],
-            _GOAL + _PLAN if plan_is_goal else _GOAL,
-        ),
-    ]
-    last = [
-        _section(plan_heading, [] if plan_is_goal else [standing.plan], _PLAN),
-        _section("The agent's list of steps", ["\n".join(standing.steps)], _STEPS),
-        _section("Files changed, the latest first", [_files(session, standing)], _FILES),
-        _section("The last turns", [_said(each) for each in recent], _TURNS),
-        _section("Where it stopped", _ending(main, standing), _ENDING),
-        f"\n## The rest\n\n`sessionlog export {session.id} --format md` prints all of it.\n",
-    ]
-    shown = {id(each) for each in (goal, *recent, *waiting)}
-    later = [each for each in standing.prompts if id(each) not in shown and tells(each)]
-    yield from first
-    yield _requests(later, LONGEST - sum(map(len, [*first, *last])))
-    yield from last
+    turns = partial(_section, "The last turns", [_said(each) for each in recent])
+    requests = partial(_requests, later)
+    parts = {
+        "opening": _opening(session),
+        "goal": aim(_GOAL if plan(_PLAN) else _GOAL + _PLAN),
+        "requests": "",
+        "plan": plan(_PLAN),
+        "steps": _section("The agent's list of steps", ["\n".join(standing.steps)], _STEPS),
+        "files": _section("Files changed, the latest first", [_files(session, standing)], _FILES),
+        "turns": turns(_TURNS),
+        "ending": _section("Where it stopped", _ending(main, standing), _ENDING),
+        "rest": f"\n## The rest\n\n`sessionlog export {session.id} --format md` prints it all.\n",
+    }
+    # Each of these in turn can have whatever room is left.
+    for name, within in (("requests", requests), ("plan", plan), ("goal", aim), ("turns", turns)):
+        parts[name] = within(LONGEST - sum(map(len, parts.values())) + len(parts[name]))
+    yield from parts.values()
+
+
+def _matters(prompt: Event) -> bool:
+    """Unlike "go on", "thanks" and a bare command."""
+    return bool(prompt.question or titles.tells(prompt.text) or _RULES_OUT.search(prompt.text))
 
 
 def _opening(session: Session) -> str:
@@ -85,13 +92,16 @@ def _files(session: Session, standing: Standing) -> str:
 
 
 def _ending(main: Conversation, standing: Standing) -> list[str]:
-    entries = [f"Not yet answered. {_said(prompt)}" for prompt in standing.unanswered[-3:]]
+    waiting, stop = standing.unanswered[-_LAST_WAITING:], standing.stop
+    entries = [f"Not yet answered. {_said(prompt)}" for prompt in waiting]
     if calls := [_call(main, item) for item in standing.calls[-_LAST_CALLS:]]:
         entries.append(
             "\n".join(["The last tool calls, after which the agent said nothing:", *calls])
         )
-    if standing.error:
-        entries.append(f"It stopped with this error: {standing.error}")
+    if stop and stop.failed:
+        entries.append(f"It stopped with this error: {stop.text}")
+    elif stop:
+        entries.append("The user interrupted the agent here, and may not want this finished.")
     return entries
 
 

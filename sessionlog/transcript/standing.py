@@ -19,7 +19,7 @@ class Standing:
         self.files: dict[str, None] = {}  # Those changed, the latest last.
         self.exchanges: list[Event] = []  # Prompts, and the last reply before each and the end.
         self.calls: list[Item] = []  # Since the last reply.
-        self.error = ""  # With which it stopped.
+        self.stop: Event | None = None  # The error or interruption with which it ends.
         for conversation in reversed(conversations):
             for block, items in conversation.all_blocks():
                 for item in items:
@@ -31,7 +31,7 @@ class Standing:
     @property
     def goal(self) -> Event | None:
         """The first prompt that says something."""
-        best = (prompt for prompt in self.prompts if tells(prompt))
+        best = (prompt for prompt in self.prompts if titles.tells(prompt.text))
         return next(best, self.prompts[0] if self.prompts else None)
 
     @property
@@ -53,28 +53,33 @@ class Standing:
     def _note(self, item: Item) -> None:
         event = item.event
         if event.kind == model.PROMPT:
+            if self.exchanges and not (event.question or titles.tells(event.text)):
+                event.question = _question_in(self.exchanges[-1])
             self.prompts.append(event)
             self.exchanges.append(event)
             self.prompts_since_plan += 1
+            self.stop = None
             if titles.is_plan(event.text):
                 self._note_plan(event.text)
         elif event.kind == model.REPLY and event.text.strip():
             if self.exchanges and self.exchanges[-1].kind == model.REPLY:
                 self.exchanges.pop()
             self.exchanges.append(event)
-            self.calls, self.error = [], ""
+            self.calls, self.stop = [], None
         elif event.kind == model.CALL:
             self.calls.append(item)
-            self.error = ""
+            self.stop = None
             if not item.failed:  # As a plan does that the user turns down.
                 self._note_plan(tools.plan(event))
-                self.steps = tools.steps(event) or self.steps
+                if (steps := tools.steps(event)) is not None:
+                    self.steps = steps
         elif event.label == "compaction":
             self._note_plan(event.text)
-        elif event.label == "error":
-            self.error = event.text
+        elif event.label in ("error", "interruption"):
+            self.stop = event
 
 
-def tells(prompt: Event) -> bool:
-    """False for "go on", "thanks" and a bare command."""
-    return bool(prompt.question) or titles.tells(prompt.text)
+def _question_in(event: Event) -> str:
+    """With which a reply ends. Without it, a bare "yes" or "no" says nothing."""
+    last = event.text.strip().rpartition("\n")[2].rpartition(". ")[2]
+    return last if event.kind == model.REPLY and last.endswith("?") else ""

@@ -26,7 +26,7 @@ def test_it_has_the_goal_the_requests_the_last_turns_and_what_is_unanswered(home
             ["> User: Rename it", "> Agent: Renamed.", "> User: Test it", "> Agent: All pass."]
         ),
         "Where it": "> Not yet answered. User: Now the docs",
-        "The rest": f"`sessionlog export {chat.id} --format md` prints all of it.",
+        "The rest": f"`sessionlog export {chat.id} --format md` prints it all.",
     }
 
 
@@ -62,3 +62,22 @@ def test_all_that_the_session_said_is_quoted_and_masked(home):
     assert sections.pop("The rest").count("\n") == 2
     lines = [line for body in sections.values() for line in body.splitlines() if line]
     assert all(line.startswith("> ") and key not in line and "\x1b" not in line for line in lines)
+
+
+def test_a_bare_refusal_keeps_its_question_and_an_interruption_is_told(home):
+    chat = Claude(home).turn("Port the parser", "Ported. Shall I drop the table too?").turn("no")
+    chat.call("TodoWrite", {"todos": [{"content": "Old", "status": "pending"}]})
+    chat.call("TodoWrite", {"todos": []})
+    chat.turn("Rename it").turn("Delete the lexer", "I'll look at it.")
+    chat.prompt("[Request interrupted by user]")
+    sections = brief(home, chat)
+    assert 'asked "Shall I drop the table too?": no' in sections["What the"]
+    assert "interrupted" in sections["Where it"] and "The agent's" not in sections
+    chat.prompt("Keep it after all")
+    assert "interrupted" not in brief(home, chat)["Where it"]
+
+
+def test_a_plan_is_whole_where_there_is_room(home):
+    chat = Claude(home).turn("Port the parser")
+    chat.call("ExitPlanMode", {"plan": "A step.\n" * 800})
+    assert brief(home, chat)["The latest"].count("A step.") == 800

@@ -86,9 +86,35 @@ def test_an_imported_gemini_session_names_its_original_and_counts_only_its_own_t
     assert newer["tokens"] == older["tokens"]
 
 
-@pytest.mark.parametrize("words", [["--", "-i", "hi"], ["show", "--", "--prompt-interactive=hi"]])
-def test_gemini_is_never_resumed_with_a_first_prompt(home, words):
+@pytest.mark.parametrize("action", [[], ["show"]])
+@pytest.mark.parametrize(
+    "words", ["-i hi", "-yi hi", "--i=hi", "--promptInteractive=hi", "hi", "-y hi", "-m pro hi"]
+)
+def test_gemini_is_never_resumed_with_a_first_prompt(home, action, words):
     chat = Gemini(home).turn("hello")
     home.fake_agent("gemini")
-    done = home.run("resume", *words, cwd=chat.folder)
-    assert (done.returncode, done.stdout) == (1, "") and "would delete" in done.stderr
+    done = home.run("resume", *action, "--", *words.split(), cwd=chat.folder)
+    assert (done.returncode, done.stdout) == (1, "") and "delete the session" in done.stderr
+
+
+def test_gemini_takes_its_other_options(home):
+    chat = Gemini(home).turn("hello")
+    home.fake_agent("gemini")
+    words = ["-y", "-m", "mini", "--policy=mine"]
+    assert " ".join(words) in home.ok("resume", "--", *words, cwd=chat.folder)
+
+
+def test_a_qwen_move_that_was_cut_short_is_finished(home):
+    chat, new = moved(home, Qwen, "a-new-name")
+    before = chat.path.read_bytes()
+    home.ok("resume", cwd=new)
+    home.write(chat.path, before)
+    assert "RAN qwen" in home.ok("resume", cwd=new) and not chat.path.exists()
+
+
+def test_a_qwen_chat_follows_a_link_that_was_left_at_its_folders_old_path(home):
+    home.hook(chat := Qwen(home).turn("hello"))
+    home.fake_agent("qwen")
+    chat.folder.symlink_to(new := chat.folder.rename(home.path / "renamed"))
+    home.ok("sessionlog", "resume", chat.id)
+    assert [(s["cwd"], s["command"][0]) for s in home.ccs()] == [(str(new), "qwen")]

@@ -235,3 +235,13 @@ def test_an_archived_qwen_chat_resumes(home, install, terminal):
     screen = terminal("bash", cwd=folder, size=(140, 45))
     screen.enter("resume")
     screen.expect("heard-zzshelved", 20)
+
+
+def test_a_running_qwen_is_known_and_its_chat_is_not_moved_from_under_it(home, install, terminal):
+    folder = install(QWEN)
+    say(open_agent(terminal, QWEN, "qwen", folder), "zzopen")
+    wait_for(lambda: lines(folder))
+    (session,) = home.ccs()
+    done = home.run("resume", "--fork", cwd=folder.rename(home.path / "renamed"))
+    assert f"process {session['pid']} is still writing" in done.stderr
+    assert os.path.exists(session["path"])

@@ -105,7 +105,7 @@ def test_the_picker_shows_the_words_at_once_and_keeps_the_row_under_the_cursor(
     screen.enter("ccs birds")
     screen.expect("(?s)─ 1 of 3.*▌[^\n]*rename the variable")
     tokenizer.write_bytes(content)
-    screen.expect("(?s)▌[^\n]*rename the variable.*without birds. write a short story")
+    screen.expect("(?s)▌[^\n]*rename the variable.*write a short story[^\n]*without birds")
 
 
 def test_the_installer_adds_the_extra_only_when_asked_and_keeps_it(home, network):

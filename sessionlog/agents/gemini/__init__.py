@@ -11,18 +11,22 @@ from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import seconds, text_of
-from sessionlog.model import Source
+from sessionlog.model import Failure, Source
 from sessionlog.system import folders, jsonc, lines, records
 from sessionlog.text.wording import iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _HASH_LENGTH = 64
+_WITH_VALUES = (
+    "-m", "--model", "-p", "--prompt", "-e", "--extensions", "-o", "--output-format",
+    "--approval-mode", "--include-directories", "--allowed-tools", "--allowed-mcp-server-names",
+)  # fmt: skip
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
@@ -223,6 +227,24 @@ def _fork(session: Session) -> list[str]:
     return _gemini(session, "--session-file", session.path)
 
 
+def _check_arguments(words: Sequence[str]) -> None:
+    """Resumed with a first prompt, Gemini leaves a file with no header. Its next start deletes
+    that file and the session. A prompt is `-i` in any spelling, or a word that no option takes."""
+    for before, word in zip(["", *words], words, strict=False):
+        name = word.partition("=")[0]
+        if name.startswith("--"):
+            is_prompt = name.replace("-", "").lower() in ("i", "promptinteractive", "")
+        elif name.startswith("-"):
+            is_prompt = "i" in name
+        else:
+            is_prompt = before not in _WITH_VALUES
+        if is_prompt:
+            raise Failure(
+                f"gemini would take {word!r} for a first prompt, and then delete the session."
+                " Type the prompt once it has started, or give an option as --option=value."
+            )
+
+
 def _parser() -> type[Parser]:
     from sessionlog.agents.gemini.parser import GeminiParser
 
@@ -241,7 +263,6 @@ GEMINI = Agent(
     resume=_resume,
     fork=_fork,
     move=lambda session, folder, fork: _fork(session),
-    # Gemini then leaves a file with no header, and its next start deletes that and the session.
-    fatal_options=("-i", "--prompt-interactive"),
+    check_arguments=_check_arguments,
     folder_hash=digest,
 )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sessionlog.model import Session
 
 _ARCHIVE = "archive"
+_PROGRAM = r"qwen|qwen-code/(?:\w+/)?cli"  # It starts itself again, as `node OPTION… cli.js`.
 
 
 class QwenHome(Home):
@@ -75,16 +76,17 @@ class QwenLayout(Layout):
 
 class QwenDetour(Detour):
     def is_needed(self, session: Session, fork: bool) -> bool:
-        """`qwen --resume` does not look among the archived chats either."""
+        """Nor does `qwen --resume` look among the archived chats, or follow a link to a folder."""
         is_shelved = os.path.basename(os.path.dirname(session.path)) == _ARCHIVE
-        return is_shelved or super().is_needed(session, fork)
+        is_linked = bool(session.cwd and os.path.realpath(session.cwd) != session.cwd)
+        return is_shelved or is_linked or super().is_needed(session, fork)
 
     def take(self, session: Session, folder: str, fork: bool, run: Run) -> list[str]:
         from sessionlog.agents.qwen.relocation import relocate
 
         if pid := _running([session]).get(session.id):
             raise Failure(f"process {pid} is still writing this chat. Close it first.")
-        relocate(session, folder)
+        relocate(session, os.path.realpath(folder))
         return _fork(session) if fork else ["qwen", "--resume", session.id]
 
 
@@ -97,7 +99,7 @@ def _running(sessions: Sequence[Session]) -> dict[str, int]:
     for session in sessions:
         marker = records.read(session.path.removesuffix(".jsonl") + ".runtime.json")
         pid = int(number(marker.get("pid")))
-        if pid and processes.runs_since(pid, "qwen", number(marker.get("started_at"))):
+        if pid and processes.runs_since(pid, _PROGRAM, number(marker.get("started_at"))):
             found[session.id] = pid
     return found
 

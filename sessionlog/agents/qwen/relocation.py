@@ -16,10 +16,12 @@ _CWD = re.compile(rb'"cwd": ?"(?:[^"\\]|\\.)*"')
 def relocate(session: Session, folder: str) -> None:
     project = os.path.join(session.root, dashed(folder))
     target = os.path.join(project, "chats", os.path.basename(session.path))
-    if target != session.path and os.path.lexists(target):
-        raise Failure(f"{folders.tilde(target)} is in the way. Nothing was changed.")
-    folders.make_private(os.path.dirname(target))
-    atomic.write(target, _in_folder(session.path, folder), overwrite=target == session.path)
+    content = _in_folder(session.path, folder)
+    if target == session.path or not os.path.lexists(target):
+        folders.make_private(os.path.dirname(target))
+        atomic.write(target, content, overwrite=target == session.path)
+    elif not _starts_with(target, content):  # As it does after a move that was cut short.
+        raise Failure(f"{folders.tilde(target)} is in the way. Put it elsewhere, and try again.")
     former = os.path.relpath(session.path, session.root).partition(os.sep)[0]
     children, place = (
         os.path.join(session.root, name, "subagents", session.id) for name in (former, project)
@@ -37,3 +39,8 @@ def _in_folder(path: str, folder: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
         for line in file:
             yield _CWD.sub(lambda _: field, line, count=1)
+
+
+def _starts_with(path: str, lines: Iterator[bytes]) -> bool:
+    with open(path, "rb") as file:
+        return all(file.read(len(line)) == line for line in lines)
