@@ -148,7 +148,7 @@ class Session:
         "cwd", "moved_from", "branch", "branches", "forked_from", "started", "updated", "prompted",
         "prompts", "messages", "worked", "tokens", "cost", "costs", "headless", "resumable",
         "generation", "archived", "trashed", "oversized", "pid", "interrupted", "given_name",
-        "pinned", "hidden",
+        "pinned", "hidden", "flags", "bypass", "launcher",
     )  # fmt: skip
 
     def __init__(
@@ -187,6 +187,9 @@ class Session:
         given_name: str = "",
         pinned: bool = False,
         hidden: bool = False,
+        flags: Sequence[str] = (),
+        bypass: Sequence[str] = (),
+        launcher: Sequence[str] = (),
     ) -> None:
         self.agent = agent
         self.id = id
@@ -218,10 +221,13 @@ class Session:
         self.trashed = trashed  # which may lie in the trash.
         self.oversized = oversized  # Records that were passed over for their size.
         self.pid = pid
-        self.interrupted = interrupted  # Its agent was killed while it was open.
+        self.interrupted = interrupted  # It was open when its terminal or machine went.
         self.given_name = given_name  # This and the next two are the user's marks.
         self.pinned = pinned
         self.hidden = hidden
+        self.flags = flags  # With which it was started, and is resumed.
+        self.bypass = bypass  # Further ones, which need the user's yes.
+        self.launcher = launcher  # What the user starts its agent with, in place of the program.
 
     def facts(self) -> tuple[Any, ...]:
         """Plain values, from which `Session(*facts)` makes the same session."""

@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 
 // Synchronous, because `opencode run` exits without waiting for its handlers.
-function log(session_id) {
-  const input = JSON.stringify({ session_id });
+function log(session_id, hook_event_name) {
+  const input = JSON.stringify({ session_id, hook_event_name });
   spawnSync("@COMMAND@", { shell: true, input, stdio: ["pipe", "ignore", "ignore"], timeout: 10000 });
 }
 
@@ -12,11 +12,11 @@ const handled = (globalThis[Symbol.for("sessionlog")] ??= new Set());
 
 async function follow(context, signal) {
   for await (const event of context.event.subscribe({ signal })) {
-    if (!/^session\.(execution\.(succeeded|failed|interrupted)|renamed)$/.test(event.type)) continue;
+    if (!/^session\.(execution\.(started|succeeded|failed|interrupted)|renamed)$/.test(event.type)) continue;
     if (handled.has(event.id)) continue;
     if (handled.size > 100) handled.delete(handled.values().next().value);
     handled.add(event.id);
-    log(event.data.sessionID);
+    log(event.data.sessionID, event.type.endsWith("started") ? "SessionStart" : "Stop");
   }
 }
 

@@ -4,12 +4,13 @@ import { spawnSync } from "node:child_process";
 export default function (pi) {
   let logged;
 
-  function log(context) {
+  function log(context, hook_event_name) {
     const file = context.sessionManager.getSessionFile();
     if (!file) return;
-    logged = file;
+    if (hook_event_name !== "SessionStart") logged = file;
     const session_id = context.sessionManager.getSessionId();
-    const input = JSON.stringify({ session_id, transcript_path: file, cwd: context.cwd });
+    const facts = { session_id, transcript_path: file, cwd: context.cwd, arguments: process.argv };
+    const input = JSON.stringify({ hook_event_name, ...facts });
     spawnSync("@COMMAND@", { shell: true, input, stdio: ["pipe", "ignore", "ignore"], timeout: 10000 });
   }
 
@@ -17,7 +18,8 @@ export default function (pi) {
   pi.on("message_start", ({ message }, context) => {
     if (message?.role === "assistant" && logged !== context.sessionManager.getSessionFile()) log(context);
   });
-  for (const event of ["agent_end", "session_info_changed", "session_shutdown"]) {
-    pi.on(event, (_, context) => log(context));
-  }
+  pi.on("session_start", (_, context) => log(context, "SessionStart"));
+  pi.on("agent_end", (_, context) => log(context));
+  pi.on("session_info_changed", (_, context) => log(context));
+  pi.on("session_shutdown", (_, context) => log(context, "SessionEnd"));
 }

@@ -35,6 +35,7 @@ function sessionlog_wrap -a agent program
         functions -c $program sessionlog_own_$program
         function $program -V agent -V program -d 'logged by sessionlog'
             set -l since (date +%s)
+            test -x @OWN@/sessionlog; and @OWN@/sessionlog hook $agent --begin $fish_pid $argv </dev/null &>/dev/null
             sessionlog_own_$program $argv
             set -l result $status
             test -x @OWN@/sessionlog; and @OWN@/sessionlog hook $agent --since $since $argv </dev/null &>/dev/null

@@ -32,11 +32,12 @@ function sessionlog_wrap($agent, $program) {
     Set-Item "Function:global:$program" -Value {
         $real = @(Get-Command $program -CommandType Application, ExternalScript -ErrorAction Stop)[0]
         $since = [DateTimeOffset]::UtcNow.ToUnixTimeSeconds()
+        $ours = Get-Command sessionlog -CommandType Application -ErrorAction Ignore | Select-Object -First 1
+        if ($ours) { & $ours hook $agent --begin $PID @args *> $null }
         try {
             if ($MyInvocation.ExpectingInput) { $input | & $real @args } else { & $real @args }
         } finally {
             $result = $global:LASTEXITCODE
-            $ours = Get-Command sessionlog -CommandType Application -ErrorAction Ignore | Select-Object -First 1
             if ($ours) { & $ours hook $agent --since $since @args *> $null }
             $global:LASTEXITCODE = $result
         }

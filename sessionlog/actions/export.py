@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from sessionlog.index import refresher
 from sessionlog.index.index import Index
 from sessionlog.model import Failure, Session, Source
+from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.system import atomic
+from sessionlog.system import atomic, identity
 from sessionlog.transcript import conversation
 from sessionlog.transcript.transcript import Transcript
 
@@ -25,6 +26,19 @@ def read(library: Library, session: Session, masked: bool) -> list[conversation.
     return conversation.of_whole(Transcript(library, session), masked)
 
 
+def brief(library: Library, session: Session, masked: bool) -> Iterator[str]:
+    """A session that began with a brief has its goal in those that it was handed over from."""
+    from sessionlog.transcript import as_brief
+
+    chain = {session.id: session}
+    while (origin := library.runs.start_of(session.key).origin) and origin not in chain:
+        found = [each for each in lookup.by_prefix(library, [origin]) if each.id == origin]
+        if not found:
+            break
+        session = chain[origin] = found[0]
+    return as_brief.render([read(library, each, masked) for each in reversed(chain.values())])
+
+
 def free_name(session: Session, form: str) -> str:
     """For a file in the current folder, that replaces none."""
     names = (f"{session.agent}-{session.id}{f'-{n}' if n > 1 else ''}.{form}" for n in count(1))
@@ -36,11 +50,14 @@ def encoded(pieces: Iterable[str]) -> Iterable[bytes]:
 
 
 def save(session: Session, pieces: Iterable[str], target: str) -> None:
-    chunks = encoded(pieces)
+    save_bytes([session], encoded(pieces), target)
+
+
+def save_bytes(sessions: Iterable[Session], chunks: Iterable[bytes], target: str) -> None:
     if os.path.exists(target) and not os.path.isfile(target):  # A pipe or a device.
         with open(target, "wb") as stream:
             stream.writelines(chunks)
-    elif os.path.exists(target) and os.path.samefile(target, session.path):
+    elif any(identity.same(target, session.path) for session in sessions):
         raise Failure(f"{target} is the session's own file. Choose another name.")
     else:
         path = os.path.realpath(target)

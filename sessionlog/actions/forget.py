@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.actions import upkeep
+from sessionlog.actions import briefs, upkeep
 from sessionlog.archive import restoring, trash
 from sessionlog.folderlog import writer
 
@@ -29,3 +29,4 @@ def forget(library: Library, sessions: Sequence[Session]) -> None:
     restoring.erase(keys)
     writer.unlog(library, keys, [os.path.realpath(s.cwd) for s in sessions if s.cwd])
     upkeep.erase_cached(keys)
+    briefs.erase_all()

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
+from functools import partial
 
-from sessionlog.actions import upkeep
+from sessionlog.actions import hooked_runs, runs, upkeep
 from sessionlog.agents import AGENTS
+from sessionlog.agents.abilities import OPENED, TURN
 from sessionlog.agents.ids import is_id
+from sessionlog.agents.reading import Reading
 from sessionlog.folderlog import titles, writer
 from sessionlog.folderlog.logfile import LogFile
 from sessionlog.model import Failure
@@ -17,6 +21,8 @@ from sessionlog.system import errors, identity, records, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sessionlog.agents.abilities import Turn
     from sessionlog.agents.base import Agent
     from sessionlog.model import Key, Session, Source
@@ -25,7 +31,7 @@ _CLOCK_SLACK = 1.0
 _HEADER_SIZE = 4096  # More than an agent writes ahead of the first prompt.
 
 
-class _Run:
+class _Call:
     def __init__(self, name: str) -> None:
         if name not in AGENTS:
             raise Failure(f"there is no agent called {name!r}")
@@ -43,40 +49,75 @@ class _Run:
         if session.cwd:
             titles.mind_project(self.library, os.path.realpath(session.cwd))
 
+    def note(self, change: Callable[[], None]) -> None:
+        """A change to the record of runs, whose failure must cost no line and no copy."""
+        try:
+            change()
+        except (OSError, sqlite3.Error) as error:
+            self.library.problems.add("cannot record a run", error)
+
     def report(self) -> None:
         for problem in self.library.problems:
             errors.record(problem)
 
 
-def after_turn(name: str, raw_payload: bytes) -> None:
-    run = _Run(name)
-    if not run.agent.hooks:
+def on_event(name: str, raw_payload: bytes) -> None:
+    call = _Call(name)
+    library, agent, hooks = call.library, call.agent, call.agent.hooks
+    if not hooks:
         raise Failure(f"{name} has no hooks")
     if not (payload := records.parse(raw_payload)):
         raise Failure("its input is not a JSON object")
-    turn = run.agent.hooks.turn(payload)
-    if is_id(turn.id):
-        folder = os.path.realpath(turn.folder) if os.path.isdir(turn.folder) else os.sep
-        sources, sessions = _once_written(run, turn, folder)
-        try:
-            for session in sessions:
-                _follow_move(run.library, session, folder)
-                run.log(session)
-        finally:
-            # Other programs run an agent's hooks too. What we cannot read, in a folder that we do
-            # not know as a store, is theirs.
-            known = run.library.stores.roots(run.agent)
-            upkeep.keep(run.library, [s for s in sources if sessions or s.root in known])
-    run.report()
+    turn = hooks.turn(payload)
+    if not is_id(turn.id):
+        return
+    note_open = partial(
+        hooked_runs.session_is_open, library, agent, hooks, turn, partial(_folder_of, call, turn)
+    )
+    if turn.event == OPENED:
+        call.note(note_open)
+    elif turn.event == TURN:
+        _after_turn(call, turn, note_open)
+    else:
+        call.note(partial(hooked_runs.session_has_closed, library, agent, turn))
+        _after_turn(call, turn, None)
+    call.report()
 
 
-def _once_written(run: _Run, turn: Turn, folder: str) -> tuple[list[Source], list[Session]]:
+def _after_turn(call: _Call, turn: Turn, note_open: Callable[[], None] | None) -> None:
+    library = call.library
+    folder = os.path.realpath(turn.folder) if os.path.isdir(turn.folder) else os.sep
+    sources, sessions = _once_written(call, turn, folder)
+    try:
+        for session in sessions:
+            _follow_move(library, session, folder)
+            if note_open and not hooked_runs.is_known(library, call.agent, turn.id):
+                call.note(note_open)
+                library.add_start(session)
+            call.log(session)
+    finally:
+        # Other programs run an agent's hooks too. What we cannot read, in a folder that we do
+        # not know as a store, is theirs.
+        known = library.stores.roots(call.agent)
+        upkeep.keep(library, [s for s in sources if sessions or s.root in known])
+
+
+def _folder_of(call: _Call, turn: Turn) -> str:
+    """Of a session that may have no prompt yet. Empty for a sub-agent, or where none is stored."""
+    for source in _locate(call.library, call.agent, turn.id, turn.transcript):
+        session = Reading(source).identify()
+        if not session.parent and (folder := turn.folder or session.cwd):
+            return os.path.realpath(folder)
+    return ""
+
+
+def _once_written(call: _Call, turn: Turn, folder: str) -> tuple[list[Source], list[Session]]:
     """The hook's session, waited for while its transcript may still lack the first prompt."""
     deadline = time.monotonic() + turn.write_delay
     while True:
         awaited = time.monotonic() < deadline and _is_barely_begun(turn.transcript)
-        sources = _locate(run.library, run.agent, turn.id, turn.transcript)
-        found = [s for s in run.library.sessions(sources, nearby=[folder]) if s.id == turn.id]
+        sources = _locate(call.library, call.agent, turn.id, turn.transcript)
+        found = [s for s in call.library.sessions(sources, nearby=[folder]) if s.id == turn.id]
         if found or not awaited:
             return sources, found
         time.sleep(0.05)
@@ -119,14 +160,19 @@ def _follow_move(library: Library, session: Session, folder: str) -> None:
         library.place(session)
 
 
-def after_exit(name: str, since: float, arguments: list[str]) -> None:
+def before_start(name: str, pid: int, arguments: list[str]) -> None:
+    call = _Call(name)
+    runs.wrapper_begins(call.library, name, pid, arguments)
+    call.report()
+
+
+def after_exit(name: str, since: float, arguments: list[str], is_lost: bool) -> None:
     """Log what a wrapped run touched: here, in a folder it was pointed at, or by its id."""
-    run = _Run(name)
-    library, agent = run.library, run.agent
+    call = _Call(name)
+    library, agent = call.library, call.agent
     words = {word.rpartition("=")[2] for word in arguments}
-    places = {
-        os.path.realpath(word) for word in (os.curdir, *words) if word and os.path.isdir(word)
-    }
+    places = runs.places_among(arguments, os.curdir)
+    call.note(partial(runs.wrapper_ends, library, name, is_lost))
     touched = []
     for store in library.stores.live([agent]):
         for source in store.readable(library.problems):
@@ -137,5 +183,5 @@ def after_exit(name: str, since: float, arguments: list[str]) -> None:
     upkeep.keep(library, touched)
     for session in library.sessions(touched, nearby=places):
         if session.id in words or any(identity.same(session.cwd or "", place) for place in places):
-            run.log(session)
-    run.report()
+            call.log(session)
+    call.report()

@@ -1,18 +1,14 @@
-"""Starting an agent on a session: `plan` decides, and `prepare` makes the plan ready to run."""
+"""Deciding how an agent is to be started on a session, and what the user must be asked first."""
 
 from __future__ import annotations
 
 import os
-from functools import partial
-from shutil import which
 
-from sessionlog.actions import choosing, direnv
-from sessionlog.agents import AGENTS
-from sessionlog.archive.vault import vault_of
+from sessionlog.actions import choosing
+from sessionlog.agents import AGENTS, flags
 from sessionlog.model import Failure
-from sessionlog.sessions import commands, lookup, running
-from sessionlog.system import folders, git, processes
-from sessionlog.text.cleaning import one_line
+from sessionlog.sessions import accounts, commands, running
+from sessionlog.system import folders, git, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,20 +16,32 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Session
     from sessionlog.sessions.library import Library
+    from sessionlog.sessions.stores import Store
 
 # What a question is about.
-COPY, GONE, OPEN = "copy", "gone", "open"
+COPY, GONE, OPEN, BYPASS = "copy", "gone", "open", "bypass"
 
 
 class Request:
-    """`copied_to` is the folder in which the user is, where that is a copy of the session's."""
+    """`copied_to` is the folder in which the user is, where that is a copy of the session's.
+
+    `plain` leaves out its flags. `into` names another agent or account.
+    """
 
     def __init__(
-        self, session: Session, fork: bool = False, extra: Sequence[str] = (), copied_to: str = ""
+        self,
+        session: Session,
+        fork: bool = False,
+        extra: Sequence[str] = (),
+        plain: bool = False,
+        into: str = "",
+        copied_to: str = "",
     ) -> None:
         self.session = session
         self.fork = fork
         self.extra = extra
+        self.plain = plain
+        self.into = into
         self.copied_to = copied_to
 
 
@@ -44,7 +52,8 @@ class Question:
         self.topic = topic
         self.situation = situation
         self.choices = choices
-        self.way_out = way_out  # For where nobody can answer.
+        self.way_out = way_out  # For where nobody can answer,
+        self.unattended = ""  # unless this answer then holds.
 
 
 class Read:
@@ -55,25 +64,31 @@ class Read:
 
 
 class Launch:
-    def __init__(self, session: Session, folder: str, fork: bool, extra: Sequence[str]) -> None:
+    """`session` is as it is to be started: in its new folder, with the flags that are to hold."""
+
+    def __init__(self, session: Session, fork: bool, extra: Sequence[str]) -> None:
         self.session = session
-        self.folder = folder
         self.fork = fork
         self.extra = extra
-        self.command: list[str] = []  # Without the `extra` arguments.
-        self.environment: dict[str, str | None] = {}  # Changes to ours. None unsets a variable.
-        self.notes: list[str] = []  # What the user should hear as it starts.
-        self.replaces = ""  # A folder that is gone, and that `folder` stands in for from now on.
+        self.target: Store | None = None  # Of another agent or account.
+        self.replaces = ""  # A folder that is gone, and that its new one stands in for from now on.
 
     @property
-    def arguments(self) -> list[str]:
-        return [*self.command, *self.extra]
+    def folder(self) -> str:
+        return self.session.cwd or ""
+
+    @property
+    def is_by_brief(self) -> bool:
+        return self.target is not None and self.target.agent.name != self.session.agent
 
 
 def check(session: Session, fork: bool = False) -> None:
     """Refuse what no answer could make possible."""
     if not session.resumable:
-        raise Failure(f"{session.agent} cannot resume this session, but you can {_read(session)}.")
+        raise Failure(
+            f"{session.agent} cannot resume this session, but you can {_read(session)},"
+            " or hand it to another agent with --in."
+        )
     commands.command(session, fork)
 
 
@@ -81,61 +96,70 @@ def plan(
     library: Library, request: Request, answers: Mapping[str, str]
 ) -> Question | Read | Launch:
     """Changes nothing. `answers` has the chosen key for each topic that was asked about."""
-    check(request.session)
-    commands.check_arguments(request.session, request.extra)
-    session, fork, replaces = _still_there(library, request.session).copy(), request.fork, ""
+    launch = Launch(_still_there(library, request.session).copy(), request.fork, request.extra)
+    session = launch.session
+    launch.target = _target(library, request)
+    if not launch.is_by_brief:
+        check(session)
+        commands.check_arguments(session, request.extra)
     if not session.cwd:
         raise Failure(f"its folder is unknown. Run `resume` there, or {_read(session)}.")
+    if unsettled := _choose_folder(launch, request.copied_to, answers):
+        return unsettled
+    if launch.is_by_brief:
+        return launch
+    _check_move(session, launch.folder, launch.fork)
 
-    if request.copied_to:
-        can_fork = commands.in_another_folder(session, request.copied_to, fork=True) is not None
-        answer = "f" if fork and can_fork else answers.get(COPY)
-        if answer is None:
-            return _about_a_copy(session.cwd, can_fork)
-        if answer == "f":
-            session.moved_from = session.moved_from or session.cwd
-            session.cwd, fork = request.copied_to, True
-
-    if not os.path.isdir(session.cwd):
-        places = _other_places(session, session.cwd)
-        if GONE not in answers:
-            return _about_a_gone_folder(session, session.cwd, places)
-        if answers[GONE] not in places:
-            return Read(session)
-        replaces = session.moved_from = session.cwd
-        session.cwd = places[answers[GONE]]
-    _check_move(session, session.cwd, fork)
-
-    if not fork:
+    if not launch.fork:
         running.add_pids(library, [session])
         if session.pid and OPEN not in answers:
             return _about_an_open_session(session)
-        fork = answers.get(OPEN) == "f"
+        launch.fork = answers.get(OPEN) == "f"
+    check(session, launch.fork)
 
-    launch = _launch(session, session.cwd, fork, request.extra)
-    launch.replaces = replaces
+    if request.plain:
+        session.flags = session.bypass = ()
+    if bypass := flags.without(AGENTS[session.agent].flags, session.bypass, request.extra):
+        if BYPASS not in answers:
+            return _about_a_bypass(bypass)
+        if answers[BYPASS] == "y":
+            session.flags, session.bypass = [*session.flags, *bypass], ()
     return launch
 
 
-def prepare(library: Library, launch: Launch) -> None:
-    loaded = direnv.changes_in(launch.folder)
-    if loaded is None:
-        launch.notes.insert(0, "warning: the folder's .envrc was not loaded; going on without it.")
-    launch.environment = {**(loaded or {}), **launch.environment}
-    agent = AGENTS[launch.session.agent]
-    program = agent.program
-    if not which(program, path=launch.environment.get("PATH")):  # `.envrc` may be what adds it.
-        raise Failure(f"{program} is not on your PATH. Install it, or open a shell that has it.")
-    if launch.replaces:  # So that further turns are logged.
-        moved = [launch.session.key, *lookup.in_or_below(library, launch.replaces)]
-        library.moves.record(launch.replaces, launch.folder, moved)
-    if launch.session.archived:
-        from sessionlog.actions import restore
+def _target(library: Library, request: Request) -> Store | None:
+    if not request.into:
+        return None
+    session = request.session
+    target = accounts.named(library, request.into, session)
+    if identity.same(target.root, accounts.root_of(session)):
+        others = ", ".join(map(accounts.name_of, accounts.others_for(library, session)))
+        raise Failure(f"it is in {request.into} already. Leave --in out, or choose from: {others}.")
+    return target
 
-        restore.from_archive(library, launch.session)
-    if agent.detour and agent.detour.is_needed(launch.session, launch.fork):
-        run = partial(processes.output_of, folder=launch.folder, changes=launch.environment)
-        launch.command = agent.detour.take(launch.session, launch.folder, launch.fork, run)
+
+def _choose_folder(
+    launch: Launch, copied_to: str, answers: Mapping[str, str]
+) -> Question | Read | None:
+    session = launch.session
+    if copied_to:
+        can_fork = commands.in_another_folder(session, copied_to, fork=True) is not None
+        answer = "f" if launch.fork and can_fork else answers.get(COPY)
+        if answer is None:
+            return _about_a_copy(launch.folder, can_fork or launch.is_by_brief)
+        if answer == "f":
+            session.moved_from = session.moved_from or session.cwd
+            session.cwd, launch.fork = copied_to, True
+
+    if not os.path.isdir(launch.folder):
+        places = _other_places(launch)
+        if GONE not in answers:
+            return _about_a_gone_folder(session, launch.folder, places)
+        if answers[GONE] not in places:
+            return Read(session)
+        launch.replaces = session.moved_from = launch.folder
+        session.cwd = places[answers[GONE]]
+    return None
 
 
 def _still_there(library: Library, session: Session) -> Session:
@@ -160,11 +184,11 @@ def _about_a_copy(original: str, can_fork: bool) -> Question:
     return Question(COPY, situation, choices, way_out)
 
 
-def _other_places(session: Session, gone: str) -> dict[str, str]:
+def _other_places(launch: Launch) -> dict[str, str]:
     here = folders.current() or folders.home()
-    if not commands.can_follow(session, here):
+    if not (launch.is_by_brief or commands.can_follow(launch.session, here)):
         return {}
-    repository = git.repository_of_worktree(gone)
+    repository = git.repository_of_worktree(launch.folder)
     return {"r": repository, "h": here} if repository else {"h": here}
 
 
@@ -186,6 +210,14 @@ def _about_an_open_session(session: Session) -> Question:
     return Question(OPEN, f"This session is open in process {session.pid}.", choices, way_out)
 
 
+def _about_a_bypass(words: Sequence[str]) -> Question:
+    situation = f"It was started with {commands.as_line(words)}, which bypasses permissions."
+    choices = {"y": "yes, do so again", "n": "no, go on without that"}
+    question = Question(BYPASS, situation, choices, "That is left out, since nobody can be asked.")
+    question.unattended = "n"
+    return question
+
+
 def _check_move(session: Session, folder: str, fork: bool) -> None:
     if session.moved_from and not commands.can_follow(session, folder, fork):
         program, old = AGENTS[session.agent].program, folders.tilde(session.moved_from)
@@ -194,21 +226,3 @@ def _check_move(session: Session, folder: str, fork: bool) -> None:
             f"{program} cannot {what} a session outside the folder where it began, {old}.\n"
             f"Move the folder back, or {_read(session)}."
         )
-
-
-def _launch(session: Session, folder: str, fork: bool, extra: Sequence[str]) -> Launch:
-    agent, launch, live = AGENTS[session.agent], Launch(session, folder, fork, extra), session
-    if session.archived:
-        live, vault = session.copy(), vault_of(session)
-        live.root, live.path = vault.root, vault.original(session.path, session.root)
-        launch.notes.append("Restored from the archive.")
-    launch.command = commands.command(live, fork)
-    # As after a shell's `cd`: some programs trust PWD over the real working directory.
-    launch.environment = {**agent.home.environment(live), "PWD": folder}
-    if session.moved_from:
-        how = " as a fork" if launch.command == commands.forking(live) else ""
-        old, new = folders.tilde(session.moved_from), folders.tilde(folder)
-        launch.notes.append(f"Its folder was {old}; continuing in {new}{how}.")
-    verb = "Forking" if fork else "Resuming"
-    launch.notes.append(f"{verb} {session.agent}: {one_line(session.title, 100)}")
-    return launch

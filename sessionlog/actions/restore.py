@@ -45,6 +45,13 @@ def from_archive(library: Library, session: Session) -> None:
     _settle_in(library, _put_back_archived(library, session))
 
 
+def unforget(library: Library, key: Key) -> None:
+    if key in library.forgotten:
+        library.ledger.unforget(key)
+        library.forgotten.remove(key)
+        upkeep.erase_cached([key])
+
+
 def _in_trash() -> dict[Key, list[trash.Item]]:
     """Each session's versions, the one that the agent had last coming first."""
     found: dict[Key, list[trash.Item]] = {}
@@ -58,10 +65,7 @@ def _restore(
 ) -> Outcome:
     outcome, was_forgotten = Outcome(key[1]), key in library.forgotten
     try:
-        if was_forgotten:
-            library.ledger.unforget(key)
-            library.forgotten.remove(key)
-            upkeep.erase_cached([key])
+        unforget(library, key)
         sources = _put_back(library, listed, items)
         outcome.was_there = not (sources or was_forgotten)
         if listed and not sources:

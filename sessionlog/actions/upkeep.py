@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from contextlib import suppress
 
+from sessionlog.actions import runs
 from sessionlog.agents import AGENTS
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
@@ -110,6 +112,8 @@ def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERY
             trash.destroy(trash.older_than(library.settings.trash_days))
     except (OSError, sqlite3.Error) as error:
         library.problems.add("cannot clear away a trashed session", error)
+    with suppress(OSError, sqlite3.Error):  # Readers see for themselves that a run has gone.
+        runs.settle(library)
 
 
 def _take_out_trashed(library: Library) -> None:

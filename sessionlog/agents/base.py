@@ -6,16 +6,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from sessionlog.agents.abilities import Detour, Expiry, Hooks, Outputs
+    from sessionlog.agents.abilities import Briefing, Detour, Exchange, Expiry, Hooks, Outputs
+    from sessionlog.agents.flags import Flag
     from sessionlog.agents.home import Home
     from sessionlog.agents.layout import Layout
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Session, Source
 
     Command = list[str]
-
-
-KILLED = 0
 
 
 class Agent:
@@ -45,10 +43,15 @@ class Agent:
         # The command that continues, or forks, a session in a folder other than its own.
         move: Callable[[Session, str, bool], Command | None] | None = None,
         detour: Detour | None = None,
+        # The options that it forgets on resume.
+        flags: Sequence[Flag] = (),
+        # Starts a new session from the brief of another.
+        briefing: Briefing | None = None,
+        # Without it, a pack holds each source's file and its `Layout.side_files`.
+        exchange: Exchange | None = None,
         # Refuses further arguments with which resuming would destroy a session.
         check_arguments: Callable[[Sequence[str]], None] | None = None,
-        # The live process of each session, by id, from the agent's own marker files. It is `KILLED`
-        # where the agent left behind a marker that it removes on leaving.
+        # The live process of each session, by id, from the agent's own marker files.
         running: Callable[[Sequence[Session]], dict[str, int]] | None = None,
         # The hash by which the store names a folder, where a record need not name it at all.
         folder_hash: Callable[[str], str] | None = None,
@@ -72,6 +75,9 @@ class Agent:
         self.expiry = expiry
         self.resume = resume
         self.detour = detour
+        self.flags = flags
+        self.exchange = exchange
+        self.briefing = briefing
         self.check_arguments = check_arguments
         self.fork = fork
         self.move = move

@@ -47,6 +47,10 @@ class Home:
         home, name = os.path.split(root)
         return home if name == os.path.basename(self.sessions) else None
 
+    def is_account(self, root: str) -> bool:
+        """Whether the variable can point the agent at this root."""
+        return self.of(root) is not None
+
     def environment(self, session: Session) -> dict[str, str | None]:
         """The variables that make the agent use the session's store. None unsets one."""
         default = session.root == self.default_root()

@@ -100,6 +100,15 @@ class Layout:
         """Every other file that belongs to the session."""
         return []
 
+    # Moving a session in from another store
+
+    def project_for(self, root: str, folder: str) -> str:
+        """The entry of the root that it must lie in. Empty where it can keep its own."""
+        return ""
+
+    def claim(self, project: str, folder: str) -> None:
+        """Make that entry the folder's, where its name does not say so."""
+
 
 def dashed(folder: str) -> str:
     """With a dash for all but ASCII letters and digits. JavaScript sees some characters as two."""

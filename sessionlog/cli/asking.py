@@ -25,10 +25,13 @@ def _answer(prompt: str) -> str | None:
     return line.strip().lower() if line else None
 
 
-def choose(situation: str, choices: Mapping[str, str], way_out: str) -> str:
-    """One of the choices' keys. Where nobody can answer, the situation is an error."""
+def choose(situation: str, choices: Mapping[str, str], way_out: str, unattended: str) -> str:
+    """One of the choices' keys. Where nobody can answer it is `unattended`, or else an error."""
     if not sys.stdin.isatty():
-        raise Failure(f"{situation} {way_out}")
+        if not unattended:
+            raise Failure(f"{situation} {way_out}")
+        note(f"{situation} {way_out}")
+        return unattended
     note(situation)
     for key, choice in {**choices, "q": "quit"}.items():
         print(f"  [{key}] {one_line(choice)}", file=sys.stderr)

@@ -40,7 +40,8 @@ examples:
   ccs --print '"exact phrase"'    print the results
   ccs --user --since 2w deadlock  what I typed in the last two weeks
   ccs agent:codex in:shop cache   also branch: file: since: until: and is:pinned,
-                                  is:hidden, is:running, is:archived
+                                  is:hidden, is:running, is:interrupted,
+                                  is:archived
   ccs --file src/auth.py          sessions that touched a file
   ccs --grep ECONNRESET --json    scan everything, tool output included
   ccs -- --force                  words that start with a dash"""

@@ -72,10 +72,13 @@ def _hook(arguments: list[str]) -> NoReturn:
     try:
         from sessionlog.actions import hooks
 
-        if arguments[1:2] == ["--since"]:
-            hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:])
+        if arguments[1:2] == ["--begin"]:
+            hooks.before_start(arguments[0], int(arguments[2]), arguments[3:])
+        elif arguments[1:2] in (["--since"], ["--lost"]):
+            is_lost = arguments[1] == "--lost"
+            hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:], is_lost)
         else:
-            hooks.after_turn(" ".join(arguments), sys.stdin.buffer.read())
+            hooks.on_event(" ".join(arguments), sys.stdin.buffer.read())
     except Exception as error:  # noqa: BLE001
         errors.record(f"hook {' '.join(arguments[:1])}: {errors.describe(error)}")
     finally:

@@ -36,6 +36,15 @@ def print_json(value: object) -> None:
     print(text if text.isascii() else text.translate({c: f"\\u{c:04x}" for c in range(128, 160)}))
 
 
+def print_sessions(library: Library, sessions: Sequence[Session]) -> None:
+    """As JSON, with exact counts."""
+    from sessionlog.actions import finding
+    from sessionlog.sessions.describing import described
+
+    exact = finding.in_full(library, sessions, lambda _, exact: exact) if sessions else []
+    print_json([described(session) for session in exact])
+
+
 def current_folder() -> str:
     if folder := folders.current():
         return folder

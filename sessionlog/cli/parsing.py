@@ -50,6 +50,8 @@ def add_options(
             how |= {"default": option.default, "action": "extend" if option.repeats else "store"}
         elif option.repeats:
             how["nargs"] = "*"
+        elif option.default:
+            how |= {"nargs": "?", "default": option.default}
         added = made.add_argument(*option.flags, metavar=option.metavar, help=option.help, **how)
         if ids and option.metavar == "ID":
             vars(added)["complete"] = ids

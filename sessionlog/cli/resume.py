@@ -7,7 +7,7 @@ from sessionlog.agents import agent_named
 from sessionlog.cli import output
 from sessionlog.cli.options import Options, among_words
 from sessionlog.cli.output import note
-from sessionlog.cli.syntax import BROWSER, FORK, Option, Syntax, WrongUsage
+from sessionlog.cli.syntax import BROWSER, FORK, INTO, PLAIN, Option, Syntax, WrongUsage
 from sessionlog.sessions import commands, running
 from sessionlog.system import folders, identity
 from sessionlog.terminal import rows, style
@@ -29,6 +29,8 @@ examples:
   resume -t codex            Codex's newest
   resume 2 show              only print the command
   resume view                read the newest one in the browser
+  resume --in codex          hand it to Codex, as when a rate limit hits
+  resume --reopen            after a reboot, from any folder
   resume -- --model opus     pass arguments to the agent"""
 SYNTAX = Syntax(
     "resume",
@@ -40,6 +42,9 @@ SYNTAX = Syntax(
         Option("--json", help="list them as JSON"),
         Option("-t", "--agent", metavar="AGENT", convert=agent_named, help="only this agent"),
         FORK,
+        PLAIN,
+        INTO,
+        Option("--reopen", help="bring back all that was open when its terminal or machine went"),
         Option("--prune", help="drop the lines of sessions from other machines"),
         *BROWSER,
     ),
@@ -48,6 +53,12 @@ SYNTAX = Syntax(
 
 def main(line: list[str]) -> int:
     options = among_words(SYNTAX, line)
+    if options.reopen:
+        from sessionlog.cli import reopening
+
+        if _chooses(options) or options.prune:
+            raise WrongUsage("resume", "--reopen goes only with -l, --json and -t")
+        return reopening.run(options)
     (words, action), folder = _words_and_action(options), output.current_folder()
     library = upkeep.open_library()
     found = resuming.nearest(library, folder, create=action == "start", prune=options.prune)
@@ -61,16 +72,13 @@ def main(line: list[str]) -> int:
         return _list(library, offer, options.json)
     session = offer.chosen(words)
     if action == "show":
-        is_here = session.cwd is not None and identity.same(session.cwd, folder)
-        print(commands.shell_command(session, options.fork, options.extra, not is_here))
-        return 0
-    from sessionlog.actions.launch import Request
+        return _show(session, options, folder)
     from sessionlog.cli import starting
 
     if action == "view":
         return starting.view(session, options.port, options.no_browser)
     copied_to = found.folder if found.is_copy_for(session) else ""
-    return starting.start(library, Request(session, options.fork, options.extra, copied_to))
+    return starting.start(library, starting.request(session, options, copied_to))
 
 
 def _words_and_action(options: Options) -> tuple[list[str], str]:
@@ -78,14 +86,30 @@ def _words_and_action(options: Options) -> tuple[list[str], str]:
     action = words.pop() if words and words[-1] in ("show", "view") else "start"
     if not (options.list or options.json or options.prune):
         return words, action
-    if options.words or options.fork or options.extra:
+    if _chooses(options):
         raise WrongUsage("resume", "-l, --json and --prune do not go with choosing a session")
     return [], "list"
 
 
+def _chooses(options: Options) -> bool:
+    return any((options.words, options.fork, options.plain, getattr(options, "in"), options.extra))
+
+
+def _show(session: Session, options: Options, folder: str) -> int:
+    fork, extra, plain = options.fork, options.extra, options.plain
+    if into := getattr(options, "in"):
+        print(commands.as_line(commands.through_us(session, fork, extra, plain, into)))
+        return 0
+    is_here = session.cwd is not None and identity.same(session.cwd, folder)
+    print(commands.shell_command(session, fork, extra, not is_here, plain))
+    if session.bypass and not plain:
+        note(f"It was also started with {commands.as_line(session.bypass)}; `resume` asks first.")
+    return 0
+
+
 def _list(library: Library, offer: resuming.Offer, as_json: bool) -> int:
     if as_json:
-        _print_json(library, offer.here)
+        output.print_sessions(library, offer.here)
     apart = [] if as_json else offer.in_other_work_trees()
     listed = offer.shown(apart)
     if not as_json:
@@ -119,11 +143,3 @@ def _explain_missing_titles(exposures: list[Exposure]) -> None:
         fixes = dict.fromkeys(f"{each.rule} in {folders.tilde(each.file)}" for each in exposures)
         note(f"session.txt has no titles here, since {tools} would take the file along.")
         note(f"They come back once you list {', and '.join(fixes)}.")
-
-
-def _print_json(library: Library, sessions: list[Session]) -> None:
-    from sessionlog.actions import finding
-    from sessionlog.sessions.describing import described
-
-    exact = finding.in_full(library, sessions, lambda _, exact: exact) if sessions else []
-    output.print_json([described(session) for session in exact])

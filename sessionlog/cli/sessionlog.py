@@ -19,7 +19,11 @@ _GROUPS = {
         "inspect": "browse a session's raw records",
         "export": "write a session as one file",
     },
-    "continue": {"resume": "resume a session"},
+    "continue": {
+        "resume": "resume a session, or hand it to another agent",
+        "pack": "write sessions as one file, for another machine",
+        "unpack": "take in the sessions of such a file",
+    },
     "tidy": {
         "name": "give a session a title",
         "pin": "put sessions first in `ccs`",

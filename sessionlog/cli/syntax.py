@@ -67,6 +67,9 @@ def whole_number(text: str, largest: int = 10**9) -> int:
 ID = Option("id", metavar="ID", help="a session's id, or the start of it")
 IDS = Option("ids", metavar="ID", repeats=True, help="a session's id, or the start of it")
 FORK = Option("--fork", help="continue in a copy, where the agent can")
+PLAIN = Option("--plain", help="leave out the flags with which it was started")
+INTO = Option("--in", metavar="AGENT", default="", help="carry on in another agent or account")
+OUTPUT = Option("-o", "--output", metavar="FILE", default="-", help="default: standard output")
 YES = Option("--yes", help="do not ask first")
 DRY_RUN = Option("--dry-run", help="only say what would change")
 BROWSER = (

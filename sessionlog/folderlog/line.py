@@ -42,11 +42,17 @@ def render(session: Session, titled: bool = True) -> str:
     return command + _SEPARATOR + title if title else command
 
 
+def for_any_folder(session: Session) -> str:
+    return _THROUGH_US + session.id + _SEPARATOR + inert_title(session.title)
+
+
 def _needs_us(session: Session, bare: list[str]) -> bool:
-    """Whether the agent would not find it by that command: archived, or in another store, say."""
+    """Whether that command would not find it, or would lose its flags."""
     if session.archived or any(AGENTS[session.agent].home.environment(session).values()):
         return True
-    return commands.command(session) != bare
+    if session.flags or commands.takes_detour(session, fork=False):
+        return True
+    return commands.own_command(session) != bare
 
 
 def without_title(line: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from functools import cache
+from operator import attrgetter
 
 from sessionlog.agents import agent_named
 from sessionlog.index import schema
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     Row = tuple[int, float, int, int]  # Session number, updated, why it is left out, its length.
 
 LISTED, HEADLESS, HIDDEN = range(3)  # Why a session that passes is left out all the same.
-STATES = ("pinned", "hidden", "running", "archived")
+STATES = ("pinned", "hidden", "running", "interrupted", "archived")
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
 _FEW = 600
 
@@ -91,7 +92,7 @@ def rows(index: Index, filters: Filters, among: Collection[int] | None = None) -
 
     def select(more: str = "") -> list[Row]:
         found = index.db.execute(f"{query} {more} ORDER BY updated DESC", values).fetchall()
-        return _running(index, found) if "running" in filters.states else found
+        return _by_their_runs(index, found, filters.states)
 
     if among is not None and len(among) < _FEW:
         return select(f"AND {_among(among)}")
@@ -115,10 +116,13 @@ def _left_out(index: Index, filters: Filters) -> str:
     return f"CASE {cases} ELSE {LISTED} END"
 
 
-def _running(index: Index, found: list[Row]) -> list[Row]:
+def _by_their_runs(index: Index, found: list[Row], states: Collection[str]) -> list[Row]:
+    if not (wanted := {"running", "interrupted"}.intersection(states)):
+        return found
     sessions = {row: session for row in found if (session := index.session(row[0]))}
     running.add_pids(index.library, sessions.values())
-    return [row for row, session in sessions.items() if session.pid]
+    held = {"running": attrgetter("pid"), "interrupted": attrgetter("interrupted")}
+    return [row for row, each in sessions.items() if all(held[state](each) for state in wanted)]
 
 
 def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents import AGENTS
+from sessionlog.agents import AGENTS, flags
 from sessionlog.model import Failure
 
 TYPE_CHECKING = False
@@ -35,10 +35,29 @@ def takes_detour(session: Session, fork: bool) -> bool:
     return detour is not None and detour.is_needed(session, fork)
 
 
-def command(session: Session, fork: bool = False) -> list[str]:
-    agent = AGENTS[session.agent]
+def command(session: Session, fork: bool = False, extra: Sequence[str] = ()) -> list[str]:
     if takes_detour(session, fork):
-        return _through_us(session, fork)
+        return through_us(session, fork, extra)
+    return as_started(session, own_command(session, fork), extra)
+
+
+def as_started(session: Session, own: Sequence[str], extra: Sequence[str]) -> list[str]:
+    """One of the agent's `own` commands, with the user's launcher and the session's flags.
+
+    The flags follow the `extra` arguments, since one that takes a list would swallow a prompt.
+    """
+    end = extra.index("--") if "--" in extra else len(extra)
+    kept = flags.without(AGENTS[session.agent].flags, session.flags, [*own, *extra])
+    return [*launched(session.launcher, own), *extra[:end], *kept, *extra[end:]]
+
+
+def launched(launcher: Sequence[str], own: Sequence[str]) -> list[str]:
+    return [*launcher, *own[1:]] if launcher else list(own)
+
+
+def own_command(session: Session, fork: bool = False) -> list[str]:
+    """The least with which the agent continues the session, once any detour is taken."""
+    agent = AGENTS[session.agent]
     if session.moved_from and (words := in_another_folder(session, session.cwd or "", fork)):
         return words
     if fork:
@@ -56,22 +75,45 @@ def check_arguments(session: Session, extra: Sequence[str]) -> None:
 
 
 def shell_command(
-    session: Session, fork: bool = False, extra: Sequence[str] = (), from_elsewhere: bool = True
+    session: Session,
+    fork: bool = False,
+    extra: Sequence[str] = (),
+    from_elsewhere: bool = True,
+    plain: bool = False,
 ) -> str:
     """What to paste into a shell."""
     check_arguments(session, extra)
     if session.archived or takes_detour(session, fork):
-        words = _through_us(session, fork)
-        return " ".join(map(_quoted, [*words, "--", *extra] if extra else words))
+        return as_line(through_us(session, fork, extra, plain))
+    if plain:
+        session = without_flags(session)
     variables = AGENTS[session.agent].home.environment(session)
     settings = [f"{name}={_quoted(value)}" for name, value in variables.items() if value]
-    run = " ".join([*settings, *map(_quoted, [*command(session, fork), *extra])])
+    run = " ".join([*settings, as_line(command(session, fork, extra))])
     return f"cd {_quoted(session.cwd)} && {run}" if session.cwd and from_elsewhere else run
 
 
-def _through_us(session: Session, fork: bool) -> list[str]:
+def without_flags(session: Session) -> Session:
+    plain = session.copy()
+    plain.flags = plain.bypass = ()
+    return plain
+
+
+def through_us(
+    session: Session, fork: bool, extra: Sequence[str], plain: bool = False, into: str = ""
+) -> list[str]:
     words = ["sessionlog", "resume", session.id]
-    return [*words, "--fork"] if fork else words
+    if fork:
+        words.append("--fork")
+    if plain:
+        words.append("--plain")
+    if into:
+        words += ["--in", into]
+    return [*words, "--", *extra] if extra else words
+
+
+def as_line(words: Sequence[str]) -> str:
+    return " ".join(map(_quoted, words))
 
 
 def _quoted(word: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents import AGENTS
+from sessionlog.agents import AGENTS, flags
 from sessionlog.agents.layout import folder_by_hash
 from sessionlog.model import best_copies
 from sessionlog.sessions.marks import Marks
@@ -12,6 +12,7 @@ from sessionlog.sessions.moves import Moves
 from sessionlog.sessions.stores import Stores
 from sessionlog.sessions.summaries import Summaries
 from sessionlog.state.ledger import Ledger
+from sessionlog.state.runs import Runs
 from sessionlog.system import folders, settings
 from sessionlog.system.problems import Problems
 
@@ -33,6 +34,7 @@ class Library:
         self.forgotten = self.ledger.forgotten()
         self.moves = Moves(self.ledger)
         self.marks = Marks(self.ledger)
+        self.runs = Runs(self.ledger)
         self.summaries = Summaries(self.forgotten)
         self._agents: dict[str, str] = {}  # Of the sessions seen so far, by id.
 
@@ -54,7 +56,7 @@ class Library:
         return sorted(best_copies(found).values(), key=lambda session: session.updated)
 
     def place(self, session: Session, nearby: Iterable[str] = ()) -> Session:
-        """Give a session its marks, and the folder that it resumes in today.
+        """Give a session its marks, its flags, and the folder that it resumes in today.
 
         One that names its folder only by a hash is tried against each that we know of.
         """
@@ -66,4 +68,19 @@ class Library:
             session.cwd = folders.on_disk(session.cwd)
             if (now := self.moves.folder_of(session.key, session.cwd)) != session.cwd:
                 session.moved_from, session.cwd = session.cwd, now
+        self.add_start(session)
         return self.marks.apply(session)
+
+    def add_start(self, session: Session) -> None:
+        start, listed = self.runs.start_of(session.key), AGENTS[session.agent].flags
+        session.forked_from = session.forked_from or start.origin or None
+        session.launcher = self.settings.launch.get(session.agent, ())
+        # Some agents refuse a flag that is given twice, or a folder that has gone.
+        standing = [given.words for given in flags.given_in(listed, session.launcher)]
+        replayed: list[str] = []
+        bypass: list[str] = []
+        for given in flags.given_in(listed, flags.picked(listed, start.flags, os.sep)):
+            needs_a_yes = given.is_bypass and not self.settings.replay_bypass
+            if given.words not in standing:
+                (bypass if needs_a_yes else replayed).extend(given.words)
+        session.flags, session.bypass = replayed, bypass

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
 
+    from sessionlog.agents.base import Agent
     from sessionlog.model import Key, Session, Source
     from sessionlog.sessions.library import Library
 
@@ -27,11 +28,13 @@ def recorded_names(library: Library, folder: str) -> list[str]:
     ]
 
 
-def in_folder(library: Library, folder: str) -> list[Session]:
+def in_folder(
+    library: Library, folder: str, agents: Collection[Agent] = AGENTS.values()
+) -> list[Session]:
     """The sessions that resume in a folder, at a cost that does not grow with the rest."""
     names = recorded_names(library, folder)
     sources: dict[str, Source] = {}
-    for store in library.stores.all():
+    for store in library.stores.all(agents):
         if os.path.lexists(store.root):
             for name in names:
                 found = library.problems.attempt(

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from sessionlog.model import Session
+    from sessionlog.model import Key, Session
     from sessionlog.state.ledger import Ledger
 
 
@@ -24,6 +24,11 @@ class Marks:
         session.hidden = mark.hidden_at > 0 and session.prompted <= mark.hidden_at
         session.given_name = mark.name if mark.agents_name == session.name else ""
         return session
+
+    def put(self, key: Key, mark: Mark) -> None:
+        """Within a `with` block of the ledger."""
+        self._ledger.put_mark(key, mark)
+        self.by_key[key] = mark
 
     def change(self, sessions: Iterable[Session], edit: Callable[[Mark, Session], None]) -> None:
         with self._ledger:

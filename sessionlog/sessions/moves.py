@@ -35,6 +35,11 @@ class Moves:
         self._ledger.record_move(old, new, sessions)
         self._load()
 
+    def record_own(self, key: Key, old: str, new: str) -> None:
+        """One session has moved, and its folder has not."""
+        self._ledger.record_own_move(key, old, new)
+        self._load()
+
     def folder_of(self, key: Key, recorded: str) -> str:
         """Where a session resumes whose agent recorded this folder."""
         own = self._sessions.get(key, {})

@@ -57,9 +57,12 @@ class Store:
 
 class Stores:
     def __init__(self, chosen: settings.Settings, ledger: Ledger, problems: Problems) -> None:
-        for name in chosen.roots.keys() - AGENTS.keys():
-            known = ", ".join(AGENTS)
-            raise Failure(f"{settings.path()} has roots for {name!r}, which is none of {known}.")
+        for table, names in (("roots", chosen.roots), ("launch", chosen.launch)):
+            for name in names.keys() - AGENTS.keys():
+                known = ", ".join(AGENTS)
+                raise Failure(
+                    f"{settings.path()} has {table} for {name!r}, which is none of {known}."
+                )
         self._configured = chosen.roots
         self._ledger = ledger
         self._problems = problems

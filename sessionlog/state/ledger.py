@@ -59,7 +59,7 @@ class Ledger:
             self._db = database.snapshot() if self._dry_run else database.connect()
         return self._db
 
-    def _run(self, query: str, *values: object) -> list[Any]:
+    def execute(self, query: str, *values: object) -> list[Any]:
         try:
             return self._connect().execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
@@ -71,16 +71,16 @@ class Ledger:
         database.recover()
         return self._connect().execute(query, values).fetchall()
 
-    def _read(self, query: str, *values: object) -> list[Any]:
-        return self._run(query, *values) if self._db or database.exists() else []
+    def read(self, query: str, *values: object) -> list[Any]:
+        return self.execute(query, *values) if self._db or database.exists() else []
 
     def _decide(self, query: str, *values: object) -> None:
         """Record what the user decided, which is backed up as soon as the block ends."""
         self._holds_a_decision = True
-        self._run(query, *values)
+        self.execute(query, *values)
 
     def __enter__(self) -> None:
-        self._run("BEGIN IMMEDIATE")
+        self.execute("BEGIN IMMEDIATE")
 
     def __exit__(self, failure: object, *_: object) -> None:
         db = self._connect()
@@ -97,7 +97,7 @@ class Ledger:
     def _entries(self, where: str, *values: object) -> dict[Key, Entry]:
         return {
             (agent, id): Entry(os.fsdecode(root), os.fsdecode(folder), *rest)
-            for agent, id, root, folder, *rest in self._read(
+            for agent, id, root, folder, *rest in self.read(
                 f"SELECT * FROM logged {where}", *values
             )
         }
@@ -108,7 +108,7 @@ class Ledger:
     def agent_of(self, id: str, agents: Collection[str]) -> str:
         among = f"WHERE agent IN ({', '.join('?' * len(agents))}) AND id = ?"
         for table in ("logged", "forgotten"):
-            for (agent,) in self._read(f"SELECT agent FROM {table} {among}", *agents, id):
+            for (agent,) in self.read(f"SELECT agent FROM {table} {among}", *agents, id):
                 return str(agent)
         return ""
 
@@ -118,18 +118,18 @@ class Ledger:
     def put(self, key: Key, entry: Entry) -> None:
         root, folder = os.fsencode(entry.root), os.fsencode(entry.folder)
         values = (*key, root, folder, entry.updated, entry.prompted, entry.headless)
-        self._run("INSERT OR REPLACE INTO logged VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
-        self._run("INSERT OR IGNORE INTO folders (folder) VALUES (?)", folder)
+        self.execute("INSERT OR REPLACE INTO logged VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+        self.execute("INSERT OR IGNORE INTO folders (folder) VALUES (?)", folder)
         # A folder of that name is in use again, and its sessions are its own.
-        self._run("DELETE FROM moves WHERE old = ?", folder)
+        self.execute("DELETE FROM moves WHERE old = ?", folder)
 
     def remove(self, keys: Iterable[Key], folder: str) -> None:
         query = "DELETE FROM logged WHERE agent = ? AND id = ? AND folder = ?"
         for key in keys:
-            self._run(query, *key, os.fsencode(folder))
+            self.execute(query, *key, os.fsencode(folder))
 
     def folders(self) -> list[str]:
-        return [os.fsdecode(folder) for (folder,) in self._read("SELECT folder FROM folders")]
+        return [os.fsdecode(folder) for (folder,) in self.read("SELECT folder FROM folders")]
 
     def spelling_of(self, folder: str) -> str:
         """The one by which we know a folder that can be spelt in several ways."""
@@ -140,23 +140,25 @@ class Ledger:
     def was_hinted(self, folder: str) -> bool:
         """Whether the user has heard why this folder's lines have no titles."""
         query = "SELECT 1 FROM folders WHERE folder = ? AND hinted"
-        return bool(self._read(query, os.fsencode(folder)))
+        return bool(self.read(query, os.fsencode(folder)))
 
     def note_hint(self, folder: str) -> None:
-        self._run("UPDATE folders SET hinted = 1 WHERE folder = ?", os.fsencode(folder))
+        self.execute("UPDATE folders SET hinted = 1 WHERE folder = ?", os.fsencode(folder))
 
     def was_left_as(self, folder: str, checksum: int) -> bool:
         """Whether its file is just as we left it on taking our last line out."""
         query = "SELECT 1 FROM folders WHERE folder = ? AND left_as = ?"
-        return bool(self._read(query, os.fsencode(folder), checksum))
+        return bool(self.read(query, os.fsencode(folder), checksum))
 
     def note_left_as(self, folder: str, checksum: int) -> None:
-        self._run("UPDATE folders SET left_as = ? WHERE folder = ?", checksum, os.fsencode(folder))
+        self.execute(
+            "UPDATE folders SET left_as = ? WHERE folder = ?", checksum, os.fsencode(folder)
+        )
 
     # Stores
 
     def roots(self) -> list[tuple[str, str]]:
-        return [(agent, os.fsdecode(root)) for agent, root in self._read("SELECT * FROM roots")]
+        return [(agent, os.fsdecode(root)) for agent, root in self.read("SELECT * FROM roots")]
 
     def remember_root(self, agent: str, root: str) -> None:
         with self:
@@ -166,14 +168,12 @@ class Ledger:
 
     def moves(self) -> dict[str, str]:
         """Where each folder went."""
-        return {
-            os.fsdecode(old): os.fsdecode(new) for old, new in self._read("SELECT * FROM moves")
-        }
+        return {os.fsdecode(old): os.fsdecode(new) for old, new in self.read("SELECT * FROM moves")}
 
     def moved_sessions(self) -> dict[Key, dict[str, str]]:
         """The moves that took each session along."""
         found: dict[Key, dict[str, str]] = {}
-        for agent, id, old, new in self._read("SELECT * FROM moved_sessions"):
+        for agent, id, old, new in self.read("SELECT * FROM moved_sessions"):
             found.setdefault((agent, id), {})[os.fsdecode(old)] = os.fsdecode(new)
         return found
 
@@ -184,8 +184,15 @@ class Ledger:
                 self._rewrite(table, "new", lambda path: folders.rebased(path, old, new))
             self._decide("INSERT OR REPLACE INTO moves VALUES (?, ?)", before, after)
             for key in sessions:
-                query = "INSERT OR REPLACE INTO moved_sessions VALUES (?, ?, ?, ?)"
-                self._decide(query, *key, before, after)
+                self._move_session(key, old, new)
+
+    def record_own_move(self, key: Key, old: str, new: str) -> None:
+        with self:
+            self._move_session(key, old, new)
+
+    def _move_session(self, key: Key, old: str, new: str) -> None:
+        query = "INSERT OR REPLACE INTO moved_sessions VALUES (?, ?, ?, ?)"
+        self._decide(query, *key, os.fsencode(old), os.fsencode(new))
 
     def follow_home(self, followed: Callable[[str], str]) -> None:
         if database.exists():
@@ -194,7 +201,7 @@ class Ledger:
                     self._rewrite(table, column, followed)
 
     def _rewrite(self, table: str, column: str, changed: Callable[[str], str]) -> None:
-        for (path,) in self._run(f"SELECT DISTINCT {column} FROM {table}"):
+        for (path,) in self.execute(f"SELECT DISTINCT {column} FROM {table}"):
             if (now := os.fsencode(changed(os.fsdecode(path)))) != path:
                 query = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?"
                 self._decide(query, now, path)
@@ -202,7 +209,7 @@ class Ledger:
     # Marks
 
     def marks(self) -> dict[Key, Mark]:
-        return {(agent, id): Mark(*rest) for agent, id, *rest in self._read("SELECT * FROM marks")}
+        return {(agent, id): Mark(*rest) for agent, id, *rest in self.read("SELECT * FROM marks")}
 
     def put_mark(self, key: Key, mark: Mark) -> None:
         if mark.pinned or mark.hidden_at or mark.name:
@@ -214,14 +221,15 @@ class Ledger:
     # Forgetting
 
     def forgotten(self) -> set[Key]:
-        return set(self._read("SELECT * FROM forgotten"))
+        return set(self.read("SELECT * FROM forgotten"))
 
     def forget(self, keys: Iterable[Key]) -> None:
-        self._run("PRAGMA secure_delete = ON")  # A name is the user's own text.
+        self.execute("PRAGMA secure_delete = ON")  # A name is the user's own text.
         with self:
             for key in keys:
                 self._decide("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", *key)
-                self.put_mark(key, Mark())
+                for table in ("marks", "runs", "starts"):
+                    self.execute(f"DELETE FROM {table} WHERE agent = ? AND id = ?", *key)
 
     def unforget(self, key: Key) -> None:
         with self:

@@ -30,9 +30,20 @@ _MARKS = (
         agent TEXT, id TEXT, pinned INTEGER, hidden_at REAL, name TEXT, agents_name TEXT,
         PRIMARY KEY (agent, id)) WITHOUT ROWID""",
 )
+_RUNS = (
+    # `state/runs.py` explains both.
+    """CREATE TABLE runs (
+        agent TEXT, pid INTEGER, birth TEXT, id TEXT, witness TEXT, terminal TEXT, places BLOB,
+        flags BLOB, origin TEXT, name TEXT, started REAL, seen REAL, gone REAL,
+        PRIMARY KEY (agent, pid, birth)) WITHOUT ROWID""",
+    "CREATE INDEX runs_by_end ON runs (gone)",
+    """CREATE TABLE starts (
+        agent TEXT, id TEXT, flags BLOB, origin TEXT, closed REAL,
+        PRIMARY KEY (agent, id)) WITHOUT ROWID""",
+)
 
 # The statements of step N take the ledger from `user_version` N - 1 to N.
-STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS, _MARKS)
+STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS, _MARKS, _RUNS)
 
 # The columns whose paths follow the user's home when that moves. An `old` folder is as the agent
 # recorded it, and so stays.

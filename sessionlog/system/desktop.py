@@ -63,13 +63,25 @@ def _browsers(address: str, as_app: bool) -> Iterator[list[str]]:
     yield [platforms.opener(), address]
 
 
-def run_in_terminal(command: list[str], folder: str | None) -> bool:
-    if not (folder and os.path.isdir(folder)):
-        folder = folders.home()
-    line = shlex.join(command)
-    # The user's interactive shell has the PATH that holds the agent, and stays to show any error.
+def _in_a_shell(command: list[str]) -> list[str]:
+    """An interactive shell has the PATH that holds the agent, and stays to show any error."""
     shell = os.environ.get("SHELL") or "/bin/sh"
-    run = [shell, "-i", "-c", f"{line}; exec {shlex.quote(shell)}"]
+    return [shell, "-i", "-c", f"{shlex.join(command)}; exec {shlex.quote(shell)}"]
+
+
+def _existing(folder: str | None) -> str:
+    return folder if folder and os.path.isdir(folder) else folders.home()
+
+
+def run_in_tmux(command: list[str], folder: str | None, name: str) -> bool:
+    """In a new window, where we are in tmux. It gets our folder: tmux would expand one in `-c`."""
+    name = "".join([char for char in name if char.isalnum() or char in "._- "])
+    window = ["tmux", "new-window", "-d", "-n", name, "--", *_in_a_shell(command)]
+    return bool(os.environ.get("TMUX")) and _succeeds(window, _existing(folder))
+
+
+def run_in_terminal(command: list[str], folder: str | None) -> bool:
+    folder, line, run = _existing(folder), shlex.join(command), _in_a_shell(command)
     if chosen := _words(os.environ.get("TERMINAL", "")):
         before = _TERMINALS.get(os.path.basename(chosen[0]), ("-e",))
         if _start_first([[*chosen, *before, *run]], folder):
@@ -81,9 +93,11 @@ def run_in_terminal(command: list[str], folder: str | None) -> bool:
     return _start_first(([name, *before, *run] for name, before in _TERMINALS.items()), folder)
 
 
-def _succeeds(command: list[str]) -> bool:
+def _succeeds(command: list[str], folder: str | None = None) -> bool:
     try:
-        subprocess.run(command, capture_output=True, check=True, timeout=_PATIENCE_SECONDS)
+        subprocess.run(
+            command, cwd=folder, capture_output=True, check=True, timeout=_PATIENCE_SECONDS
+        )
     except (OSError, subprocess.SubprocessError):
         return False
     return True

@@ -8,6 +8,7 @@ import sys
 IS_MAC = sys.platform == "darwin"
 IS_WINDOWS = sys.platform in ("win32", "cygwin")
 
+HAS_PROC = sys.platform == "linux"
 # On a Mac, the system's libraries, SQLite among them, need not work in a forked child.
 FORKS_SAFELY = sys.platform == "linux"
 # With SO_REUSEADDR, its kernel lets us bind loopback under another program's wildcard listener.

@@ -1,32 +1,115 @@
-"""Other processes: whether one is alive and is the one that is meant, and becoming one."""
+"""Other processes: whether one is alive, is the one that is meant, and how it was started.
+
+Linux has all of it in `/proc`. Importing psutil there would add half to the time of a hook.
+"""
 
 from __future__ import annotations
 
 import os
-import sys
 from contextlib import suppress
+from functools import cache
 
-from sessionlog.model import Failure
-from sessionlog.text.cleaning import one_line
+from sessionlog.system import platforms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-    from typing import NoReturn
+    from collections.abc import Iterator
 
 _CLOCK_SLACK = 5.0
 
 
+class Process:
+    """`birth` tells it from any other that has had its pid, in this boot or another."""
+
+    def __init__(self, pid: int, birth: str, parent: int, session: int) -> None:
+        self.pid = pid
+        self.birth = birth
+        self.parent = parent
+        self.session = session  # The processes of one terminal share it.
+
+
+def find(pid: int) -> Process | None:
+    """None unless it is alive."""
+    if platforms.HAS_PROC:
+        fields = _status(pid)
+        if not fields:
+            return None
+        return Process(pid, f"{_boot()} {fields[19]}", int(fields[1]), int(fields[3]))
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        if (found := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+            return Process(pid, str(found.create_time()), found.ppid(), os.getsid(pid))
+    return None
+
+
+def _status(pid: int) -> list[str]:
+    """The fields of `stat` from the state on. Empty for a process that has ended."""
+    fields = _read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+    return [] if fields[:1] == ["Z"] else fields
+
+
+def _read(path: str) -> str:
+    with suppress(OSError), open(path, "rb", 0) as file:
+        return os.fsdecode(file.read())
+    return ""
+
+
+@cache
+def _boot() -> str:
+    return _read("/proc/sys/kernel/random/boot_id").strip()
+
+
+def lineage(pid: int) -> Iterator[Process]:
+    """It, its parent, and so on."""
+    while pid > 1 and (process := find(pid)):
+        yield process
+        pid = process.parent
+
+
+def _pids() -> list[int]:
+    if platforms.HAS_PROC:
+        return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+    import psutil
+
+    return psutil.pids()
+
+
+def children() -> dict[int, int]:
+    """One of each process that has any."""
+    return {process.parent: process.pid for process in map(find, _pids()) if process}
+
+
+def arguments(pid: int) -> list[str]:
+    """A program that has set its title has that as its only one."""
+    if platforms.HAS_PROC:
+        return _read(f"/proc/{pid}/cmdline").rstrip("\0").split("\0")
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).cmdline()
+    return []
+
+
+def terminal(pid: int) -> str:
+    """The device on which it runs; empty where there is none."""
+    if platforms.HAS_PROC:
+        for descriptor in (0, 1):
+            with suppress(OSError):
+                path = os.readlink(f"/proc/{pid}/fd/{descriptor}")
+                if path.startswith(("/dev/pts/", "/dev/tty")):
+                    return path
+        return ""
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).terminal() or ""
+    return ""
+
+
 def started_at_tick(pid: int, tick: str) -> bool | None:
     """Whether Linux dates a live `pid` to this clock tick. None on other systems."""
-    if not os.path.exists("/proc/self/stat"):
-        return None
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as file:
-            state, *fields = file.read().rpartition(b")")[2].split()
-    except OSError:
-        return False
-    return state != b"Z" and fields[18].decode() == tick
+    return _status(pid)[19:20] == [tick] if platforms.HAS_PROC else None
 
 
 def runs_since(pid: int, program: str, moment: float) -> bool:
@@ -35,81 +118,23 @@ def runs_since(pid: int, program: str, moment: float) -> bool:
 
     try:
         process = psutil.Process(pid)
-        return process.create_time() <= moment + _CLOCK_SLACK and _is(process.cmdline(), program)
+        return process.create_time() <= moment + _CLOCK_SLACK and runs(process.cmdline(), program)
     except (psutil.Error, ValueError, OverflowError):
         return False
 
 
 def command_lines(program: str) -> Iterator[tuple[int, list[str]]]:
-    for pid, words in _linux_command_lines() if os.path.exists("/proc/self") else _command_lines():
-        if any(program in word for word in words[:2]) and _is(words, program):
+    for pid in _pids():
+        words = arguments(pid)
+        if len(words) == 1:  # A title has spaces between its words.
+            words = words[0].split(" ")
+        if any(program in word for word in words[:2]) and runs(words, program):
             yield pid, words
 
 
-def _linux_command_lines() -> Iterator[tuple[int, list[str]]]:
-    """Importing psutil would add half to the time of `resume -l`."""
-    for name in filter(str.isdecimal, os.listdir("/proc")):
-        with suppress(OSError), open(f"/proc/{name}/cmdline", "rb", 0) as file:
-            # A program that sets its title leaves spaces between the words.
-            line = os.fsdecode(file.read()).rstrip("\0")
-            yield int(name), line.split("\0" if "\0" in line else " ")
-
-
-def _command_lines() -> Iterator[tuple[int, list[str]]]:
-    import psutil
-
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            yield process.pid, process.cmdline()
-
-
-def _is(words: list[str], program: str) -> bool:
+def runs(words: list[str], program: str) -> bool:
     """Itself, or an interpreter that runs it. `program` is a pattern for the end of its path."""
     import re
 
     paths = [word for word in words if not word.startswith("-")][:2]
     return any(re.search(rf"(?:^|/)(?:{program})(?:\.\w+)?$", path) for path in paths)
-
-
-def become(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> NoReturn:
-    """Run another program in place of this one. A variable that is None is unset."""
-    import signal
-
-    program, environment = _program_and_environment(arguments[0], changes)
-    os.chdir(folder)
-    sys.stdout.flush()
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execve(program, list(arguments), environment)
-
-
-def output_of(arguments: Sequence[str], folder: str, changes: Mapping[str, str | None]) -> bytes:
-    """Into files: a daemon that the program starts would hold a pipe open."""
-    import subprocess
-    from tempfile import TemporaryFile
-
-    program, environment = _program_and_environment(arguments[0], changes)
-    with TemporaryFile() as output, TemporaryFile() as errors:
-        status = subprocess.call(
-            [program, *arguments[1:]],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
-        )
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            said = one_line((errors.read() or output.read()).decode(errors="replace"), 300)
-            raise Failure(f"`{' '.join(arguments[:2])}` failed with status {status}: {said}")
-        return output.read()
-
-
-def _program_and_environment(
-    name: str, changes: Mapping[str, str | None]
-) -> tuple[str, dict[str, str]]:
-    from shutil import which
-
-    environment = {k: v for k, v in {**os.environ, **changes}.items() if v is not None}
-    return os.path.abspath(which(name, path=environment.get("PATH")) or name), environment

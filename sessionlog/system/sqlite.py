@@ -54,6 +54,14 @@ def stamp(path: str) -> int:
     return hash(tuple([*marks, wal.st_size, wal.st_mtime_ns] if wal.st_size else marks))
 
 
+def copy(path: str, target: str) -> None:
+    """Of another program's database, with what is still in its WAL."""
+    made = sqlite3.connect(target)
+    with Foreign(path) as db:
+        db.backup(made)
+    made.close()
+
+
 def open_own(path: str) -> sqlite3.Connection:
     """Connect without implicit transactions, creating the file owner-only."""
     if not os.path.exists(path):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from sessionlog.actions import export, launch, marking
 from sessionlog.model import Session
-from sessionlog.sessions import commands
+from sessionlog.sessions import accounts, commands
 from sessionlog.sessions.library import Library
 from sessionlog.system import clipboard
 from sessionlog.terminal import dialogs
@@ -23,7 +24,7 @@ def run(library: Library, sessions: Sequence[Session], style: Style) -> str | la
     pinned, hidden = all(s.pinned for s in sessions), all(s.hidden for s in sessions)
     choices = {"p": "Unpin" if pinned else "Pin", "h": "Unhide" if hidden else "Hide"}
     if len(sessions) == 1:
-        choices |= {"n": "Name", "f": "Fork"}
+        choices |= {"n": "Name", "f": "Fork", "a": "Carry on in another agent or account"}
     choices |= {"e": "Export as HTML", "m": "Export as Markdown", "c": "Copy the resume command"}
     count = counted(len(sessions), "session")
     key = dialogs.choose(_heading(sessions, style), choices, style)
@@ -40,6 +41,8 @@ def run(library: Library, sessions: Sequence[Session], style: Style) -> str | la
         return _name(library, sessions[0])
     if key == "f":
         return launch.Request(sessions[0], fork=True)
+    if key == "a":
+        return _hand_over(library, sessions[0], style)
     if key in ("e", "m"):
         return _export(library, sessions, "html" if key == "e" else "md")
     return copy_commands(sessions) if key == "c" else None
@@ -63,6 +66,14 @@ def _name(library: Library, session: Session) -> str | None:
     if text is None:
         return None
     return f"Its title is now {marking.name(library, session, text).title}"
+
+
+def _hand_over(library: Library, session: Session, style: Style) -> str | launch.Request | None:
+    names = map(accounts.name_of, accounts.others_for(library, session))
+    if not (choices := dict(zip("123456789" + ascii_lowercase, names, strict=False))):
+        return "No other agent is on your PATH"
+    key = dialogs.choose(["Carry on in"], choices, style)
+    return launch.Request(session, into=choices[key]) if key else None
 
 
 def _export(library: Library, sessions: Sequence[Session], form: str) -> str:

@@ -1,4 +1,4 @@
-"""What the picker shows over itself: a menu, a line to edit, and its help."""
+"""Small screens that each ask one thing: a menu, a list to tick, a line to edit; and the help."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _KEYS = {
     "Ctrl-Y": "copy the resume command",
     "Ctrl-R": "inspect the raw records",
     "Tab, Shift-Tab": "mark this row; mark all that have every word, or none",
-    "Ctrl-X": "pin, name, hide, fork, export or copy what is marked",
+    "Ctrl-X": "pin, name, hide, fork, hand off, export or copy",
     "Ctrl-L": "step through this folder, this repository and all",
     "Ctrl-F": "match fuzzily on the rows",
     "Ctrl-O": "match on projects",
@@ -33,7 +33,7 @@ _KEYS = {
 }
 _FILTERS = (
     "agent:codex  in:shop  branch:main  file:src/a.py  since:2w  until:2026-03-31",
-    "is:pinned  is:hidden  is:running  is:archived",
+    "is:pinned  is:hidden  is:running  is:interrupted  is:archived",
 )
 
 
@@ -45,6 +45,20 @@ def choose(heading: Sequence[str], choices: Mapping[str, str], style: Style) -> 
     options = [*_box(len(lines) + len(heading) + 1), "--no-input", f"--header={header}"]
     answer = fzf.once([*options, *shortcuts], lines)
     return answer and answer.partition("\t")[0]
+
+
+def tick(heading: str, listed: Sequence[str], verb: str) -> list[int]:
+    """The positions of the rows that are still ticked on Enter. At first all are."""
+    options = [
+        *("--multi", "--sync", "--no-input", "--marker=✓ ", f"--header={heading}\n "),
+        f"--footer=enter {verb}  space tick or untick  a all or none  esc leave",
+        "--bind=start:select-all,space:toggle+down,tab:toggle+down",
+        "--bind=a:transform:[ $FZF_SELECT_COUNT = 0 ] && echo select-all || echo deselect-all",
+        # With none ticked, fzf would take the row under the cursor.
+        "--bind=enter:transform:[ $FZF_SELECT_COUNT = 0 ] && echo abort || echo accept",
+    ]
+    printed = fzf.printed_for(options, [f"{nth}\t{row}" for nth, row in enumerate(listed)])
+    return sorted(int(line.partition("\t")[0]) for line in printed or ())
 
 
 def edit(heading: str, text: str) -> str | None:

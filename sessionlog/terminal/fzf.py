@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from queue import SimpleQueue
 
@@ -47,6 +48,15 @@ class Unavailable(Exception):
     """fzf cannot run here."""
 
 
+@cache
+def _program() -> str:
+    return fzf_program.find() or ""
+
+
+def is_available() -> bool:
+    return bool(_program()) and os.environ.get("TERM", "dumb") != "dumb"
+
+
 class Fzf:
     """One fzf, for a `with` block. Each line that it lists is a key, a tab and the row.
 
@@ -56,10 +66,8 @@ class Fzf:
     """
 
     def __init__(self, answer: Answer) -> None:
-        program = fzf_program.find()
-        if not program or os.environ.get("TERM", "dumb") == "dumb":
+        if not is_available():
             raise Unavailable
-        self._program = program
         self._answer = answer
         self._numbers = count()
         self._anticipated = ""
@@ -139,7 +147,7 @@ class Fzf:
     def start(self, options: Sequence[str]) -> None:
         environment = _environment() | {"SESSIONLOG_ASK": _ASK, "SESSIONLOG_FZF": self.folder}
         environment["PATH"] = os.pathsep.join([os.defpath, environment.get("PATH", "")])
-        command = [self._program, *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
+        command = [_program(), *_COMMON, f"--listen={self._file('fzf.sock')}", *options]
         nothing = subprocess.DEVNULL
         try:
             process = subprocess.Popen(command, stdin=nothing, stdout=nothing, env=environment)
@@ -231,7 +239,7 @@ def once(options: Sequence[str], lines: Sequence[str]) -> str | None:
 
 def printed_for(options: Sequence[str], lines: Sequence[str]) -> list[str] | None:
     done = subprocess.run(
-        [fzf_program.find() or "fzf", *_COMMON, *options],
+        [_program(), *_COMMON, *options],
         input="".join([f"{line}\n" for line in lines]).encode(errors="replace"),
         stdout=subprocess.PIPE,
         env=_environment(),

@@ -248,7 +248,8 @@ class Picker:
         self._act(key, number)
 
     def _start(self, request: launch.Request) -> None:
-        launch.check(request.session, request.fork)
+        if not request.into:
+            launch.check(request.session, request.fork)
         self._choice = self._choice or request
         self._fzf.tell("abort")
 

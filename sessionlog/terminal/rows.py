@@ -28,9 +28,9 @@ SHORT_ID, _LONGER_ID = 8, 13
 MARKS = {
     "pinned": ("★", "[pinned]", colours.YELLOW, "pinned"),
     "running": ("●", "●", colours.GREEN, "running"),
-    "interrupted": ("!", "[interrupted]", colours.RED, "interrupted: its agent was killed"),
+    "interrupted": ("!", "[interrupted]", colours.RED, "interrupted: its terminal or machine went"),
     "archived": ("□", "[archived]", colours.BLUE, "archived: only our copy is left"),
-    "fork": ("↳", "", colours.DIM, "a fork of another session"),
+    "fork": ("↳", "", colours.DIM, "forked or handed over from another session"),
     "folder-missing": ("∅", "[no folder]", colours.RED, "its folder is missing"),
     "stuck": ("×", "[cannot move]", colours.RED, "its folder moved, and its agent cannot follow"),
     "read-only": ("⊘", "[read-only]", colours.RED, "its agent cannot resume it"),

@@ -18,14 +18,17 @@ from sessionlog.transcript.standing import Standing
 LONGEST = 12_000  # Characters, as are these.
 _GOAL, _PLAN, _STEPS, _FILES, _TURNS, _ENDING = 1500, 2000, 600, 700, 2200, 1500
 _LEAST = 160  # Of one entry. With less, some are left out instead.
-_LAST_EXCHANGES, _LAST_CALLS, _LAST_WAITING = 4, 4, 3
+_LAST_EXCHANGES, _LAST_CALLS, _LAST_WAITING, _LAST_SESSIONS = 4, 4, 3, 4
 _RULES_OUT = re.compile(
     r"(?i)\b(?:no|not|never|dont|don.t|shouldn.t|avoid|instead|only|must|always|stop|revert)\b"
 )
 
 
-def render(conversations: list[Conversation]) -> Iterator[str]:
-    main, standing = conversations[0], Standing(conversations)
+def render(sessions: list[list[Conversation]]) -> Iterator[str]:
+    """Of the last of some sessions, each of which was handed the one before."""
+    main, standing = sessions[-1][0], Standing()
+    for conversations in sessions:
+        standing.add(conversations)
     session, goal, waiting = main.transcript.session, standing.goal, standing.unanswered
     answered = standing.exchanges[: len(standing.exchanges) - len(waiting)]
     recent = [each for each in answered[-_LAST_EXCHANGES:] if each is not goal]
@@ -48,7 +51,7 @@ def render(conversations: list[Conversation]) -> Iterator[str]:
         "files": _section("Files changed, the latest first", [_files(session, standing)], _FILES),
         "turns": turns(_TURNS),
         "ending": _section("Where it stopped", _ending(main, standing), _ENDING),
-        "rest": f"\n## The rest\n\n`sessionlog export {session.id} --format md` prints it all.\n",
+        "rest": _rest([each[0].transcript.session for each in sessions[-_LAST_SESSIONS:]]),
     }
     # Each of these in turn can have whatever room is left.
     for name, within in (("requests", requests), ("plan", plan), ("goal", aim), ("turns", turns)):
@@ -71,6 +74,12 @@ def _opening(session: Session) -> str:
         "since, so look before you edit.\n\n"
         f"> {session.title}\n> In {one_line(mask(place), 400)}\n"
     )
+
+
+def _rest(sessions: Sequence[Session]) -> str:
+    *earlier, last = [f"`sessionlog export {each.id} --format md`" for each in sessions]
+    before = f" What came before is in {', '.join(earlier)}." if earlier else ""
+    return f"\n## The rest\n\n{last} prints it all.{before}\n"
 
 
 def _said(event: Event) -> str:

@@ -7,11 +7,14 @@ from sessionlog.agents import titles, tools
 from sessionlog.model import Event
 from sessionlog.transcript.conversation import Conversation, Item
 
+# The start of the prompt with which an agent is given a brief.
+CARRY_ON = "Carry on where the last agent stopped, or say that nothing is left. Read the brief"
+
 
 class Standing:
     """Abandoned branches are left out, and of sub-agents only the changes count."""
 
-    def __init__(self, conversations: list[Conversation]) -> None:
+    def __init__(self) -> None:
         self.prompts: list[Event] = []  # With answers and refusals.
         self.plan = ""  # The latest plan or summary.
         self.prompts_since_plan = 0
@@ -20,6 +23,9 @@ class Standing:
         self.exchanges: list[Event] = []  # Prompts, and the last reply before each and the end.
         self.calls: list[Item] = []  # Since the last reply.
         self.stop: Event | None = None  # The error or interruption with which it ends.
+
+    def add(self, conversations: list[Conversation]) -> None:
+        """One session, after any that it carries on."""
         for conversation in reversed(conversations):
             for block, items in conversation.all_blocks():
                 for item in items:
@@ -52,7 +58,9 @@ class Standing:
 
     def _note(self, item: Item) -> None:
         event = item.event
-        if event.kind == model.PROMPT:
+        if event.kind == model.PROMPT and CARRY_ON in event.text:
+            self.stop = None
+        elif event.kind == model.PROMPT:
             if self.exchanges and not (event.question or titles.tells(event.text)):
                 event.question = _question_in(self.exchanges[-1])
             self.prompts.append(event)

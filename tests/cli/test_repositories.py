@@ -54,7 +54,7 @@ def test_other_worktrees_are_listed_apart_and_their_numbers_work(home, chats):
     assert home.listed(home.folder()) == [chats[0].id, chats[1].id]
 
 
-def test_a_running_session_is_marked_and_so_is_one_that_was_killed(home, chats):
+def test_a_running_session_is_marked_unless_its_pid_is_now_anothers(home, chats):
     def listed(start):
         marker = {"sessionId": chats[1].id, "procStart": start}
         home.write(f".claude/sessions/{os.getpid()}.json", json.dumps(marker))
@@ -62,7 +62,7 @@ def test_a_running_session_is_marked_and_so_is_one_that_was_killed(home, chats):
 
     tick = Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19]
     assert f"● {os.getpid()} Sign" in listed(tick) and home.found("is:running") == [chats[1].id]
-    assert "[interrupted] Sign" in listed("1") and home.found("is:running") == []
+    assert "●" not in listed("1") and home.found("is:running") == []
 
 
 @pytest.mark.parametrize("folder", ["shop", "shop/api", "trees/fix"])

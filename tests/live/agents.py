@@ -26,6 +26,7 @@ class Live:
 
     def set_up(self, home, url, folders):
         (home.bin / self.program).symlink_to(MODULES / self.executable)
+        (home.bin / "node").unlink(missing_ok=True)
         (home.bin / "node").symlink_to(MODULES / "node/bin/node")
         home.env |= globals()[f"_{self.program}"](home, url, [str(folder) for folder in folders])
 

@@ -56,6 +56,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.is_rate_limited = False
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -66,6 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
         protocol = next((p for key, p in _PROTOCOLS.items() if key in self.path), None)
         if protocol is None:
             return self.send_error(404)
+        if self.server.is_rate_limited:
+            return self.send_error(429)
         text = "-".join(["heard", *dict.fromkeys(re.findall(r"say (zz\w+)", body))])
         request = json.loads(body)
         if '"title"' in json.dumps([request.get("output_config"), request.get("text")]):

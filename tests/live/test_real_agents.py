@@ -1,11 +1,8 @@
 """The real agents, installed from npm, against a stand-in model. Run them with `tests/run live`."""
 
-import contextlib
 import json
 import os
 import re
-import shlex
-import socket
 import time
 from pathlib import Path
 
@@ -13,74 +10,8 @@ import psutil
 import pytest
 
 from tests.live.agents import CLAUDE, CODEX, EVERY_AGENT, GEMINI, OPENCODE1, OPENCODE2, QWEN
-from tests.live.model import Model
+from tests.live.driving import PATIENCE, kill_everything, open_agent, run_headless, say
 from tests.support.home import lines, logged, wait_for
-
-PATIENCE = 90
-
-
-@pytest.fixture
-def model():
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run these with tests/run"
-    with Model() as server:
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
-def install(home, model):
-    def set_up(agent):
-        folder = home.folder("shop")
-        agent.set_up(home, model.url, [folder, home.path / "renamed"])
-        home.ok("sessionlog", "install", *["--opencode-plugin"] * (agent is OPENCODE1))
-        return folder
-
-    return set_up
-
-
-def open_agent(terminal, agent, command, folder):
-    screen = terminal("bash", cwd=folder, size=(140, 45))
-    screen.enter(command)
-    if agent is CODEX and not re.search(
-        "trusted_hash", (screen.home.path / ".codex/config.toml").read_text()
-    ):
-        screen.expect("Hooks need review", PATIENCE)
-        time.sleep(1)
-        screen.press("Down", "Enter")
-        screen.expect_gone("Hooks need review")
-    screen.expect(agent.ready, PATIENCE)
-    return screen
-
-
-def say(screen, word, command=""):
-    """Agents drop keys while they start, and take a quick Enter as part of a paste."""
-
-    def typed():
-        screen.press("C-u")
-        screen.type(f"{command}say {word}")
-        time.sleep(1)
-        return f"say {word}" in screen.screen()
-
-    def answered():
-        screen.press("Enter")
-        time.sleep(2)
-        return re.search(rf"heard\S*-{word}", screen.screen())
-
-    wait_for(typed, screen.screen, PATIENCE)
-    return wait_for(answered, screen.screen, PATIENCE)[0]
-
-
-def run_headless(home, agent, folder, word):
-    """In an interactive shell, which has the wrappers."""
-    command = shlex.join([agent.program, *agent.headless, f"say {word}"])
-    output = home.ok("bash", "-ic", f"{command} </dev/null", cwd=folder, start_new_session=True)
-    assert f"heard-{word}" in output
-
-
-def kill_everything(home):
-    for process in list(home.processes()):
-        with contextlib.suppress(psutil.Error):
-            process.kill()
 
 
 @pytest.mark.parametrize("agent", EVERY_AGENT, ids=str)

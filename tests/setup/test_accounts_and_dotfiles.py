@@ -119,7 +119,7 @@ def test_codex_is_to_review_our_changed_hook_once_and_no_other_entry_moves(home)
         state = '[hooks.state."{}:{}:0:0"]\ntrusted_hash = "sha256:{}"\n'
         home.write(
             ".codex/config.toml",
-            "".join(state.format(path, e, hash) for e in ("stop", "session_end")),
+            "".join(state.format(path, e, hash) for e in ("session_start", "stop", "session_end")),
         )
 
     def awaited(command):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Expiry, Hooks, Outputs, Turn
-from sessionlog.agents.base import KILLED, Agent
+from sessionlog.agents.abilities import CLOSED, LOST, Briefing, Expiry, Hooks, Outputs, Turn
+from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, dashed
@@ -22,9 +23,18 @@ if TYPE_CHECKING:
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
 _LONGEST_NAME = 200
-_SLACK = 5  # Seconds.
 _OUTPUTS = "tool-results"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
+_FLAGS = (
+    Flag("--effort", takes=WORD),
+    Flag("--add-dir", takes=FOLDER, many=True),
+    Flag("--tools", takes=TOOLS, many=True),
+    Flag("--disallowedTools", "--disallowed-tools", takes=TOOLS, many=True),
+    Flag("--allowedTools", "--allowed-tools", takes=TOOLS, many=True, bypass=True),
+    Flag("--restricted"),
+    Flag("--permission-mode", takes=WORD, setting="mode", bypass=["bypassPermissions"]),
+    Flag("--dangerously-skip-permissions", setting="mode", bypass=True),
+)
 
 
 def encoded(folder: str) -> str:
@@ -117,12 +127,13 @@ class ClaudeLayout(Layout):
 
     def side_files(self, source: Source) -> list[str]:
         own = _own_folder(source)
-        return [] if os.path.islink(own) else folders.files_under(own)
+        is_the_projects = os.path.basename(own).lower() == "memory"  # Whatever id a pack claims.
+        return [] if os.path.islink(own) or is_the_projects else folders.files_under(own)
 
 
 class ClaudeHooks(Hooks):
-    def turn(self, payload: Json) -> Turn:
-        turn = super().turn(payload)
+    def subject(self, payload: Json) -> Turn:
+        turn = super().subject(payload)
         # Cursor, Grok and Copilot run Claude Code's hooks too, with sessions of their own.
         is_copilots = os.path.basename(turn.transcript) == "events.jsonl"
         if "cursor_version" in payload or "hookEventName" in payload or is_copilots:
@@ -132,6 +143,14 @@ class ClaudeHooks(Hooks):
         if in_a_terminal and payload.get("hook_event_name") == "Stop":
             turn.write_delay = 1.0
         return turn
+
+    def event(self, payload: Json) -> int:
+        """Each way of leaving has a reason of its own, but for the end of a scripted run."""
+        event = super().event(payload)
+        is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        if event == CLOSED and payload.get("reason") == "other" and not is_scripted:
+            return LOST
+        return event
 
     def switched_off(self, settings: Json) -> str:
         if settings.get("cleanupPeriodDays") == 0:
@@ -179,22 +198,15 @@ def _move(session: Session, folder: str, fork: bool) -> list[str]:
 
 
 def _running(sessions: Sequence[Session]) -> dict[str, int]:
-    found, prompted = {}, {session.id: session.prompted for session in sessions}
+    found = {}
     for root in {session.root for session in sessions}:
         folder = os.path.join(os.path.dirname(root), "sessions")
         for name in folders.names(folder):
             pid, _, suffix = name.partition(".")
             if suffix == "json" and pid.isdecimal():
                 marker = records.read(os.path.join(folder, name))
-                id = text_of(marker.get("sessionId"))
                 if _is_alive(int(pid), marker):
-                    found[id] = int(pid)
-                # Each turn rewrites the marker, so after a later prompt it is an earlier run's.
-                elif (
-                    id in prompted
-                    and prompted[id] <= os.path.getmtime(os.path.join(folder, name)) + _SLACK
-                ):
-                    found.setdefault(id, KILLED)
+                    found[text_of(marker.get("sessionId"))] = int(pid)
     return found
 
 
@@ -220,11 +232,13 @@ CLAUDE = Agent(
     home=ClaudeHome("CLAUDE_CONFIG_DIR", ".claude", "projects"),
     layout=ClaudeLayout("claude"),
     parser=_parser,
-    hooks=ClaudeHooks("settings.json", JsonEvents()),
+    hooks=ClaudeHooks("settings.json", JsonEvents(), pid_variable="CLAUDE_PID"),
     wrapped=False,
     expiry=ClaudeExpiry(days=30),
     fork=_fork,
     move=_move,
+    flags=_FLAGS,
+    briefing=Briefing(lambda prompt, brief: ["--", f'{prompt} @"{brief}"']),
     running=_running,
     outputs=Outputs(_outputs, _owner_of_output),
     worktrees=".claude/worktrees",

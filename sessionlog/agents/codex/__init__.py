@@ -6,24 +6,37 @@ import os
 import sqlite3
 from functools import lru_cache
 
-from sessionlog.agents.abilities import Hooks
+from sessionlog import __version__
+from sessionlog.agents.abilities import Briefing, Hooks
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import FOLDER, WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
+from sessionlog.agents.ids import is_id
 from sessionlog.agents.layout import Layout
-from sessionlog.model import Source
+from sessionlog.model import Failure, Source
 from sessionlog.system import folders, identity, lines, records, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sessionlog.agents.abilities import Talk
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
 
 _ID = slice(28, 64)  # Within `rollout-<19 characters of time>-<id>[_<segment>].jsonl`.
-_EVENTS = {"Stop": "stop", "SessionEnd": "session_end"}
+_EVENTS = {"SessionStart": "session_start", "Stop": "stop", "SessionEnd": "session_end"}
 _SHELF_TOPS = ("sessions", "archived_sessions")
+_NO_SANDBOX = ["danger-full-access"]
+_FLAGS = (
+    Flag("-p", "--profile", takes=WORD),
+    Flag("--add-dir", takes=FOLDER),
+    Flag("-s", "--sandbox", takes=WORD, setting="sandbox", bypass=_NO_SANDBOX),
+    Flag("-c", "--config", takes=WORD, key="sandbox_mode", setting="sandbox", bypass=_NO_SANDBOX),
+    Flag("--approve-for-me", setting="sandbox"),
+    Flag("--dangerously-bypass-approvals-and-sandbox", "--yolo", setting="sandbox", bypass=True),
+)
 
 
 def _names(root: str) -> dict[bytes, bytes]:
@@ -129,6 +142,23 @@ class CodexHooks(Hooks):
         return " ".join(map(str, hashes)) if len(hashes) >= len(places) else ""
 
 
+class CodexBriefing(Briefing):
+    def start(self, prompt: str, brief: str, folder: str, talk: Talk) -> tuple[list[str], str]:
+        """It attaches no text file, but its server can begin a thread with a message in it."""
+        text = {"type": "input_text", "text": lines.read_bytes(brief).decode()}
+        message = {"type": "message", "role": "user", "content": [text]}
+        try:
+            with talk(["codex", "app-server"]) as ask:
+                ask("initialize", {"clientInfo": {"name": "sessionlog", "version": __version__}})
+                id = str(ask("thread/start", {"cwd": folder})["thread"]["id"])
+                ask("thread/inject_items", {"threadId": id, "items": [message]})
+        except (Failure, LookupError, TypeError):  # An older one has to read the file.
+            id = ""
+        if not is_id(id):
+            return super().start(prompt, brief, folder, talk)
+        return ["resume", id, f"{prompt} above."], id
+
+
 def _history(source: Source) -> list[tuple[str, int, bool]]:
     """A fork or a rewind holds no copy of what went before, only a pointer to it."""
     earlier: list[tuple[str, int, bool]] = []
@@ -168,8 +198,11 @@ CODEX = Agent(
         "hooks.json",
         JsonEvents(),
         advice='Codex will show "Hooks need review" once: trust them, or it skips them silently.',
+        service="app-server",
     ),
     fork=lambda session: ["codex", "fork", session.id],
     move=_move,
+    flags=_FLAGS,
+    briefing=CodexBriefing(lambda prompt, brief: [f"{prompt} {brief}"]),
     history=_history,
 )

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Hooks, Turn
+from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import text_of
-from sessionlog.model import (
-    Source,
-)
+from sessionlog.model import Source
 from sessionlog.system import folders, lines, processes
 
 TYPE_CHECKING = False
@@ -22,6 +21,16 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 OPENING = 100  # Characters by which a name is known to be the first prompt.
+_OF_A_PROCESS = (".lock", ".hold", "-wal", "-shm")
+_FLAGS = (
+    Flag("--add-dir", takes=FOLDER),
+    Flag("--reasoning-effort", takes=WORD),
+    Flag("--available-tools", takes=TOOLS, many=True),
+    Flag("--excluded-tools", takes=TOOLS, many=True),
+    Flag("--deny-tool", takes=TOOLS, many=True),
+    Flag("--allow-tool", takes=TOOLS, many=True, bypass=True),
+    Flag("--allow-all-tools", bypass=True),
+)
 
 
 def _workspace(source: Source) -> bytes:
@@ -68,9 +77,14 @@ class CopilotLayout(Layout):
             session.cwd = workspace.get("cwd") or session.cwd
             session.branch = session.branch or workspace.get("branch")
 
+    def side_files(self, source: Source) -> list[str]:
+        own = os.path.dirname(source.path)
+        files = folders.files_under(own) if own != source.root else []
+        return [path for path in files if path != source.path and not path.endswith(_OF_A_PROCESS)]
+
 
 class CopilotHooks(Hooks):
-    def turn(self, payload: Json) -> Turn:
+    def subject(self, payload: Json) -> Turn:
         # When a sub-agent finishes, `sessionId` is the sub-agent's.
         transcript = text_of(payload.get("transcriptPath"))
         id = os.path.basename(os.path.dirname(transcript)) or payload.get("sessionId")
@@ -78,10 +92,20 @@ class CopilotHooks(Hooks):
         turn.write_delay = 1.0
         return turn
 
+    def event(self, payload: Json) -> int:
+        """No payload names its event, but each has a field of its own."""
+        if "source" in payload:
+            return OPENED
+        return CLOSED if "reason" in payload else TURN
+
 
 def _move(session: Session, folder: str, fork: bool) -> list[str] | None:
     """It returns to its own folder while that exists, and otherwise stays where it is started."""
     return None if fork else ["copilot", f"--resume={session.id}"]
+
+
+def _with_brief(prompt: str, brief: str) -> list[str]:
+    return ["--add-dir", os.path.dirname(brief), "-i", f"{prompt} {brief}"]
 
 
 def _running(sessions: Sequence[Session]) -> dict[str, int]:
@@ -110,7 +134,9 @@ COPILOT = Agent(
     home=Home("COPILOT_HOME", ".copilot", "session-state"),
     layout=CopilotLayout("copilot"),
     parser=_parser,
-    hooks=CopilotHooks("hooks/sessionlog.json"),
+    hooks=CopilotHooks("hooks/sessionlog.json", pid_variable="COPILOT_LOADER_PID"),
     move=_move,
+    flags=_FLAGS,
+    briefing=Briefing(_with_brief),
     running=_running,
 )

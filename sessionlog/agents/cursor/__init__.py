@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Hooks, Turn
+from sessionlog.agents.abilities import Briefing, Hooks, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
+from sessionlog.agents.flags import WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, dashed, folder_by_hash
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 _TRANSCRIPTS = "agent-transcripts"
+_FLAGS = (
+    Flag("--model", takes=WORD),
+    Flag("--sandbox", takes=WORD, bypass=["disabled"]),
+    Flag("-f", "--force", "--yolo", bypass=True),
+)
 
 
 def _digest(folder: str) -> str:
@@ -171,12 +177,19 @@ class CursorLayout(Layout):
         info = database.subagent_info(source.path)
         return text_of(info.get("typeName")), text_of(info.get("toolCallId"))
 
+    def side_files(self, source: Source) -> list[str]:
+        meta = os.path.join(os.path.dirname(source.path), "meta.json")
+        return [meta] if os.path.exists(meta) else []
+
+    def project_for(self, root: str, folder: str) -> str:
+        return _digest(folder)
+
 
 class CursorHooks(Hooks):
     def path(self, home: str | None) -> str | None:
         return folders.home(".cursor", self.file)
 
-    def turn(self, payload: Json) -> Turn:
+    def subject(self, payload: Json) -> Turn:
         # The transcript that Cursor names is the lossy copy, and a hook runs in `~/.cursor`.
         workspace = payload.get("workspace_roots") or [os.environ.get("CURSOR_PROJECT_DIR")]
         return Turn(payload.get("conversation_id"), folder=workspace[0])
@@ -197,5 +210,7 @@ CURSOR = Agent(
     parser=_parser,
     hooks=CursorHooks("hooks.json", JsonEvents()),
     aliases=("agent",),
+    flags=_FLAGS,
+    briefing=Briefing(lambda prompt, brief: [f"{prompt} {brief}"]),
     folder_hash=_digest,
 )

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import count
 
-from sessionlog.agents.abilities import Expiry, Hooks
+from sessionlog.agents.abilities import Briefing, Expiry, Hooks, with_workspace_file
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
-from sessionlog.agents.layout import Layout
+from sessionlog.agents.layout import Layout, dashed
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import Failure, Source
-from sessionlog.system import folders, jsonc, lines, records
+from sessionlog.system import atomic, folders, jsonc, lines, records
 from sessionlog.text.wording import iso
 
 TYPE_CHECKING = False
@@ -27,6 +29,15 @@ _WITH_VALUES = (
     "-m", "--model", "-p", "--prompt", "-e", "--extensions", "-o", "--output-format",
     "--approval-mode", "--include-directories", "--allowed-tools", "--allowed-mcp-server-names",
 )  # fmt: skip
+_FLAGS = (
+    Flag("-m", "--model", takes=WORD),
+    Flag("--include-directories", takes=FOLDER),
+    Flag("-s", "--sandbox"),
+    Flag("--allowed-mcp-server-names", takes=TOOLS),
+    Flag("--allowed-tools", takes=TOOLS, bypass=True),
+    Flag("--approval-mode", takes=WORD, setting="mode", bypass=["yolo"]),
+    Flag("-y", "--yolo", setting="mode", bypass=True),
+)
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
@@ -78,6 +89,9 @@ class GeminiHome(Home):
 
     def of(self, root: str) -> str | None:
         return super().of(self.default_root() if root == _sandboxed_root() else root)
+
+    def is_account(self, root: str) -> bool:
+        return root != _sandboxed_root()
 
     def environment(self, session: Session) -> dict[str, str | None]:
         # The variable stands for the home folder, not for `.gemini`.
@@ -155,6 +169,21 @@ class GeminiLayout(Layout):
         if document != source.path and os.path.exists(document):
             found.append(document)
         return found
+
+    def project_for(self, root: str, folder: str) -> str:
+        """Gemini takes over an entry that it has not listed yet, if its marker names the folder."""
+        names, slugs = folders.names(root), _slugs(root)
+        marked = (name for name in names if _project_root(os.path.join(root, name)) == folder)
+        if known := text_of(slugs.get(folder)) or next(marked, ""):
+            return known
+        slug = dashed(os.path.basename(folder)).lower().strip("-") or "project"
+        choices = (f"{slug}-{nth}" if nth else slug for nth in count())
+        return next(name for name in choices if name not in (*names, *slugs.values()))
+
+    def claim(self, project: str, folder: str) -> None:
+        if not _project_root(project):
+            folders.make_private(project)
+            atomic.write(os.path.join(project, ".project_root"), [os.fsencode(folder)])
 
 
 _HOME = GeminiHome("GEMINI_CLI_HOME", "", ".gemini/tmp")
@@ -263,6 +292,8 @@ GEMINI = Agent(
     resume=_resume,
     fork=_fork,
     move=lambda session, folder, fork: _fork(session),
+    flags=_FLAGS,
+    briefing=Briefing(with_workspace_file),
     check_arguments=_check_arguments,
     folder_hash=digest,
 )

@@ -10,10 +10,12 @@ import os
 import sqlite3
 from zlib import crc32
 
-from sessionlog.agents.abilities import Detour, Hooks
+from sessionlog.agents.abilities import Briefing, Detour, Hooks
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
+from sessionlog.agents.opencode.exchange import OpencodeExchange
 from sessionlog.model import Failure, Source
 from sessionlog.system import folders, lines, records, sqlite
 
@@ -234,6 +236,8 @@ class OpencodeLayout(Layout):
 
 
 class OpencodeHooks(Hooks):
+    tells_end = False
+
     def path(self, home: str | None) -> str | None:
         config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
         return os.path.join(config, self.file)
@@ -298,7 +302,10 @@ OPENCODE = Agent(
     home=OpencodeHome("XDG_DATA_HOME", ".local/share", "opencode"),
     layout=OpencodeLayout("opencode"),
     parser=_parser,
-    hooks=OpencodeHooks("opencode/plugins/sessionlog.js"),
+    hooks=OpencodeHooks("opencode/plugins/sessionlog.js", service="serve"),
     fork=lambda session: _fork(session) if session.generation else None,
     detour=OpencodeDetour(),
+    exchange=OpencodeExchange(),
+    flags=[Flag("--auto", bypass=True)],
+    briefing=Briefing(lambda prompt, brief: ["--prompt", f"{prompt} {brief}"]),
 )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Hooks
+from sessionlog.agents.abilities import Briefing, Hooks, Turn
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import TOOLS, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout
 from sessionlog.agents.parser import text_of
@@ -15,7 +16,13 @@ from sessionlog.system import records
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.agents.parser import Parser
-    from sessionlog.model import Session
+    from sessionlog.model import Json, Session
+
+_FLAGS = (
+    Flag("-xt", "--exclude-tools", takes=TOOLS),
+    Flag("-nt", "--no-tools"),
+    Flag("-nbt", "--no-builtin-tools"),
+)
 
 
 class PiHome(Home):
@@ -50,6 +57,15 @@ class PiLayout(Layout):
         return os.path.dirname(shelf) if os.path.basename(shelf).startswith("--") else shelf
 
 
+class PiHooks(Hooks):
+    def subject(self, payload: Json) -> Turn:
+        """pi overwrites its command line, so our extension passes that on."""
+        turn, arguments = super().subject(payload), payload.get("arguments")
+        if isinstance(arguments, list):
+            turn.arguments = [text_of(word) for word in arguments]
+        return turn
+
+
 def _resume(session: Session) -> list[str]:
     """By its id, pi finds a session only in the folder where it would put a new one."""
     flat = os.path.dirname(session.path) == session.root
@@ -73,8 +89,10 @@ PI = Agent(
     home=PiHome("PI_CODING_AGENT_DIR", ".pi/agent", "sessions"),
     layout=PiLayout("pi"),
     parser=_parser,
-    hooks=Hooks("extensions/sessionlog.js"),
+    hooks=PiHooks("extensions/sessionlog.js"),
     resume=_resume,
+    flags=_FLAGS,
+    briefing=Briefing(lambda prompt, brief: [f"@{brief}", f"{prompt} {brief}"]),
     fork=_fork,
     move=lambda session, *_: _fork(session),  # A session is tied to the folder in its header.
 )

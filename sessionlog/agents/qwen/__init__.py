@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from sessionlog.agents.abilities import Detour, Hooks
+from sessionlog.agents.abilities import Briefing, Detour, Hooks, Turn, with_workspace_file
 from sessionlog.agents.base import Agent
+from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
 from sessionlog.agents.layout import Layout, dashed
@@ -19,10 +20,21 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.abilities import Run
     from sessionlog.agents.parser import Parser
-    from sessionlog.model import Session
+    from sessionlog.model import Json, Session
 
 _ARCHIVE = "archive"
 _PROGRAM = r"qwen|qwen-code/(?:\w+/)?cli"  # It starts itself again, as `node OPTION… cli.js`.
+_FLAGS = (
+    Flag("-m", "--model", takes=WORD),
+    Flag("--include-directories", "--add-dir", takes=FOLDER, many=True),
+    Flag("-s", "--sandbox"),
+    Flag("--core-tools", takes=TOOLS, many=True),
+    Flag("--exclude-tools", takes=TOOLS, many=True),
+    Flag("--allowed-mcp-server-names", takes=TOOLS, many=True),
+    Flag("--allowed-tools", takes=TOOLS, many=True, bypass=True),
+    Flag("--approval-mode", takes=WORD, setting="mode", bypass=["yolo"]),
+    Flag("-y", "--yolo", setting="mode", bypass=True),
+)
 
 
 class QwenHome(Home):
@@ -73,6 +85,18 @@ class QwenLayout(Layout):
         meta = records.read(source.path.removesuffix(".jsonl") + ".meta.json")
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
+    def side_files(self, source: Source) -> list[str]:
+        project = os.path.relpath(source.path, source.root).partition(os.sep)[0]
+        return folders.files_under(os.path.join(source.root, project, "subagents", source.id))
+
+
+class QwenHooks(Hooks):
+    def subject(self, payload: Json) -> Turn:
+        turn = super().subject(payload)
+        if payload.get("hook_event_name") == "Stop":  # Its writes are queued.
+            turn.write_delay = 1.0
+        return turn
+
 
 class QwenDetour(Detour):
     def is_needed(self, session: Session, fork: bool) -> bool:
@@ -117,8 +141,12 @@ QWEN = Agent(
     home=QwenHome("QWEN_HOME", ".qwen", "projects"),
     layout=QwenLayout("qwen"),
     parser=_parser,
-    hooks=Hooks("settings.json", JsonEvents(comments=True)),
+    hooks=QwenHooks(
+        "settings.json", JsonEvents(comments=True), pid_variable="QWEN_CODE_LAUNCHER_PID"
+    ),
     fork=_fork,
     detour=QwenDetour(),
+    flags=_FLAGS,
+    briefing=Briefing(with_workspace_file),
     running=_running,
 )

@@ -21,7 +21,7 @@ OPTIONS = (
         convert=str.lower,
         help="default: by -o, else html",
     ),
-    Option("-o", "--output", metavar="FILE", default="-", help="default: standard output"),
+    syntax.OUTPUT,
     Option("--no-redact", help="leave what looks like a credential unmasked"),
 )
 
@@ -29,12 +29,15 @@ OPTIONS = (
 def run(options: Options) -> int:
     library, session = output.session_named(options.id)
     suffix = os.path.splitext(options.output)[1].lower().removeprefix(".")
-    render = _renderer(options.format or suffix)
-    whole = export.read(library, session, masked=not options.no_redact)
-    if options.output in ("-", ""):
-        sys.stdout.buffer.writelines(export.encoded(render(whole)))
+    form, masked = options.format or suffix, not options.no_redact
+    if form == "brief":
+        pieces = export.brief(library, session, masked)
     else:
-        export.save(session, render(whole), options.output)
+        pieces = _renderer(form)(export.read(library, session, masked))
+    if options.output in ("-", ""):
+        sys.stdout.buffer.writelines(export.encoded(pieces))
+    else:
+        export.save(session, pieces, options.output)
     return 0
 
 
@@ -44,10 +47,6 @@ def _renderer(form: str) -> Callable[[list[conversation.Conversation]], Iterator
         from sessionlog.transcript import as_json
 
         return as_json.render
-    if form == "brief":
-        from sessionlog.transcript import as_brief
-
-        return as_brief.render
     if form == "md":
         from sessionlog.transcript import as_markdown
 

@@ -1,0 +1,29 @@
+"""The files through which briefs reach the agents, each in a folder that holds nothing else."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sessionlog.system import atomic, copying, folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_KEPT_SECONDS = 7 * 86_400
+
+
+def save(id: str, content: Iterable[bytes]) -> str:
+    top = folders.cache("briefs")
+    for old in (os.path.join(top, name) for name in folders.names(top)):
+        if os.path.getmtime(old) < time.time() - _KEPT_SECONDS:
+            copying.remove_tree(old)
+    folders.make_private(os.path.join(top, id))
+    atomic.write(path := os.path.join(top, id, "brief.md"), content)
+    return path
+
+
+def erase_all() -> None:
+    """Any can quote a session that came before its own."""
+    copying.remove_tree(folders.cache("briefs"))

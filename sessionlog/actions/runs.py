@@ -1,0 +1,130 @@
+"""Recording each run of an agent: its start, the session that it has open, and how it ends."""
+
+from __future__ import annotations
+
+import os
+import time
+from itertools import islice
+
+from sessionlog.agents import AGENTS, flags
+from sessionlog.sessions import running
+from sessionlog.state.ledger import Mark
+from sessionlog.state.runs import WRAPPER, Run
+from sessionlog.system import processes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sessionlog.sessions.library import Library
+    from sessionlog.system.processes import Process
+
+# Terminals that go within so many seconds of each other went together.
+_TOGETHER = 300
+
+
+def new(agent: str, process: Process, arguments: Sequence[str], folder: str) -> Run:
+    run = Run(agent, process.pid, process.birth, time.time())
+    run.terminal = processes.terminal(process.pid)
+    run.places = places_among(arguments, folder)
+    run.flags = _without_secrets(agent, flags.picked(AGENTS[agent].flags, arguments, folder))
+    return run
+
+
+def places_among(arguments: Sequence[str], folder: str) -> list[str]:
+    """The folder in which a command is run, and any that it names."""
+    paths = [os.path.join(folder, word.rpartition("=")[2]) for word in ("", *arguments)]
+    return list(dict.fromkeys(os.path.realpath(path) for path in paths if os.path.isdir(path)))
+
+
+def _without_secrets(agent: str, words: list[str]) -> list[str]:
+    """A rule for a tool can quote a command that has a key in it."""
+    if not words:
+        return words
+    from sessionlog.text.masking import mask
+
+    return flags.picked(AGENTS[agent].flags, [w for w in words if mask(w) == w], os.sep)
+
+
+def recorded(library: Library, agent: str, process: Process) -> Run | None:
+    wanted = agent, process.pid, process.birth
+    return next((r for r in library.runs.open() if (r.agent, r.pid, r.birth) == wanted), None)
+
+
+def begin(library: Library, run: Run, id: str) -> None:
+    """`id` is empty where the session is not known yet."""
+    settle(library)
+    run.seen = time.time()
+    with library.ledger:
+        _open(library, run, id)
+
+
+def _open(library: Library, run: Run, id: str) -> None:
+    if id and id != run.id:
+        _let_go(library, run)
+        run.id = id
+        library.runs.remove_lost(run.key)
+        if run.flags or run.origin:  # A run without flags does not make us forget a sandbox.
+            start = library.runs.start_of(run.key)
+            start.flags, start.origin = run.flags or start.flags, run.origin or start.origin
+            library.runs.put_start(run.key, start)
+        if run.name:
+            library.marks.put(run.key, Mark(name=run.name))
+        run.origin = run.name = ""
+    library.runs.put(run)
+
+
+def _let_go(library: Library, run: Run) -> None:
+    if run.id and AGENTS[run.agent].wrapped:
+        start = library.runs.start_of(run.key)
+        start.closed = time.time()
+        library.runs.put_start(run.key, start)
+
+
+def end(library: Library, run: Run, is_lost: bool) -> None:
+    if is_lost:
+        run.seen = time.time()
+        run.gone = run.seen + _TOGETHER
+    _close(library, run, is_lost)
+
+
+def _close(library: Library, run: Run, is_lost: bool) -> None:
+    id = run.id
+    if not id:
+        others = [r for r in library.runs.open() if (r.pid, r.birth) != (run.pid, run.birth)]
+        id = running.guesses(library, [*others, run], ending=run).get(run, "")
+    with library.ledger:
+        _open(library, run, id)
+        _let_go(library, run)
+        if not (is_lost and run.id and run.witness and run.terminal):
+            library.runs.remove(run)
+
+
+def settle(library: Library) -> None:
+    """Notice the runs that went without a word, as all do in a power cut."""
+    now = time.time()
+    for run in sorted(library.runs.open(), key=lambda run: run.started, reverse=True):
+        if not running.is_alive(run):
+            run.gone = now
+            _close(library, run, is_lost=True)
+
+
+def wrapper_begins(library: Library, agent: str, pid: int, arguments: Sequence[str]) -> None:
+    if not (process := processes.find(pid)):
+        return
+    run = recorded(library, agent, process)  # As it is where `resume` became the wrapper.
+    id = ""
+    if run is None or run.witness:
+        run = new(agent, process, arguments, os.getcwd())
+        ids = running.ids_among(arguments)
+        id = next((id for id in ids if library.ledger.entry((agent, id))), "")
+    run.witness = WRAPPER
+    begin(library, run, id)
+
+
+def wrapper_ends(library: Library, agent: str, is_lost: bool) -> None:
+    """The wrapper is our parent, or our launcher's."""
+    for process in islice(processes.lineage(os.getppid()), 2):
+        if (run := recorded(library, agent, process)) and run.witness == WRAPPER:
+            end(library, run, is_lost)
+            return
