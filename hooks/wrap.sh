@@ -9,7 +9,7 @@ program=$2
 shift 2
 since=$(date +%s)
 caught=
-ending=--since
+ending=
 trap 'caught=INT' INT
 trap 'ending=--lost' HUP
 trap : QUIT
@@ -19,6 +19,7 @@ trap : QUIT
 "$program" "$@"
 status=$?
 trap '' INT HUP
+case $status in 0 | 130) : "${ending:=--since}" ;; *) : "${ending:=--failed}" ;; esac
 # An agent can see its terminal go, and leave, before the shell passes the signal on.
 [ -z "$had_terminal" ] || [ -t 1 ] || ending=--lost
 "${0%/*}/sessionlog" hook "$agent" "$ending" "$since" "$@" </dev/null >/dev/null 2>&1

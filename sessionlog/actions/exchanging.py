@@ -83,7 +83,11 @@ def take_in(
     if standing in (Standing.NEW, Standing.FURTHER):
         run = partial(_run, library, present or Session(entry.agent), folder)
         files = list(arriving.values()), list(earlier.values())
-        _exchange(entry.agent).take_in(entry.generation, entry.id, *files, run)
+        try:
+            _exchange(entry.agent).take_in(entry.generation, entry.id, *files, run)
+        except Failure as failure:
+            needed = f"{entry.agent} {max(1, entry.generation)}.x"
+            raise Failure(f"{entry.id} needs {needed} on this machine too: {failure}") from None
     return standing
 
 

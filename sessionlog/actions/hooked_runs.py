@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 _NEAREST = 4  # Above a hook come our launcher, a shell or two, and the agent.
 _JUST_NOW = 30  # Seconds.
-_TERMINAL_TICK = 8  # Linux notes a terminal's last input only to so many seconds.
 
 
 def is_known(library: Library, agent: Agent, id: str) -> bool:
@@ -66,22 +65,19 @@ def _client_in(library: Library, agent: Agent, folder: str) -> Run | None:
         for run in library.runs.open()
         if run.agent == agent.name
         and folder in run.places
-        and _typed_in(run) > time.time() - _JUST_NOW
+        and running.last_input(run) > time.time() - _JUST_NOW
         and running.is_alive(run)
     ]
     return max(
         clients,
-        key=lambda run: (_typed_in(run) // _TERMINAL_TICK, not run.id, -run.started),
+        key=lambda run: (running.last_input(run) // running.INPUT_TICK, not run.id, -run.started),
         default=None,
     )
-
-
-def _typed_in(run: Run) -> float:
-    return os.path.getatime(run.terminal) if os.path.exists(run.terminal) else 0.0
 
 
 def session_has_closed(library: Library, agent: Agent, turn: Turn) -> None:
     """Most agents say the same however they end, so a wrapper's word counts for more."""
     own = [r for r in library.runs.open() if r.key == (agent.name, turn.id) and r.witness == HOOKS]
     for run in [run for run in own if run.pid == turn.pid] or own:
-        runs.end(library, run, is_lost=turn.event == LOST or not os.path.exists(run.terminal))
+        is_lost = turn.event == LOST or not os.path.exists(run.terminal)
+        runs.end(library, run, runs.LOST if is_lost else runs.QUIT)

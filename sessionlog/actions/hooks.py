@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from sessionlog.agents.base import Agent
     from sessionlog.model import Key, Session, Source
 
+# The options with which a wrapper gives the time of its start, and so says how the run ended.
+ENDINGS = {"--since": runs.QUIT, "--failed": runs.FAILED, "--lost": runs.LOST}
 _CLOCK_SLACK = 1.0
 _HEADER_SIZE = 4096  # More than an agent writes ahead of the first prompt.
 
@@ -166,13 +168,13 @@ def before_start(name: str, pid: int, arguments: list[str]) -> None:
     call.report()
 
 
-def after_exit(name: str, since: float, arguments: list[str], is_lost: bool) -> None:
+def after_exit(name: str, since: float, arguments: list[str], ending: str) -> None:
     """Log what a wrapped run touched: here, in a folder it was pointed at, or by its id."""
     call = _Call(name)
     library, agent = call.library, call.agent
     words = {word.rpartition("=")[2] for word in arguments}
     places = runs.places_among(arguments, os.curdir)
-    call.note(partial(runs.wrapper_ends, library, name, is_lost))
+    call.note(partial(runs.wrapper_ends, library, name, ending))
     touched = []
     for store in library.stores.live([agent]):
         for source in store.readable(library.problems):

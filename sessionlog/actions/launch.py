@@ -110,8 +110,8 @@ def plan(
         return launch
     _check_move(session, launch.folder, launch.fork)
 
+    running.add_pids(library, [session])
     if not launch.fork:
-        running.add_pids(library, [session])
         if session.pid and OPEN not in answers:
             return _about_an_open_session(session)
         launch.fork = answers.get(OPEN) == "f"

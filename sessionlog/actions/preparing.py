@@ -91,8 +91,7 @@ def _continue(library: Library, launch: Launch, start: Start) -> None:
     start.notes.append(f"{verb} {agent.name}: {one_line(session.title, 100)}")
     if replayed := flags.without(agent.flags, session.flags, launch.extra):
         start.notes.append(f"As it was started: {commands.as_line(replayed)} (--plain for none)")
-    declined = flags.without(agent.flags, session.bypass, launch.extra)  # For this time only.
-    _record(library, start, [*replayed, *declined, *launch.extra], "" if is_fork else session.id)
+    _record(library, start, [*replayed, *launch.extra], "" if is_fork else session.id)
 
 
 def _restore(library: Library, session: Session, start: Start) -> None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sessionlog.sessions.library import Library
     from sessionlog.system.processes import Process
 
+QUIT, FAILED, LOST = "quit", "failed", "lost"
 # Terminals that go within so many seconds of each other went together.
 _TOGETHER = 300
 
@@ -63,10 +64,10 @@ def _open(library: Library, run: Run, id: str) -> None:
     if id and id != run.id:
         _let_go(library, run)
         run.id = id
-        library.runs.remove_lost(run.key)
-        if run.flags or run.origin:  # A run without flags does not make us forget a sandbox.
+        if run.flags or run.origin:
             start = library.runs.start_of(run.key)
-            start.flags, start.origin = run.flags or start.flags, run.origin or start.origin
+            start.flags = flags.merged(AGENTS[run.agent].flags, start.flags, run.flags)
+            start.origin = run.origin or start.origin
             library.runs.put_start(run.key, start)
         if run.name:
             library.marks.put(run.key, Mark(name=run.name))
@@ -75,28 +76,36 @@ def _open(library: Library, run: Run, id: str) -> None:
 
 
 def _let_go(library: Library, run: Run) -> None:
+    """Only now is an earlier loss made good, since an agent can fail to start."""
+    if run.id and run.witness:
+        library.runs.remove_lost(run.key)
     if run.id and AGENTS[run.agent].wrapped:
         start = library.runs.start_of(run.key)
         start.closed = time.time()
         library.runs.put_start(run.key, start)
 
 
-def end(library: Library, run: Run, is_lost: bool) -> None:
-    if is_lost:
+def end(library: Library, run: Run, ending: str) -> None:
+    if ending == LOST:
         run.seen = time.time()
         run.gone = run.seen + _TOGETHER
-    _close(library, run, is_lost)
+    _close(library, run, ending)
 
 
-def _close(library: Library, run: Run, is_lost: bool) -> None:
-    id = run.id
-    if not id:
+def _close(library: Library, run: Run, ending: str) -> None:
+    ids = []
+    if not run.id:
         others = [r for r in library.runs.open() if (r.pid, r.birth) != (run.pid, run.birth)]
-        id = running.guesses(library, [*others, run], ending=run).get(run, "")
+        ids = running.guesses(library, [*others, run], ending=run).get(run, [])
+    if ending == FAILED:
+        run.witness = ""
     with library.ledger:
-        _open(library, run, id)
+        for id in reversed(ids):
+            _open(library, run, id)
         _let_go(library, run)
-        if not (is_lost and run.id and run.witness and run.terminal):
+        if ending == LOST and run.id and run.witness and run.terminal:
+            library.runs.put(run)
+        else:
             library.runs.remove(run)
 
 
@@ -106,7 +115,7 @@ def settle(library: Library) -> None:
     for run in sorted(library.runs.open(), key=lambda run: run.started, reverse=True):
         if not running.is_alive(run):
             run.gone = now
-            _close(library, run, is_lost=True)
+            _close(library, run, LOST)
 
 
 def wrapper_begins(library: Library, agent: str, pid: int, arguments: Sequence[str]) -> None:
@@ -122,9 +131,9 @@ def wrapper_begins(library: Library, agent: str, pid: int, arguments: Sequence[s
     begin(library, run, id)
 
 
-def wrapper_ends(library: Library, agent: str, is_lost: bool) -> None:
+def wrapper_ends(library: Library, agent: str, ending: str) -> None:
     """The wrapper is our parent, or our launcher's."""
     for process in islice(processes.lineage(os.getppid()), 2):
         if (run := recorded(library, agent, process)) and run.witness == WRAPPER:
-            end(library, run, is_lost)
+            end(library, run, ending)
             return

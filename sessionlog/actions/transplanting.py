@@ -18,6 +18,7 @@ from sessionlog.sessions.stores import Store
 from sessionlog.system import atomic, copying, folders, lines
 
 _SAID = (model.PROMPT, model.REPLY, model.THINKING, model.CALL, model.RESULT)
+_DONE = ("compaction", "rewind")  # These too change what the model is given.
 
 
 class Standing(Enum):
@@ -33,6 +34,7 @@ def diverged(session: Session) -> Failure:
     return Failure(
         f'{session.id} ("{session.title[:60]}") has gone on differently in each place, so the one'
         f" in {folders.tilde(session.root)} was left as it is."
+        " To bring the other over too, fork it where it is, and take the fork."
     )
 
 
@@ -59,7 +61,9 @@ def standing_of(arriving: Session, present: Session | None) -> Standing:
 
 def _said(source: Source) -> Iterator[tuple[str, str]]:
     events = Reading(source, full=True).events()
-    return ((event.kind, event.text) for event in events if event.kind in _SAID)
+    return (
+        (event.kind, event.text) for event in events if event.kind in _SAID or event.label in _DONE
+    )
 
 
 def transplant(

@@ -65,6 +65,8 @@ def given_in(flags: Sequence[Flag], words: Sequence[str]) -> Iterator[Given]:
     for at, word in enumerate(words):
         for flag in flags if word.startswith("-") else ():
             given = _as(flag, word, words[at + 1 :])
+            if given and flag.key:  # A key and its value can stand apart.
+                given.values = [value.replace(" ", "") for value in given.values]
             if given and all(value.startswith(flag.key) for value in given.values):
                 yield given
 
@@ -72,7 +74,8 @@ def given_in(flags: Sequence[Flag], words: Sequence[str]) -> Iterator[Given]:
 def _as(flag: Flag, word: str, following: Sequence[str]) -> Given | None:
     name, is_joined, value = word.partition("=")
     if flag.takes == NOTHING:
-        return Given(flag, word, []) if word in flag.names else None
+        said = value if is_joined else next(iter(following), "")
+        return Given(flag, name, []) if name in flag.names and said != "false" else None
     if is_joined and name in flag.names:
         return Given(flag, name, [value])
     if word in flag.names:
@@ -109,7 +112,7 @@ def _fit(flag: Flag, value: str, folder: str) -> list[str]:
                 return existing
         return []
     if flag.takes == TOOLS:
-        return [value] if _names_tools(value) else []
+        return [value] if _names_tools(value.strip(", ")) else []
     return [value] if value and " " not in value else []
 
 
@@ -117,7 +120,7 @@ def _names_tools(value: str) -> bool:
     """As `Edit,Write` and `Bash(git push:*) Edit` do. Words with spaces between have capitals."""
     import re
 
-    outside = re.sub(r"\(.*?\)(?=$|[, ])", "", value)
+    outside = re.sub(r"\((?:[^()]|\([^()]*\))*\)", "", value)
     name = r"(?:[A-Z]\w*|\w+_[\w*-]*)" if " " in outside.replace(", ", ",") else r"[\w*.:/-]*"
     return bool(re.fullmatch(rf"{name}(?:(?:, ?| ){name})*", outside))
 
@@ -127,3 +130,8 @@ def without(flags: Sequence[Flag], words: Sequence[str], overriding: Sequence[st
     decided = {given.flag.setting for given in given_in(flags, overriding)}
     kept = (given for given in given_in(flags, words) if given.flag.setting not in decided)
     return [word for given in kept for word in given.words]
+
+
+def merged(flags: Sequence[Flag], earlier: Sequence[str], later: Sequence[str]) -> list[str]:
+    """No run makes us forget a restriction just by leaving it out."""
+    return [*without(flags, earlier, later), *later]

@@ -74,9 +74,8 @@ def _hook(arguments: list[str]) -> NoReturn:
 
         if arguments[1:2] == ["--begin"]:
             hooks.before_start(arguments[0], int(arguments[2]), arguments[3:])
-        elif arguments[1:2] in (["--since"], ["--lost"]):
-            is_lost = arguments[1] == "--lost"
-            hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:], is_lost)
+        elif ending := hooks.ENDINGS.get("".join(arguments[1:2])):
+            hooks.after_exit(arguments[0], float(arguments[2]), arguments[3:], ending)
         else:
             hooks.on_event(" ".join(arguments), sys.stdin.buffer.read())
     except Exception as error:  # noqa: BLE001

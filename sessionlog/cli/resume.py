@@ -72,6 +72,7 @@ def main(line: list[str]) -> int:
         return _list(library, offer, options.json)
     session = offer.chosen(words)
     if action == "show":
+        running.add_pids(library, [session])
         return _show(session, options, folder)
     from sessionlog.cli import starting
 

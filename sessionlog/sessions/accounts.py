@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from shutil import which
 
 from sessionlog.agents import AGENTS, agent_named
+from sessionlog.agents.base import Agent
 from sessionlog.archive.vault import vault_of
 from sessionlog.model import Failure, Session
 from sessionlog.sessions.library import Library
@@ -34,23 +36,29 @@ def _all(library: Library) -> list[Store]:
 
 
 def named(library: Library, text: str, session: Session) -> Store:
-    """A folder that we do not know is taken for an account of the session's own agent."""
-    path = os.path.expanduser(text)
-    try:
+    with suppress(ValueError):
         text = agent_named(text)
-    except ValueError:
-        pass
-    else:
-        path = ""
-    for store in _all(library):
-        home = store.agent.home.of(store.root) or ""
-        if name_of(store).lower() == text.lower() or (os.sep in path and identity.same(home, path)):
+    path = os.path.expanduser(text if os.sep in text else f"~/.{text}")
+    known = _all(library)
+    for store in known:
+        if name_of(store).lower() == text.lower():
             return store
-    agent = AGENTS[session.agent]
-    if os.sep in path and os.path.isdir(path) and agent.home.has_siblings:
-        return Store(agent, agent.home.root_in(path))
-    names = ", ".join(map(name_of, _all(library)))
-    raise Failure(f"{text!r} is no agent or account. Choose from {names}, or give its folder.")
+    for store in known:
+        if identity.same(store.agent.home.of(store.root) or "", path):
+            return store
+    for agent in (AGENTS[session.agent], *AGENTS.values()):
+        if _is_new_account(agent, path):
+            return Store(agent, agent.home.root_in(path))
+    raise Failure(
+        f"{text!r} is no agent or account. Choose from {', '.join(map(name_of, known))},"
+        " or add its folder to the setting `roots`."
+    )
+
+
+def _is_new_account(agent: Agent, folder: str) -> bool:
+    """As `~/.claude-work` is. Taking a project for one would put a transcript into it."""
+    is_named_so = os.path.basename(os.path.normpath(folder)).startswith(f".{agent.name}")
+    return agent.home.has_siblings and is_named_so and os.path.isdir(folder)
 
 
 def root_of(session: Session) -> str:

@@ -18,7 +18,7 @@ from sessionlog.system.problems import Problems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Sequence
 
     from sessionlog.model import Session, Source
 
@@ -71,15 +71,17 @@ class Library:
         self.add_start(session)
         return self.marks.apply(session)
 
-    def add_start(self, session: Session) -> None:
+    def add_start(self, session: Session, later: Sequence[str] = ()) -> None:
+        """`later` are flags that the ledger does not have for it yet."""
         start, listed = self.runs.start_of(session.key), AGENTS[session.agent].flags
         session.forked_from = session.forked_from or start.origin or None
         session.launcher = self.settings.launch.get(session.agent, ())
         # Some agents refuse a flag that is given twice, or a folder that has gone.
         standing = [given.words for given in flags.given_in(listed, session.launcher)]
+        merged = flags.merged(listed, start.flags, later)
         replayed: list[str] = []
         bypass: list[str] = []
-        for given in flags.given_in(listed, flags.picked(listed, start.flags, os.sep)):
+        for given in flags.given_in(listed, flags.picked(listed, merged, os.sep)):
             needs_a_yes = given.is_bypass and not self.settings.replay_bypass
             if given.words not in standing:
                 (bypass if needs_a_yes else replayed).extend(given.words)

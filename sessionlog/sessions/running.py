@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from functools import partial
+from itertools import islice
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.ids import is_id
@@ -12,11 +14,13 @@ from sessionlog.system import processes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Container, Iterable, Sequence
 
     from sessionlog.model import Key, Session
     from sessionlog.sessions.library import Library
     from sessionlog.state.runs import Run
+
+INPUT_TICK = 8  # Linux notes a terminal's last input only to so many seconds.
 
 
 def is_alive(run: Run) -> bool:
@@ -25,15 +29,18 @@ def is_alive(run: Run) -> bool:
 
 
 def add_pids(library: Library, sessions: Iterable[Session]) -> None:
-    """Set `pid` and `interrupted`."""
+    """Set `pid` and `interrupted`, and the flags of a run that has not passed them on yet."""
     by_key = {session.key: session for session in sessions}
     runs = library.runs.all()
     if any(_may_hold(run, session) for run in runs if not run.id for session in by_key.values()):
-        for run, id in guesses(library, runs).items():
-            run.id = id
+        for run, ids in guesses(library, runs).items():
+            run.id = ids[0]
+            for key in by_key.keys() & {(run.agent, id) for id in ids}:
+                library.add_start(by_key[key], run.flags)
+    followed = {run.pid for run in runs if run.id and not run.gone}
     runs = [run for run in runs if run.key in by_key]
-    alive = [run for run in runs if is_alive(run)]
-    pids = _agents_of(alive) | _by_their_own_signs(library, by_key.values())
+    pids = _agents_of([run for run in runs if is_alive(run)])
+    pids |= _by_their_own_signs(library, by_key.values(), followed)
     for key, session in by_key.items():
         session.pid, session.interrupted = pids.get(key), False
     for run in runs:
@@ -60,49 +67,70 @@ def _may_hold(run: Run, session: Session) -> bool:
     return os.path.realpath(session.cwd) in run.places
 
 
-def guesses(library: Library, runs: Sequence[Run], ending: Run | None = None) -> dict[Run, str]:
-    """For wrapped runs of which no hook has told: a session that each must have prompted.
+def last_input(run: Run) -> float:
+    """In its terminal, to within `INPUT_TICK`. Zero where that has gone."""
+    return os.path.getatime(run.terminal) if os.path.exists(run.terminal) else 0.0
+
+
+def guesses(
+    library: Library, runs: Sequence[Run], ending: Run | None = None
+) -> dict[Run, list[str]]:
+    """For wrapped runs of which no hook has told: the sessions of each, the one that it has first.
 
     A headless one can have been run beside an idle agent, so only a run that is `ending` gets one.
     """
-    taken, found = {run.key for run in runs if not run.gone}, {}
     unknown = [run for run in runs if run.witness == WRAPPER and not run.id]
-    for run in sorted(unknown, key=lambda run: run.started, reverse=True):
-        free = [
-            session
-            for place in run.places
-            for session in lookup.in_folder(library, place, [AGENTS[run.agent]])
-            if _may_hold(run, session)
-            and session.key not in taken
-            and session.prompted > library.runs.start_of(session.key).closed
-            and (run is ending or not session.headless)
+    taken = {run.key for run in runs if not run.gone}
+    sessions = {
+        session.key: session
+        for agent, place in {(run.agent, place) for run in unknown for place in run.places}
+        for session in lookup.in_folder(library, place, [AGENTS[agent]])
+        if session.key not in taken
+    }
+    found: dict[Run, list[str]] = {}
+    for session in sorted(sessions.values(), key=lambda session: session.prompted, reverse=True):
+        possible = [
+            run
+            for run in unknown
+            if _may_hold(run, session) and (run is ending or not session.headless)
         ]
-        if free:
-            newest = max(free, key=lambda session: session.started)
-            taken.add(newest.key)
-            found[run] = newest.id
+        if possible and session.prompted > library.runs.start_of(session.key).closed:
+            best = min(possible, key=lambda run: _unlikeliness(run, session, run in found))
+            found.setdefault(best, []).append(session.id)
     return found
 
 
-def _by_their_own_signs(library: Library, sessions: Iterable[Session]) -> dict[Key, int]:
+def _unlikeliness(
+    run: Run, session: Session, has_one: bool
+) -> tuple[bool, bool, bool, float, float]:
+    """A prompt was typed in a terminal whose last input is no earlier, and most likely the next."""
+    typed = last_input(run) or float("inf")
+    is_idle = typed < session.prompted - 2 * INPUT_TICK
+    return is_idle, has_one, session.started < run.started, typed, -run.started
+
+
+def _by_their_own_signs(
+    library: Library, sessions: Iterable[Session], followed: Container[int]
+) -> dict[Key, int]:
     """For agents that were started without our hooks and wrapper."""
     by_agent: dict[str, list[Session]] = {}
     for session in sessions:
         by_agent.setdefault(session.agent, []).append(session)
     found = {}
     for name, own in by_agent.items():
-        find = AGENTS[name].running or _by_command_line
+        find = AGENTS[name].running or partial(_by_command_line, followed)
         for id, pid in (library.problems.attempt(name, own[0].root, find, own) or {}).items():
             found[name, id] = pid
     return found
 
 
-def _by_command_line(sessions: Sequence[Session]) -> dict[str, int]:
-    """Without marker files, only a command line can name the session."""
-    ids, found = {session.id for session in sessions}, {}
+def _by_command_line(followed: Container[int], sessions: Sequence[Session]) -> dict[str, int]:
+    """It names the session that a process began with. A `followed` run can have left it."""
+    ids = {session.id for session in sessions}
+    found: dict[str, int] = {}
     for pid, words in processes.command_lines(AGENTS[sessions[0].agent].program):
-        for id in ids.intersection(ids_among(words[1:])):
-            found[id] = pid
+        if not any(process.pid in followed for process in islice(processes.lineage(pid), 3)):
+            found |= dict.fromkeys(ids.intersection(ids_among(words[1:])), pid)
     return found
 
 

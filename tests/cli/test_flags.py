@@ -43,10 +43,26 @@ def test_arguments_after_the_dashes_win_and_are_not_swallowed(home):
     assert ran(home)[3:] == ["-p", "work", "--sandbox", "workspace-write"]
 
 
-def test_a_run_with_flags_replaces_them_and_one_without_does_not(home):
+def test_a_later_run_replaces_only_the_flags_that_it_gives(home):
     chat = started(home, Gemini(home).turn("hello"), "-m", "small", "--sandbox")
     assert ran(started(home, chat).home)[3:] == ["-m", "small", "--sandbox"]
-    assert ran(started(home, chat, "--model", "large").home)[3:] == ["--model", "large"]
+    assert ran(started(home, chat, "--model", "large").home)[3:] == [
+        "--sandbox",
+        "--model",
+        "large",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("agent", "given", "kept"),
+    [
+        ("codex", ["-c", "sandbox_mode = read-only"], ["-c", "sandbox_mode=read-only"]),
+        ("gemini", ["--sandbox=true", "--yolo", "false"], ["--sandbox"]),
+        ("claude", ["--tools", "Edit, Write ", "Bash(echo (a) b)", ""], None),
+    ],
+)
+def test_other_spellings_of_a_restriction_are_kept(agent, given, kept):
+    assert flags.picked(AGENTS[agent].flags, given, "/") == (kept or given)
 
 
 def test_no_prompt_or_key_is_stored(home):

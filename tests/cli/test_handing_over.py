@@ -75,12 +75,18 @@ def test_an_account_that_has_gone_another_way_keeps_its_version(home):
 def test_an_archived_session_goes_to_an_account_uncompressed(home):
     home.fake_agent("claude")
     chat, work = expired(home), home.folder(".claude-work")
-    home.ok("sessionlog", "resume", chat.id, "--in", work)
+    home.ok("sessionlog", "resume", chat.id, "--in", "claude-work")
     assert b"an old question" in (work / chat.path.relative_to(chat.root)).read_bytes()
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("clod", "Choose from claude, codex"), ("claude", "already"), ("pi", "PATH")]
+    ("name", "said"),
+    [
+        ("~/shop", "no agent or account"),
+        ("clod", "Choose from claude, codex"),
+        ("claude", "already"),
+        ("pi", "PATH"),
+    ],
 )
 def test_what_cannot_take_it_is_refused(home, name, said):
     done = home.run("resume", "--in", name, cwd=Claude(home).turn("hello").folder)

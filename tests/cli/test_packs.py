@@ -132,6 +132,14 @@ def test_a_diverged_session_is_refused_by_name_and_the_others_arrive(home, serve
     assert ours.path.read_bytes() == before and other.id in home.found()
 
 
+def test_a_compaction_here_is_not_overwritten(home, server):
+    chat = Claude(server).turn("hello")
+    unpack(home, pack_of(server, chat))
+    Claude(home, chat.folder, id=chat.id).entry("system", subtype="compact_boundary")
+    assert "differently" in unpack(home, pack_of(server, chat.turn("more"))).stderr
+    assert "nothing arrived" in home.run("sessionlog", "unpack").stderr
+
+
 def test_a_name_that_was_given_here_outlasts_an_update(home, server):
     chat = Claude(server).turn("hello")
     unpack(home, pack_of(server, chat))
@@ -208,7 +216,7 @@ def test_a_cut_or_changed_pack_is_refused_or_gives_the_same_files(tmp_path_facto
     (folder / "file").write_bytes(content)
     entry = pack_file.Entry("pi", "an-id", files={"é/" + "long" * 40: len(content)})
     packed = bytearray(b"".join(pack_file.packed([entry], [[folder / "file"]])))
-    at = data.draw(st.integers(0, len(packed) - 1))
+    at = data.draw(st.integers(0, 10_000)) % len(packed)
     with pytest.raises(Failure):
         pack_file.extract(io.BytesIO(packed[:at]), str(tmp_path_factory.mktemp("cut")))
     packed[at] ^= data.draw(st.integers(0, 255))

@@ -1,5 +1,6 @@
 """Which sessions are open, which were lost, and bringing those back."""
 
+import os
 import sqlite3
 import time
 from contextlib import closing
@@ -62,6 +63,8 @@ def test_a_run_is_open_and_then_interrupted_until_it_is_resumed(home, terminal, 
     screen.enter("resume")
     screen.expect("^RAN")
     assert facts(home, chat)[0] and to_reopen(home) == []
+    fire(screen, chat, "SessionStart")
+    fire(screen, chat, "SessionEnd", reason="prompt_input_exit")
     leave(screen)
     assert facts(home, chat) == (None, False) and home.errors() == ""
 
@@ -85,7 +88,7 @@ def test_an_end_that_a_wrapped_agent_reports_is_no_quit(home, terminal):
 
 def test_only_the_session_that_a_run_has_last_is_open(home, terminal):
     first, second = Pi(home).turn("first"), Pi(home).turn("second")
-    fire(screen := opened(terminal, first), first)
+    fire(screen := opened(terminal, first, "--session", first.id), first)
     fire(screen, second, "SessionStart")
     assert home.found("is:running") == [second.id]
     screen.close()
@@ -105,8 +108,26 @@ def test_without_any_hook_a_run_has_the_session_that_was_prompted_in_it(home, te
     assert "--auto" in home.run("resume", "show", cwd=chat.folder).stderr
 
 
+def test_without_hooks_the_terminal_that_was_typed_in_has_the_sessions(home, terminal):
+    old = Opencode(home).turn("old")
+    typed_in, idle = opened(terminal, old, "--auto"), opened(terminal, old)
+    os.utime(idle.tmux("display", "-p", "#{pane_tty}").strip(), (1, 1))
+    chats = [prompted_now(home), prompted_now(home)]
+    assert "--auto" in home.run("resume", "show", cwd=old.folder).stderr
+    typed_in.close()
+    wait_for(lambda: to_reopen(home) == [chats[1].id])
+    assert "--auto" in home.run("resume", chats[0].id, "show", cwd=old.folder).stderr
+
+
+def test_an_agent_that_fails_to_start_leaves_the_session_interrupted(home, terminal):
+    chat = lost(home, terminal, Pi(home).turn("hello"))
+    home.program("pi", "exit 1")
+    assert home.run("resume", cwd=chat.folder).returncode == 1 and to_reopen(home) == [chat.id]
+
+
 def test_an_idle_run_does_not_get_a_session_that_another_has_quit(home, terminal):
-    opened(terminal, old := Opencode(home).turn("old"))
+    idle = opened(terminal, old := Opencode(home).turn("old"))
+    os.utime(idle.tmux("display", "-p", "#{pane_tty}").strip(), (1, 1))
     screen = opened(terminal, old)
     chat = prompted_now(home)
     leave(screen)

@@ -41,6 +41,8 @@ def run(options: Options) -> int:
         raise Failure(f"{into} is no folder. Make it first, or leave --into out.")
     library, status = upkeep.open_library(), 0
     with open(sys.stdin.fileno() if options.file == "-" else options.file, "rb") as source:
+        if not source.peek(1):
+            raise Failure("nothing arrived: the pack is empty.")
         for outcome in unpack.unpack(library, source, output.current_folder(), into):
             if isinstance(outcome, Failure):
                 note(f"sessionlog: {outcome}")
