@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
 from sessionlog import search
 from sessionlog.actions import upkeep
 from sessionlog.actions.embedder import Embedder
+from sessionlog.index import schema
 from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.search.query import Query
 from sessionlog.search.results import Results
+from sessionlog.state import database
+from sessionlog.system import settings, sqlite
 
 T = TypeVar("T")
 
 
 class Finder:
-    """Each search waits up to `patience` seconds for the index, which then goes on behind."""
+    """`catch_up` waits up to `patience` seconds for the index, which then goes on behind."""
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
@@ -28,16 +32,23 @@ class Finder:
     def problems(self) -> list[str]:
         return list(self._refresher.problems)
 
-    def find(self, query: Query, use: Callable[[Index, Results], T]) -> tuple[T, bool]:
-        """What `use` makes of the results, and whether the index was whole."""
+    def catch_up(self) -> tuple[str, bool]:
+        """A version that changes whenever results can have, and whether the index is whole."""
+        is_whole = self._refresher.catch_up(self._patience)
+        paths = schema.path(), database.path(), settings.path()
+        stamps = [sqlite.stamp(path) for path in paths if os.path.exists(path)]
+        is_in_memory = not os.path.exists(schema.path())
+        return str(hash((*stamps, is_in_memory and self._refresher.version))), is_whole
 
-        def attempt() -> tuple[T, bool]:
+    def find(self, query: Query, use: Callable[[Index, Results], T]) -> T:
+        """What `use` makes of the results, as of the last `catch_up`."""
+
+        def attempt() -> T:
             library = upkeep.open_library()
-            is_whole = self._refresher.catch_up(self._patience)
             self._embedder.start(library)
             index = self._refresher.reader(library)
             try:
-                return use(index, search.run(index, query)), is_whole
+                return use(index, search.run(index, query))
             finally:
                 index.close()
 

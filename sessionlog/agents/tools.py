@@ -68,10 +68,10 @@ def _patched_files(patch: str) -> list[str]:
     return [line.partition(": ")[2] for line in headings if line.startswith(_PATCHED)]
 
 
-def _files_patched_by(command: str, folder: str) -> list[str]:
-    if command.startswith("cd ") and " && apply_patch" in command:
-        folder = os.path.join(folder, command[3:].partition(" && ")[0].strip("'\""))
-    return [os.path.join(folder, file) for file in _patched_files(command)]
+def _files_patched_by(line: str, folder: str) -> list[str]:
+    if line.startswith("cd ") and " && apply_patch" in line:
+        folder = os.path.join(folder, line[3:].partition(" && ")[0].strip("'\""))
+    return [os.path.join(folder, file) for file in _patched_files(line)]
 
 
 def hunks(patch: object) -> str:
@@ -89,9 +89,43 @@ def change(event: Event, result: Event | None) -> tuple[str, str]:
     """
     asked = _diff(event)
     content = _first(event.arguments, _CONTENTS) if event.files else ""
-    if result and result.diff and (asked or content):
+    if result and result.diff and event.files and writes(event):
         return DIFF, result.diff
     return (DIFF, asked) if asked else (CONTENT, content)
+
+
+def change_by_file(event: Event, result: Event | None) -> list[tuple[str, str]]:
+    """Each file that a call changed, with a diff. A patch can hold several."""
+    kind, text = change(event, result)
+    if kind == CONTENT:
+        text = "\n".join([f"+{line}" for line in text.removesuffix("\n").split("\n") if text])
+    if kind == CONTENT or not (names := _patched_files(text)):
+        return [(event.files[0], text)] if text else []
+    # The call's own list has the folder in which a shell ran the patch.
+    paths = dict(zip(names, event.files, strict=True)) if len(names) == len(event.files) else {}
+    found: list[tuple[str, str]] = []
+    for part in f"\n{text}".partition("\n*** End Patch")[0].split("\n*** ")[1:]:
+        heading, _, lines = part.partition("\n")
+        name = heading.partition(": ")[2]
+        path = next((file for file in event.files if file == name), paths.get(name, name))
+        if heading.startswith("Move to: ") and found:
+            found[-1] = (
+                path,
+                "\n".join(filter(None, [f"*** Moved from {found[-1][0]}", found[-1][1], lines])),
+            )
+        elif heading.startswith(_PATCHED):
+            note = "*** Deleted\n" if heading.startswith("Delete") else ""
+            found.append((path, note + lines))
+    return [(path, diff.rstrip("\n")) for path, diff in found]
+
+
+def added_and_removed(diff: str) -> tuple[int, int]:
+    return f"\n{diff}".count("\n+"), f"\n{diff}".count("\n-")
+
+
+def command(event: Event) -> str:
+    """That a call gives to a shell."""
+    return "" if event.files else _first(event.arguments, ("command", "cmd"))
 
 
 def body(event: Event, result: Event | None) -> tuple[str, str]:
@@ -99,8 +133,8 @@ def body(event: Event, result: Event | None) -> tuple[str, str]:
     kind, text = change(event, result)
     if text:
         return kind, text
-    if not event.files and (command := _first(event.arguments, ("command", "cmd"))):
-        return COMMAND, command
+    if line := command(event):
+        return COMMAND, line
     return ARGUMENTS, records.indented(event.arguments)
 
 
@@ -137,8 +171,8 @@ def _diff(event: Event) -> str:
 
     if event.files and (patch := _first(event.arguments, _PATCHES)):
         return patch
-    if event.files and _PATCH_START in (command := _first(event.arguments, ("command", "cmd"))):
-        return command
+    if event.files and _PATCH_START in (line := _first(event.arguments, ("command", "cmd"))):
+        return line
     edits = event.arguments.get("edits")
     if not isinstance(edits, list):
         edits = [event.arguments]

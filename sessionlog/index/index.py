@@ -24,13 +24,16 @@ _CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, s
 class Message:
     """Something that was said, or the part of it around a hit."""
 
-    __slots__ = ("number", "role", "text", "time")
+    __slots__ = ("found", "number", "role", "text", "time")
 
     def __init__(self, role: str, time: float, text: str, number: int = 0) -> None:
         self.role = role
         self.time = time
         self.text = text
         self.number = number  # Its order within its source.
+        self.found = (
+            ""  # What a scan matched, which may not be all in `text`, or not as it is there.
+        )
 
 
 class Index:

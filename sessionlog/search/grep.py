@@ -14,6 +14,7 @@ from sessionlog.search import filters, patterns, ripgrep
 from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
 from sessionlog.search.terms import Words
 from sessionlog.system import errors, lines, workers
+from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     Cancelled = Callable[[], bool] | None
     Finds = tuple[int, list[Message]]
 
+_LONGEST_FOUND = 100
 _ROLES = {
     model.PROMPT: "user",
     model.REPLY: "assistant",
@@ -140,7 +142,9 @@ def _scan_source(
             if (not speakers or message.role in speakers) and (spans := marker.spans(message.text)):
                 count += len(spans)
                 if len(hits) < MATCHES_SHOWN:
-                    hits.append(snippet(message, spans[0][0]))
+                    start, end = spans[0]
+                    hits.append(snippet(message, start))
+                    hits[-1].found = one_line(message.text[start:end])[:_LONGEST_FOUND]
     except FileNotFoundError:
         pass
     except Failure:

@@ -62,9 +62,9 @@ class Results:
     def link_to_hit(self, number: int) -> dict[str, str]:
         """The parameters that open a session's page on its best hit."""
         for hit in self.hits(number):
-            if self.marker and (spans := self.marker.spans(hit.text)):
-                start, end = spans[0]
-                return {"find": hit.text[start:end], "at": f"{hit.time:.3f}"}
+            spans = self.marker.spans(hit.text) if self.marker else []
+            marked = next((hit.text[start:end] for start, end in spans), "")
+            return {"find": hit.found or marked, "at": f"{hit.time:.3f}"}
         return {}
 
 

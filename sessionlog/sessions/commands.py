@@ -83,7 +83,7 @@ def shell_command(
 ) -> str:
     """What to paste into a shell."""
     check_arguments(session, extra)
-    if session.archived or takes_detour(session, fork):
+    if session.state in ("archived", "folder-missing") or takes_detour(session, fork):
         return as_line(through_us(session, fork, extra, plain))
     if plain:
         session = without_flags(session)

@@ -16,6 +16,19 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 _WORKTREES = [*(agent.worktrees for agent in AGENTS.values() if agent.worktrees), ".worktrees"]
+# What a session can be: its sign, and what that means.
+SIGNS = {
+    "pinned": ("★", "pinned"),
+    "running": ("●", "running"),
+    "interrupted": ("!", "interrupted: its terminal or machine went"),
+    "archived": ("□", "archived: only our copy is left"),
+    "fork": ("↳", "forked or handed over from another session"),
+    "folder-missing": ("∅", "its folder is missing"),
+    "stuck": ("×", "its folder moved, and its agent cannot follow"),
+    "read-only": ("⊘", "its agent cannot resume it"),
+    "headless": ("»", "headless: a script ran it"),
+    "hidden": ("~", "hidden"),
+}
 
 
 @lru_cache(maxsize=4096)
@@ -27,6 +40,20 @@ def project(folder: str | None) -> str:
         folder = folder.partition(f"/{place}/")[0] or folder
     folder = git.repository_if_linked(folder) or folder
     return one_line(os.path.basename(folders.tilde(folder)) or os.sep)
+
+
+def states(session: Session) -> list[str]:
+    is_stuck = session.moved_from and not commands.can_follow(session, session.cwd or "")
+    holds = {
+        "pinned": session.pinned,
+        "running": session.pid,
+        "interrupted": session.interrupted,
+        "fork": session.forked_from,
+        "stuck" if is_stuck else session.state: True,
+        "headless": session.headless,
+        "hidden": session.hidden,
+    }
+    return [state for state in SIGNS if holds.get(state)]
 
 
 def described(session: Session) -> Json:

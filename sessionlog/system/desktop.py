@@ -25,18 +25,28 @@ _TERMINALS = {
     "foot": (),
     "xterm": ("-e",),
 }
+_SECONDS_TO_FAIL = 1.5
 _PATIENCE_SECONDS = 120  # The system can ask the user for permission first.
 
 
-def _start_first(commands: Iterable[list[str]], folder: str | None = None) -> bool:
+def _start_first(
+    commands: Iterable[list[str]], folder: str | None = None
+) -> subprocess.Popen[bytes] | None:
     quiet = subprocess.DEVNULL
     for command in commands:
         if command and which(command[0]):
-            subprocess.Popen(
+            return subprocess.Popen(
                 command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
             )
-            return True
-    return False
+    return None
+
+
+def _has_opened(terminal: subprocess.Popen[bytes] | None) -> bool:
+    """Some stay for as long as their window does, and some leave it to a server of theirs."""
+    try:
+        return terminal is not None and terminal.wait(_SECONDS_TO_FAIL) == 0
+    except subprocess.TimeoutExpired:
+        return True
 
 
 def _words(setting: str) -> list[str]:
@@ -49,7 +59,7 @@ def _words(setting: str) -> list[str]:
 def browse(address: str, as_app: bool = False) -> bool:
     if os.environ.get("SESSIONLOG_NO_BROWSER", "0") not in ("", "0"):
         return False
-    return _start_first(_browsers(address, as_app))
+    return _start_first(_browsers(address, as_app)) is not None
 
 
 def _browsers(address: str, as_app: bool) -> Iterator[list[str]]:
@@ -84,13 +94,14 @@ def run_in_terminal(command: list[str], folder: str | None) -> bool:
     folder, line, run = _existing(folder), shlex.join(command), _in_a_shell(command)
     if chosen := _words(os.environ.get("TERMINAL", "")):
         before = _TERMINALS.get(os.path.basename(chosen[0]), ("-e",))
-        if _start_first([[*chosen, *before, *run]], folder):
-            return True
+        if terminal := _start_first([[*chosen, *before, *run]], folder):
+            return _has_opened(terminal)
     if not platforms.has_screen():
         return False
     if script := platforms.scripted_terminal(f"cd {shlex.quote(folder)}; {line}"):
         return _succeeds(script)
-    return _start_first(([name, *before, *run] for name, before in _TERMINALS.items()), folder)
+    known = ([name, *before, *run] for name, before in _TERMINALS.items())
+    return _has_opened(_start_first(known, folder))
 
 
 def _succeeds(command: list[str], folder: str | None = None) -> bool:

@@ -15,6 +15,7 @@ from sessionlog.terminal import style as colours
 from sessionlog.terminal.style import Style
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import counted
+from sessionlog.web import exporting
 
 _NAMED = 5  # Sessions in the menu's heading.
 
@@ -77,13 +78,9 @@ def _hand_over(library: Library, session: Session, style: Style) -> str | launch
 
 
 def _export(library: Library, sessions: Sequence[Session], form: str) -> str:
-    from sessionlog.transcript import as_markdown
-    from sessionlog.web import as_html
-
-    render = as_html.render if form == "html" else as_markdown.render
     names = []
     for session in sessions:
         names.append(export.free_name(session, form))
-        export.save(session, render(export.read(library, session, masked=True)), names[-1])
+        export.save(session, exporting.rendered(library, session, form), names[-1])
     what = names[0] if len(names) == 1 else counted(len(names), "file")
     return f"Wrote {what} in this folder, with secrets masked"

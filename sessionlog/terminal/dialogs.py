@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
+from sessionlog.sessions.describing import SIGNS
 from sessionlog.terminal import fzf, rows
 from sessionlog.terminal import style as colours
 from sessionlog.terminal.style import Style
@@ -70,9 +71,7 @@ def show_help(style: Style) -> None:
     lines = [style("Keys", colours.BOLD)]
     lines += [f"  {style(keys.ljust(22), colours.CYAN)}{does}" for keys, does in _KEYS.items()]
     lines += ["", style("Marks", colours.BOLD)]
-    lines += [
-        f"  {style(sign, colour)}  {meaning}" for sign, _, colour, meaning in rows.MARKS.values()
-    ]
+    lines += [f"  {rows.sign(state, style)}  {meaning}" for state, (_, meaning) in SIGNS.items()]
     lines += ["  ›  the last prompt, where titles are the same"]
     lines += ["", style("Filters, anywhere in the query", colours.BOLD)]
     lines += [f"  {line}" for line in _FILTERS]

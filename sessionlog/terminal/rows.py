@@ -6,7 +6,7 @@ import os
 from itertools import pairwise
 
 from sessionlog.agents.ids import starts_with_time
-from sessionlog.sessions import commands, describing
+from sessionlog.sessions import describing
 from sessionlog.system import folders
 from sessionlog.terminal import style as colours
 from sessionlog.text.cleaning import one_line
@@ -24,18 +24,18 @@ if TYPE_CHECKING:
     from sessionlog.terminal.style import Style
 
 SHORT_ID, _LONGER_ID = 8, 13
-# What a session can be: its sign in the picker, what a printed row says, its colour, its meaning.
+# For each state: what a printed row says, and its colour.
 MARKS = {
-    "pinned": ("★", "[pinned]", colours.YELLOW, "pinned"),
-    "running": ("●", "●", colours.GREEN, "running"),
-    "interrupted": ("!", "[interrupted]", colours.RED, "interrupted: its terminal or machine went"),
-    "archived": ("□", "[archived]", colours.BLUE, "archived: only our copy is left"),
-    "fork": ("↳", "", colours.DIM, "forked or handed over from another session"),
-    "folder-missing": ("∅", "[no folder]", colours.RED, "its folder is missing"),
-    "stuck": ("×", "[cannot move]", colours.RED, "its folder moved, and its agent cannot follow"),
-    "read-only": ("⊘", "[read-only]", colours.RED, "its agent cannot resume it"),
-    "headless": ("»", "[headless]", colours.DIM, "headless: a script ran it"),
-    "hidden": ("~", "[hidden]", colours.DIM, "hidden"),
+    "pinned": ("[pinned]", colours.YELLOW),
+    "running": ("●", colours.GREEN),
+    "interrupted": ("[interrupted]", colours.RED),
+    "archived": ("[archived]", colours.BLUE),
+    "fork": ("", colours.DIM),
+    "folder-missing": ("[no folder]", colours.RED),
+    "stuck": ("[cannot move]", colours.RED),
+    "read-only": ("[read-only]", colours.RED),
+    "headless": ("[headless]", colours.DIM),
+    "hidden": ("[hidden]", colours.DIM),
 }
 _LEAST_FOR_TITLE = 28  # Columns that the facts beside it leave for a title.
 _BRANCH_WIDTH = 18
@@ -52,25 +52,15 @@ def short_ids(sessions: Sequence[Session]) -> list[str]:
     return [session.id[:length].ljust(length) for session in sessions]
 
 
-def _states(session: Session) -> list[str]:
-    is_stuck = session.moved_from and not commands.can_follow(session, session.cwd or "")
-    holds = {
-        "pinned": session.pinned,
-        "running": session.pid,
-        "interrupted": session.interrupted,
-        "fork": session.forked_from,
-        "stuck" if is_stuck else session.state: True,
-        "headless": session.headless,
-        "hidden": session.hidden,
-    }
-    return [state for state in MARKS if holds.get(state)]
+def sign(state: str, style: Style) -> str:
+    return style(describing.SIGNS[state][0], MARKS[state][1])
 
 
 def _marks(session: Session, style: Style) -> tuple[str, int]:
     """What stands before the title where there is no help screen, and its width."""
     shown, used = "", 0
-    for state in _states(session):
-        _, words, colour, _ = MARKS[state]
+    for state in describing.states(session):
+        words, colour = MARKS[state]
         if state == "running":
             words = f"{words} {session.pid}"
         if words:
@@ -137,8 +127,8 @@ def picker_row(
     session: Session, style: Style, columns: int, missing: Sequence[str], last_prompt: str
 ) -> str:
     lead, used = _lead(session, style, columns)
-    states = _states(session)
-    signs = "".join([style(MARKS[state][0], MARKS[state][2]) for state in states])
+    states = describing.states(session)
+    signs = "".join([sign(state, style) for state in states])
     slots = max(_SIGNS, len(states))
     lead += f"{' ' * (slots - len(states))}{signs} "
     room = max(12, columns - used - slots - 1)

@@ -12,7 +12,7 @@ from sessionlog import model
 from sessionlog.agents import tools
 from sessionlog.text.cleaning import is_safe_image, one_line, printable
 from sessionlog.text.wording import clock
-from sessionlog.transcript.conversation import Conversation, Item
+from sessionlog.transcript.conversation import Conversation, Item, is_typed
 
 LONGEST_PARSED = 100_000  # Characters.
 _SPEAKERS = {"prompt": "You", "tools": "Tool calls"}
@@ -53,7 +53,10 @@ def _paragraphs(conversation: Conversation, item: Item) -> Iterator[str]:
     else:
         yield f"> {_escaped(one_line(event.question))}" if event.question else ""
         # Whatever shows the file must meet no HTML or remote image, nor a fence left open.
-        yield event.text if _is_inert(event.text) else _fenced(event.text, "markdown")
+        if is_typed(event):
+            yield event.text if _is_plain(event.text) else _fenced(event.text, "text")
+        else:
+            yield event.text if _is_inert(event.text) else _fenced(event.text, "markdown")
     images = [*event.images, *item.result.images] if item.result else event.images
     for url in filter(is_safe_image, images):
         yield f"![image]({quote(url, safe=':/;,+=')})"
@@ -66,6 +69,11 @@ def _escaped(text: str) -> str:
 def _fenced(text: str, language: str = "") -> str:
     fence = "`" * max(3, max(map(len, re.findall("`+", printable(text))), default=0) + 1)
     return f"{fence}{language}\n{text.rstrip()}\n{fence}" if text else ""
+
+
+def _is_plain(text: str) -> bool:
+    """Whether Markdown shows each character of it."""
+    return not re.search(r"(?m)[\\`*_\[<&~|$]|^(?:\s*[-+#>=]|\s*\d+[.)]|[ \t]+\S)", text)
 
 
 def _is_inert(text: str) -> bool:

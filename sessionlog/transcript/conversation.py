@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sessionlog import model
-from sessionlog.agents import tools
+from sessionlog.agents import titles, tools
 from sessionlog.agents.reading import whole_text
 from sessionlog.model import Event
 from sessionlog.text.cleaning import one_line
@@ -44,7 +44,7 @@ class Item:
             return None
         kind, text = tools.change(self.event, self.result)
         if kind == tools.DIFF:
-            return ("\n" + text).count("\n+"), ("\n" + text).count("\n-")
+            return tools.added_and_removed(text)
         return (len(text.splitlines()), 0) if text else None
 
 
@@ -58,6 +58,7 @@ class Conversation:
         self.thread = thread
         self.whole = whole
         self.masked = masked
+        self._prompt_lines: dict[int, str] = {}
 
     def event(self, number: int, whole: bool = False) -> Event:
         event = self.thread.event(number)
@@ -91,17 +92,29 @@ class Conversation:
         cwd = self.transcript.session.cwd
         return one_line(event.text.replace(f"{cwd}/", "") if event.files else event.text, 240)
 
+    def prompt_line(self, number: int) -> str:
+        """Masking must come before the cut, which could leave half a key."""
+        if number not in self._prompt_lines:
+            self._prompt_lines[number] = one_line(self.event(number).text, 90) or "(image)"
+        return self._prompt_lines[number]
+
     def label(self, child: str) -> str:
         label = self.transcript.label_of(child)
         return one_line(mask(label) if self.masked else label, 70)
+
+
+def is_typed(event: Event) -> bool:
+    """Whether a person wrote it. A plan that they accepted is the agent's Markdown."""
+    return event.kind == model.PROMPT and not titles.is_plan(event.text)
 
 
 def of_whole(transcript: Transcript, masked: bool) -> list[Conversation]:
     """Read to the end, for an export. The main conversation comes first."""
     transcript.advance()
     session = transcript.session
-    if masked and session.branch:
-        session.branch = mask(session.branch)
+    if masked:
+        session.branch = session.branch and mask(session.branch)
+        session.launcher = ()  # It can set a key, and means nothing to anyone else.
     return [Conversation(transcript, each, True, masked) for each in transcript.threads.values()]
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from sessionlog import model
+from sessionlog.agents import commits, tools
 from sessionlog.model import Event, Source, Usage
 from sessionlog.text.cleaning import one_line
 
@@ -55,10 +56,12 @@ class Thread:
         self.kinds: Counter[str] = Counter()
         self.tools: Counter[str] = Counter()
         self.outline: list[tuple[int, str]] = []
+        self.changing_calls: list[int] = []  # Those that write a file, or may commit.
         self._spool = spool
         self._offsets, self._lengths, self._block_of = array("q"), array("q"), array("l")
         self._prompt_at: dict[int, int] = {}  # A block's position in the source.
         self._early_results: dict[str, int] = {}  # Those without a call so far, by `ref`.
+        self._call_of: dict[int, int] = {}
         self._turn = Turn()
         self._trailing_thoughts = 0
 
@@ -72,6 +75,13 @@ class Thread:
     def page_of(self, number: int) -> int:
         return self._block_of[number] // BLOCKS_A_PAGE
 
+    def shown_as(self, number: int) -> int:
+        """A result is shown with its call."""
+        return self._call_of.get(number, number)
+
+    def is_abandoned(self, number: int) -> bool:
+        return self.blocks[self._block_of[number]].abandoned
+
     def page(self, page: int) -> Iterator[tuple[int, Block]]:
         start = page * BLOCKS_A_PAGE
         return enumerate(self.blocks[start : start + BLOCKS_A_PAGE], start)
@@ -82,9 +92,11 @@ class Thread:
             self._touch(self._turn.last_block)
             return
         number = self._store(event)
+        if event.kind == model.CALL and _may_change(event):
+            self.changing_calls.append(number)
         call = self.calls.get(event.ref) if event.kind == model.RESULT else None
         if call is not None and call not in self.results:
-            self.results[call] = number
+            self.results[call], self._call_of[number] = number, call
             self._block_of.append(self._block_of[call])
             self._touch(self._block_of[call])
             return
@@ -114,7 +126,8 @@ class Thread:
         events = self.blocks[nth].events
         events[events.index(result)] = number
         self._block_of.append(nth)
-        self.calls[call.ref], self.results[number] = number, result
+        self.calls[call.ref] = number
+        self.results[number], self._call_of[result] = result, number
         self.tools[call.label or "result"] += 1
         self.tools -= Counter(result=1)
         self._touch(nth)
@@ -176,3 +189,7 @@ class Thread:
             if left and not block.abandoned:
                 block.abandoned = True
                 self._touch(nth)
+
+
+def _may_change(call: Event) -> bool:
+    return tools.writes(call) if call.files else commits.may_commit(tools.command(call))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -20,6 +21,7 @@ from sessionlog.system import folders
 from sessionlog.transcript.thread import Thread
 
 MAIN = ""
+_IDLE_PER_CENSUS = 20
 _generations = count()
 
 
@@ -48,6 +50,7 @@ class Transcript:
         self.threads = {MAIN: Thread(MAIN, self.session.source(), self._spool)}
         self.labels: dict[str, str] = {}  # What to call each sub-agent.
         self.started_by: dict[str, str] = {}  # Sub-agents, by the `ref` of their call.
+        self._next_census = 0.0  # When to look for new sub-agents again.
         self._readings: dict[str, tuple[Reading, Json]] = {}
         self._steps: Iterator[None] | None = self._read()
 
@@ -84,13 +87,33 @@ class Transcript:
                     return
                 self._readings[key] = reading, now
                 self._steps = self._read()
+        if self._steps is None and time.monotonic() > self._next_census:
+            new = (source for source in self._family() if source.key not in self._readings)
+            if any(os.access(source.path, os.R_OK) for source in new):
+                self._steps = self._read()
+
+    def _family(self) -> list[Source]:
+        """That lists the whole store, so a large one is listed less often."""
+        began = time.monotonic()
+        found = lookup.family(self._library, self.session)
+        self._next_census = began + (time.monotonic() - began) * _IDLE_PER_CENSUS
+        return found
+
+    def use(self, library: Library) -> None:
+        """Take the session's marks, flags and folder from a library that is more recent."""
+        self._library = library
+        self.session.cwd, self.session.moved_from = (
+            self.session.moved_from or self.session.cwd,
+            None,
+        )
+        library.place(self.session)
 
     def _read(self) -> Iterator[None]:
         main = self.threads[MAIN]
         yield from self._read_source(main.source)
         reading = self._readings[main.source.key][0]
         main.mark_abandoned(reading.parser.abandoned())
-        for source in lookup.family(self._library, self.session):
+        for source in self._family():
             try:
                 yield from self._read_source(source)
             except OSError:  # One sub-agent that cannot be read hides nothing else.
@@ -99,6 +122,7 @@ class Transcript:
         copies.discount(Index(self._library), main.source, parts[0])
         whole = parts[0].with_totals(parts)
         whole.cwd, whole.moved_from = self.session.cwd, self.session.moved_from
+        self._library.add_start(whole)
         self.session, self.counted = self._library.marks.apply(whole), True
 
     def _read_source(self, source: Source) -> Iterator[None]:

@@ -11,9 +11,33 @@ from hashlib import sha256
 from markupsafe import Markup
 
 from sessionlog.system import lines
-from sessionlog.text.cleaning import one_line
+from sessionlog.transcript.changes import Changes
 from sessionlog.transcript.conversation import Conversation
+from sessionlog.web import markup, parts
 from sessionlog.web.views import STATIC, View, templates
+
+
+class _Budget:
+    """Characters of code that may still be coloured. That is most of an export's time."""
+
+    left = 600_000
+
+
+class _OfflineView(View):
+    """It has no server to ask for more."""
+
+    offline = True
+
+    def __init__(self, conversation: Conversation, colours: _Budget) -> None:
+        super().__init__(conversation.transcript, conversation.thread, True, conversation.masked)
+        self._colours = colours
+
+    def html(self, part: parts.Part) -> Markup:
+        if part.style == parts.CODE and part.language != "diff" and (part.language or part.file):
+            self._colours.left -= len(part.text)
+            if self._colours.left < 0:
+                return markup.code(part.text)
+        return super().html(part)
 
 
 def render(conversations: list[Conversation]) -> Iterator[str]:
@@ -21,13 +45,11 @@ def render(conversations: list[Conversation]) -> Iterator[str]:
         content = b"".join(lines.read_bytes(os.path.join(STATIC, name)) for name in names)
         return Markup(content.decode()), b64encode(sha256(content).digest()).decode()
 
-    views = [
-        View(each.transcript, each.thread, offline=True, masked=each.masked)
-        for each in conversations
-    ]
+    colours = _Budget()
+    views = [_OfflineView(each, colours) for each in conversations]
     main = views[0]
     state = main.state() | {
-        "outline": [(n, one_line(main.event(n).text, 90)) for n, _ in main.thread.outline],
+        "outline": [(n, main.prompt_line(n)) for n, _ in main.thread.outline],
         "kinds": list(sum((view.thread.kinds for view in views), Counter()).items()),
         "tools": sum((view.thread.tools for view in views), Counter()).most_common(),
     }
@@ -36,6 +58,7 @@ def render(conversations: list[Conversation]) -> Iterator[str]:
         view=main,
         views=views,
         state=state,
+        changes=Changes(views),
         style=inline("style.css"),
         script=inline("common.js", "pane.js", "export.js"),
     )

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable
+from typing import TypeVar
 from urllib.parse import urlencode
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, Response, abort, request
 from markupsafe import Markup
 
 from sessionlog.actions.finder import Finder
 from sessionlog.agents import AGENTS, agent_named
 from sessionlog.index.index import Index
-from sessionlog.model import Json
+from sessionlog.model import Failure, Json, Session
 from sessionlog.search import filters
 from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import Results
 from sessionlog.sessions import running
 from sessionlog.text.cleaning import around, is_number
+from sessionlog.text.wording import clock
 from sessionlog.web.views import templates
+
+T = TypeVar("T")
 
 routes = Blueprint("list", __name__)
 
-_ROWS_AT_ONCE = 100
 _MODES = {"exact": EXACT, "grep": LITERAL, "regex": REGEX}
 _finder = Finder(patience=0.7)
 
@@ -30,57 +35,97 @@ def list_page() -> str:
     return templates.get_template("list.html").render(agents=AGENTS)
 
 
+class _WrongField(Exception):
+    def __init__(self, name: str, complaint: str) -> None:
+        super().__init__(complaint)
+        self.name = name
+
+
+@routes.errorhandler(_WrongField)
+def _name_the_field(wrong: _WrongField) -> Response:
+    text = f"{wrong}\n".encode(errors="replace")
+    return Response(text, 400, {"Wrong-Field": wrong.name}, mimetype="text/plain")
+
+
 @routes.get("/sessions")
-def sessions() -> Json:
+def sessions() -> Json | tuple[str, int]:
+    """The first `count` rows, unless the page has them as they still are, at that `version`."""
     mode = _MODES.get(request.args.get("mode", ""), WORDS)
     query = Query(request.args.get("q", ""), mode=mode, filters=_filters())
     if complaints := query.take_filters():
-        abort(400, complaints[0])
-    start = request.args.get("from", "0")
-    if not is_number(start, 9):
-        abort(400, "`from` is not a whole number.")
-    page, is_whole = _finder.find(query, lambda index, found: _rows(index, found, int(start)))
-    return page | {"indexing": not is_whole}  # The page then asks again.
+        raise _WrongField("q", complaints[0])
+    if not is_number(count := request.args.get("count", "100"), 6):
+        abort(400, "`count` is not a whole number.")
+    version, is_whole = _finder.catch_up()
+    if mode not in (LITERAL, REGEX):  # Ages move on too, which is not worth another scan.
+        version += f".{time.time() // 60:.0f}"
+    if is_whole and version == request.args.get("version"):
+        return "", 204
+    try:
+        page = _finder.find(query, lambda index, found: _rows(index, query, found, int(count)))
+    except Failure as failure:
+        raise _WrongField("q", str(failure)) from None
+    return page | {"version": version if is_whole else "", "indexing": not is_whole}
+
+
+def _field(name: str, convert: Callable[[str], T]) -> T | None:
+    try:
+        return convert(text) if (text := request.args.get(name, "").strip()) else None
+    except ValueError as error:
+        raise _WrongField(name, str(error)) from None
 
 
 def _filters() -> filters.Filters:
     given = request.args.get
-    try:
-        return filters.Filters(
-            agents=[agent_named(name)] if (name := given("agent")) else [],
-            project=given("project", ""),
-            branch=given("branch", ""),
-            file=given("file", ""),
-            since=filters.moment(since) if (since := given("since")) else None,
-            until=filters.end_of(until) if (until := given("until")) else None,
-            speakers=[role for role in ("user", "assistant") if given("speaker") == role],
-            headless=bool(given("all")),
-        )
-    except ValueError as error:
-        abort(400, str(error))
+    return filters.Filters(
+        agents=_field("agent", lambda name: [agent_named(name)]) or [],
+        project=given("project", ""),
+        branch=given("branch", ""),
+        file=given("file", ""),
+        since=_field("since", filters.moment),
+        until=_field("until", filters.end_of),
+        speakers=[role for role in ("user", "assistant") if given("speaker") == role],
+        headless=bool(given("all")),
+    )
 
 
-def _rows(index: Index, results: Results, start: int) -> Json:
+def _rows(index: Index, query: Query, results: Results, count: int) -> Json:
+    is_scan = query.mode in (LITERAL, REGEX)
+
     def marked(text: str) -> Markup:
         *hits, (rest, _) = around(text, results.marker.spans(text) if results.marker else [])
         return Markup().join([*(Markup("{}<mark>{}</mark>").format(*hit) for hit in hits), rest])
 
-    end = start + _ROWS_AT_ONCE
+    def group(session: Session) -> str:
+        if not query.text:
+            return "Pinned" if session.pinned else _day(session.updated)
+        return _day(session.updated) if is_scan else ""  # Else by rank.
+
     rows = [
-        (
-            session,
-            results.matches(number),
-            results.missing(number),
-            urlencode(results.link_to_hit(number)),
-        )
-        for number in results.numbers[start:end]
-        if (session := index.session(number))
+        (session, results.matches(n), results.missing(n), urlencode(results.link_to_hit(n)))
+        for n in results.numbers[:count]
+        if (session := index.session(n))
     ]
     running.add_pids(index.library, [session for session, *_ in rows])
     return {
-        "rows": templates.get_template("rows.html").render(rows=rows, marked=marked),
+        "rows": templates.get_template("rows.html").render(
+            rows=rows,
+            marked=marked,
+            group=group,
+            query=query,
+            is_scan=is_scan,
+            results=results,
+            has_any=bool(rows or index.ids()),
+        ),
         "summary": templates.get_template("summary.html").render(
             results=results, problems=[*_finder.problems, *index.library.problems]
         ),
-        "next": end if end < len(results.numbers) else None,
+        "more": count < len(results.numbers),
     }
+
+
+def _day(moment: float) -> str:
+    layout = "%A, %d %B %Y"
+    today, yesterday = (clock(time.time() - ago, layout) for ago in (0, 86_400))
+    day = clock(moment, layout)
+    return {today: "Today", yesterday: "Yesterday"}.get(day, day.replace(", 0", ", "))

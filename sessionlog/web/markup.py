@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from html import unescape
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -21,6 +23,7 @@ from sessionlog.transcript.as_markdown import LONGEST_PARSED
 _LONGEST_HIGHLIGHTED, _LONGEST_LINE = 40_000, 2000
 _FORMATTER = HtmlFormatter(nowrap=True)
 _DIFF_CLASSES = {"+": "gi", "-": "gd", "@": "gu", "*": "gu"}
+_DIFF_RUN = re.compile(r"(?m)^([-+@*]).*(?:\n\1.*)*")
 
 
 @lru_cache(maxsize=256)
@@ -39,13 +42,19 @@ def code(text: str, language: str = "", file: str = "") -> Markup:
     # Some lexers take quadratic time on a long line.
     plain = len(text) > _LONGEST_HIGHLIGHTED or max(map(len, text.split("\n"))) > _LONGEST_LINE
     lexer = None if plain or not (language or file) else _lexer(language, file.rpartition("/")[2])
-    return Markup(highlight(text, lexer, _FORMATTER).removesuffix("\n")) if lexer else escape(text)
+    if not lexer:
+        return escape(text)
+    coloured = highlight(text, lexer, _FORMATTER)  # It ends every line, the last too.
+    return Markup(coloured if text.endswith("\n") else coloured.removesuffix("\n"))
 
 
 def _diff(text: str) -> Markup:
-    line_of = Markup('<span class="{}">{}</span>').format
-    lines = (line_of(_DIFF_CLASSES.get(line[:1], ""), line) for line in text.split("\n"))
-    return Markup("\n").join(lines)
+    """Lines of one kind that follow each other share an element."""
+    return Markup(
+        _DIFF_RUN.sub(
+            lambda run: f'<span class="{_DIFF_CLASSES[run[1]]}">{run[0]}</span>', str(escape(text))
+        )
+    )
 
 
 class _Markdown(MarkdownIt):
@@ -71,13 +80,9 @@ def _cell(renderer: Any, tokens: Sequence[Token], at: int, *rest: object) -> str
     return str(renderer.renderToken(tokens, at, *rest))
 
 
-def _parser(breaks: bool) -> MarkdownIt:
-    options = {
-        "html": False,
-        "breaks": breaks,
-        "highlight": lambda text, name, _: str(code(text, name)),
-    }
-    parser = _Markdown("commonmark", options).enable(["table", "strikethrough"])
+def _parser(coloured: bool) -> MarkdownIt:
+    colour = (lambda text, name, _: str(code(text, name))) if coloured else None
+    parser = _Markdown("commonmark", {"html": False, "highlight": colour})
     for name, rule in (
         ("image", _image),
         ("link_open", _link),
@@ -86,14 +91,18 @@ def _parser(breaks: bool) -> MarkdownIt:
     ):
         parser.add_render_rule(name, rule)
     # A definition renders as nothing, and no text may go missing.
-    return parser.disable("reference")
+    return parser.enable(["table", "strikethrough"]).disable("reference")
 
 
-_PARSERS = {breaks: _parser(breaks) for breaks in (False, True)}
+_PARSERS = {coloured: _parser(coloured) for coloured in (False, True)}
 
 
-def prose(text: str, typed: bool = False) -> Markup:
-    """Line breaks are kept in what a person typed."""
+def prose(text: str, coloured: bool = True) -> Markup:
     if len(text) > LONGEST_PARSED:
-        return Markup("<pre>{}</pre>").format(printable(text))
-    return Markup(_PARSERS[typed].render(printable(text)))
+        return Markup("<pre><code>{}</code></pre>").format(printable(text))
+    return Markup(_PARSERS[coloured].render(printable(text)))
+
+
+def text_of_prose(text: str) -> str:
+    """What a browser has as the text of `prose`."""
+    return unescape(re.sub("<[^>]*>", "", prose(text, coloured=False)))

@@ -11,9 +11,9 @@ from werkzeug.exceptions import HTTPException
 
 from sessionlog.model import Failure
 from sessionlog.system import errors
-from sessionlog.web import list_routes, session_routes
+from sessionlog.web import action_routes, list_routes, session_routes
 from sessionlog.web.access import Access
-from sessionlog.web.views import STATIC
+from sessionlog.web.views import STATIC, templates
 
 _HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _HEADERS = {
@@ -33,6 +33,7 @@ def create_app(access: Access) -> Flask:
     app = Flask(__name__, static_folder=STATIC)
     app.register_blueprint(list_routes.routes)
     app.register_blueprint(session_routes.routes)
+    app.register_blueprint(action_routes.routes)
 
     @app.before_request
     def guard() -> None:
@@ -46,6 +47,7 @@ def create_app(access: Access) -> Flask:
             abort(403, "Open the whole address that sessionlog printed, with its token.")
         if request.method == "POST" and request.headers.get("Origin") != f"http://{host}":
             abort(403, "Only this server's own pages can ask for that.")
+        g.is_admitted = True
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -60,11 +62,11 @@ def create_app(access: Access) -> Flask:
         if cause:
             errors.record(f"server, {request.path}: {errors.describe(cause)}")
         message = errors.describe(cause) if cause else error.description
-        return Response(f"{message}\n", error.code, mimetype="text/plain")
+        return _refusal(str(message), error.code or 500)
 
     @app.errorhandler(Failure)
     def refuse(failure: Failure) -> Response:
-        return Response(f"{failure}\n".encode(errors="replace"), 400, mimetype="text/plain")
+        return _refusal(str(failure), 400)
 
     @app.post("/presence")
     def presence() -> tuple[str, int]:
@@ -74,7 +76,16 @@ def create_app(access: Access) -> Flask:
     return app
 
 
+def _refusal(message: str, status: int) -> Response:
+    """A window gets a page like any other, so that it has a way back and keeps the app alive."""
+    message = message[:1].upper() + message[1:]
+    if g.get("is_admitted") and request.accept_mimetypes.best == "text/html":
+        page = templates.get_template("error.html").render(message=message, status=status)
+        return Response(page.encode(errors="replace"), status)
+    return Response(f"{message}\n".encode(errors="replace"), status, mimetype="text/plain")
+
+
 def serve(access: Access, sockets: list[socket.socket]) -> None:
     logging.disable()  # The picker may own the terminal. Faults go to the error log.
     app = create_app(access)
-    create_server(app, sockets=sockets, threads=6, max_request_body_size=4096).run()
+    create_server(app, sockets=sockets, threads=8, max_request_body_size=4096).run()

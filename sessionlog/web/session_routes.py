@@ -4,47 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from functools import lru_cache
 
 from flask import Blueprint, Response, abort, request
 
-from sessionlog.actions import choosing, launch, upkeep
-from sessionlog.agents.ids import is_id
 from sessionlog.agents.reading import raw_record, whole_text
-from sessionlog.model import Failure, Json, Session
-from sessionlog.sessions import commands
-from sessionlog.sessions.library import Library
-from sessionlog.system import desktop, folders, records
+from sessionlog.model import Json
+from sessionlog.system import records
 from sessionlog.text.cleaning import is_number
-from sessionlog.transcript import finding
-from sessionlog.transcript.transcript import MAIN, Transcript
-from sessionlog.web import markup
+from sessionlog.transcript.changes import Changes
+from sessionlog.transcript.transcript import MAIN
+from sessionlog.web import finding, markup, open_transcripts
 from sessionlog.web.views import LONGEST_SHOWN, View, templates
 
 routes = Blueprint("session", __name__)
 
 _SECONDS_A_POLL = 0.15
-
-
-def _session(library: Library, id: str) -> Session:
-    try:
-        return choosing.listed(library, id if is_id(id) else "")
-    except Failure as failure:
-        abort(404, str(failure))
-
-
-@lru_cache(maxsize=4)
-def _transcript(id: str) -> Transcript:
-    library = upkeep.open_library()
-    session = _session(library, id)
-    return Transcript(library, session, lambda: choosing.listed(library, session.id))
+_LONGEST_QUERY = 2000
 
 
 @contextmanager
 def _view(id: str, whole: bool = False, event: int = -1) -> Iterator[View]:
     """The requested thread, read as far as the request needs."""
-    transcript, name = _transcript(id), request.args.get("agent", MAIN)
+    transcript, name = open_transcripts.get(id).transcript, request.args.get("agent", MAIN)
     with transcript.lock:
         if whole or name not in transcript.threads or event >= len(transcript.threads[name]):
             transcript.advance()
@@ -72,17 +53,23 @@ def _render(template: str, view: View, **values: object) -> bytes:
 def transcript_page(id: str) -> bytes:
     if id in ("favicon.ico", "robots.txt"):
         abort(404)
-    if _transcript(id).session.key in upkeep.open_library().forgotten:
-        _transcript.cache_clear()
-    with (transcript := _transcript(id)).lock:
+    with (transcript := open_transcripts.afresh(id)).lock:
         transcript.advance(pages=1)
     with _view(id) as view:
         return _render("transcript.html", view, state=view.state())
 
 
+@routes.get("/<id>/changes")
+def changes_page(id: str) -> bytes:
+    transcript = open_transcripts.afresh(id)
+    with _view(id, whole=True) as view:
+        views = [View(transcript, thread) for thread in transcript.threads.values()]
+        return _render("changes_page.html", view, changes=Changes(views))
+
+
 @routes.get("/<id>/state")
 def state(id: str) -> Json | tuple[str, int]:
-    with (transcript := _transcript(id)).lock:
+    with (transcript := open_transcripts.get(id).transcript).lock:
         transcript.advance(_SECONDS_A_POLL)
     with _view(id) as view:
         if request.args.get("since") == f"{transcript.generation}.{transcript.version}":
@@ -110,7 +97,8 @@ def details(id: str, number: str) -> bytes:
 @routes.get("/<id>/event/<number>/place")
 def place(id: str, number: str) -> Json:
     with _view(id, event=_number(number)) as view:
-        return {"page": view.thread.page_of(int(number))}
+        shown = view.thread.shown_as(int(number))
+        return {"page": view.thread.page_of(shown), "event": shown}
 
 
 @routes.get("/<id>/event/<number>/text")
@@ -136,18 +124,17 @@ def raw(id: str, number: str) -> bytes:
 
 @routes.get("/<id>/find")
 def find(id: str) -> Json:
-    """The events that hold some text, and which of them is nearest to the time `at`."""
-    if not (text := request.args.get("q", "")):
-        abort(400, "Give the text to find as q.")
+    """Every hit in the session and its sub-agents. Where there is none, what is nearest `at`."""
+    text, at = request.args.get("q", ""), request.args.get("at", type=float)
+    if len(text) > _LONGEST_QUERY:
+        abort(400, f"Find takes at most {_LONGEST_QUERY:,} characters.")
+    opened = open_transcripts.get(id)
     with _view(id, whole=True) as view:
-        finds = finding.find(view.transcript, view.thread, text, request.args.get("at", type=float))
-    return asdict(finds)
-
-
-@routes.post("/<id>/resume")
-def resume(id: str) -> Json:
-    session = _session(upkeep.open_library(), id)
-    launch.check(session)
-    command = [*folders.own_command("sessionlog"), "resume", session.id]
-    opened = desktop.run_in_terminal(command, session.cwd)
-    return {"opened": opened, "command": commands.shell_command(session)}
+        if not (opened.search and opened.search.text == text):
+            opened.search = finding.Search(view.transcript, text)
+        hits = opened.search.hits() if text else []
+        return {
+            "hits": hits[: finding.MOST_HITS],
+            "more": len(hits) > finding.MOST_HITS,
+            "nearest": finding.nearest_event(view.transcript, at) if at and not hits else None,
+        }

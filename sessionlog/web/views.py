@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sessionlog import model
-from sessionlog.agents import tools
 from sessionlog.model import Event, Json
 from sessionlog.sessions import commands, describing
 from sessionlog.system import folders
 from sessionlog.text.cleaning import is_safe_image, one_line
 from sessionlog.text.wording import age, clock, compact, counted
 from sessionlog.transcript.conversation import Conversation, Item
-from sessionlog.transcript.thread import Thread
-from sessionlog.transcript.transcript import MAIN, Transcript
-from sessionlog.web import markup
+from sessionlog.transcript.transcript import MAIN
+from sessionlog.web import markup, parts
+from sessionlog.web.parts import Part
 
 LONGEST_SHOWN = 300_000  # Characters. The page links to the rest.
 _HERE = os.path.dirname(__file__)
 STATIC = os.path.join(_HERE, "static")
-_LANGUAGES = {tools.DIFF: "diff", tools.COMMAND: "bash", tools.ARGUMENTS: "json"}
 _SYSTEM_NAMES = {
     "compaction": "Conversation compacted",
     "interruption": "Interrupted",
@@ -49,41 +45,25 @@ templates.filters |= {
     "tilde": folders.tilde,
     "project": describing.project,
     "resume_command": commands.shell_command,
-    "prose": markup.prose,
+    "states": describing.states,
     "code": markup.code,
 }
 templates.tests["safe_image"] = is_safe_image
+templates.globals["SIGNS"] = describing.SIGNS
 
 
 class View(Conversation):
-    """A conversation on a page. One that is `offline` has no server to ask for more."""
+    """A conversation on a page that the server backs."""
 
-    def __init__(
-        self, transcript: Transcript, thread: Thread, offline: bool = False, masked: bool = False
-    ) -> None:
-        super().__init__(transcript, thread, whole=offline, masked=masked)
-        self.offline = offline
-        self.limit = None if offline else LONGEST_SHOWN
+    offline = False
 
-    def sections(self, item: Item) -> Iterator[tuple[Markup, int | None]]:
-        """A call's input, then its output; each with the number of its event if it was cut."""
-        call, result = item.event, item.result
-        file = call.files[0] if call.files else ""
-        if call.kind == model.CALL:
-            kind, text = tools.body(call, result)
-            if kind == tools.CONTENT:
-                yield self._section(text, item.number, file=file)
-            elif kind != tools.ARGUMENTS or len(call.arguments) > len(call.files):
-                yield self._section(text, item.number, _LANGUAGES[kind])
-        if result and result.text:
-            is_the_file = tools.reads_a_file(call) and not result.failed
-            yield self._section(result.text, item.result_number, file=file if is_the_file else "")
+    def parts(self, item: Item) -> list[Part]:
+        return parts.of(self, item, None if self.offline else LONGEST_SHOWN)
 
-    def _section(
-        self, text: str, number: int | None, language: str = "", file: str = ""
-    ) -> tuple[Markup, int | None]:
-        shown = text[: self.limit]
-        return markup.code(shown, language, file), number if shown != text else None
+    def html(self, part: Part) -> Markup:
+        if part.style == parts.PROSE:
+            return markup.prose(part.text)
+        return markup.code(part.text, part.language, part.file)
 
     def anchor(self, number: int, thread: str | None = None) -> str:
         thread = self.thread.id if thread is None else thread

@@ -1,22 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.chats import Claude, Opencode, Pi
-from tests.support.home import wait_for
-
-expect.set_options(timeout=15_000)
+from tests.support.chats import Claude, Pi
+from tests.web.browsing import EDIT, long_chat, settle, top_of
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
 PIXEL += "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-EDIT = {"file_path": "a.py", "old_string": "a\nb", "new_string": "a\nc\nd"}
-
-
-def long_chat(home, turns=150):
-    chat = Claude(home)
-    for n in range(turns):
-        chat.prompt(f"question {n}").shell(f"step {n}", f"output-{n}-end").reply(f"answer {n}")
-    return chat
 
 
 def test_calls_fold_into_runs_that_a_reply_ends(home, visit):
@@ -26,7 +17,7 @@ def test_calls_fold_into_runs_that_a_reply_ends(home, visit):
     )
     page = visit(chat.id)
     expect(page.locator(".run > summary b")).to_have_text(["2 tool calls", "1 tool call"])
-    expect(page.locator(".prompt strong")).to_have_text("it")
+    expect(page.locator(".prompt .typed")).to_have_text("Fix **it**")
     expect(page.locator(".assistant pre .k")).to_have_text("def")
     expect(page.get_by_text("make test")).to_be_hidden()
     page.click(".run.failed > summary")
@@ -34,7 +25,7 @@ def test_calls_fold_into_runs_that_a_reply_ends(home, visit):
     expect(page.locator(".changes")).to_have_text("+2 -1")
     expect(page.locator(".aside .prose")).to_be_hidden()
     page.click(".changes")
-    expect(page.locator(".gi")).to_have_text(["+c", "+d"])
+    expect(page.locator(".gi")).to_have_text("+c\n+d")
     expect(page.get_by_text("boom")).to_have_count(0)
     page.get_by_text("1 tool call").click()
     page.get_by_text("make everything").click()
@@ -78,7 +69,7 @@ def test_an_event_has_its_raw_record_and_a_link_that_loads_its_page(home, visit)
     page.reload()
     expect(target).to_be_in_viewport()
     page.keyboard.press("j")
-    expect(page.locator(".current")).to_contain_text("question 121")
+    expect(page.locator("[aria-current]")).to_contain_text("question 121")
     page.keyboard.press("End")
     expect(page.get_by_text("answer 149")).to_be_in_viewport()
 
@@ -94,41 +85,8 @@ def test_a_subagent_is_one_click_from_its_call_its_report_and_the_pane(home, vis
         expect(page.get_by_text("marmalade")).to_be_visible()
         expect(page.locator(".block.prompt")).to_have_count(0)
         page.click(".back")
-        expect(page.locator(".current")).to_contain_text("Changes")
+        expect(page.locator("[aria-current]")).to_contain_text("Changes")
         page.click(".run > summary")
-
-
-def test_find_reaches_what_is_folded_and_not_loaded(home, visit):
-    page = visit(long_chat(home).id)
-    page.keyboard.press("/")
-    page.keyboard.type("OUTPUT-140-")
-    page.keyboard.press("Enter")
-    expect(page.locator("#find output")).to_have_text("1 of 1")
-    expect(page.get_by_text("output-140-end")).to_be_in_viewport()
-
-
-def test_a_search_hit_opens_on_its_message_even_in_a_subagent(home, visit):
-    chat = long_chat(home).reply("the walrus")
-    chat.subagent("Changes").reply("some marmalade")
-    page = visit()
-    for word in ("walrus", "marmalade"):
-        page.fill("[name=q]", word)
-        expect(page.locator(".match mark")).to_have_text(word)
-        page.click(".read")
-        expect(page.locator(".current", has_text=word)).to_be_in_viewport()
-        page.click("text=All sessions")
-
-
-def test_a_running_session_is_followed_and_what_was_open_stays_open(home, visit):
-    for chat in (Claude(home), Opencode(home)):
-        page = visit(chat.prompt("go").shell("ls", "a-file").id)
-        page.click(".run > summary")
-        page.click(".call > summary")
-        expect(page.get_by_text("a-file")).to_be_visible()
-        chat.shell("pwd").reply("Finished.")
-        expect(page.get_by_text("Finished.")).to_be_visible()
-        expect(page.get_by_text("a-file")).to_be_visible()
-        expect(page.locator(".run > summary b")).to_have_text("2 tool calls")
 
 
 def test_images_show_and_interruptions_compactions_and_branches_are_marked(home, visit):
@@ -142,31 +100,6 @@ def test_images_show_and_interruptions_compactions_and_branches_are_marked(home,
     expect(page.locator(".prompt img")).to_have_js_property("naturalWidth", 1)
     expect(page.locator(".prompt.abandoned")).to_contain_text("withdrawn")
     expect(page.locator(".note b")).to_have_text(["Interrupted", "Conversation compacted"])
-
-
-def test_enter_or_a_double_click_opens_a_terminal_that_resumes(home, visit):
-    chat = Claude(home).turn("hello")
-    home.fake_agent("claude")
-    home.program("xterm", 'shift; "$@" >> ~/ran 2>/dev/null')
-    page, ran = visit(env={"TERMINAL": "xterm"}), home.write("ran", "")
-    page.dblclick(".row .title")
-    wait_for(lambda: ran.read_text().count(f"RAN claude --resume {chat.id} IN {chat.cwd}") == 1)
-    page.keyboard.press("Enter")
-    wait_for(lambda: ran.read_text().count("RAN") == 2)
-
-
-def test_the_list_filters_and_without_a_terminal_offers_the_command(home, visit):
-    Claude(home).turn("one")
-    chat = Pi(home).turn("two")
-    page = visit()
-    expect(page.locator(".row")).to_have_count(2)
-    page.fill("[name=since]", "whenever")
-    expect(page.locator("#summary")).to_contain_text("'whenever' is not a date")
-    page.fill("[name=since]", "")
-    page.select_option("[name=agent]", "pi")
-    expect(page.locator(".row")).to_have_count(1)
-    page.click(".resume")
-    expect(page.locator("dialog code")).to_contain_text(f"pi --session {chat.id}")
 
 
 def test_hostile_text_stays_text_in_every_field_of_the_pages_and_the_export(home, visit):
@@ -184,6 +117,8 @@ def test_hostile_text_stays_text_in_every_field_of_the_pages_and_the_export(home
     chat.call(evil, {"file_path": evil, evil: evil}, evil, True).shell(evil, evil).prompt(
         evil, isMeta=True
     )
+    chat.call("Write", {"file_path": evil, "content": evil})
+    chat.shell("git commit -m x", f"[main 1234567] {evil}")
     chat.report(chat.subagent(evil).reply(evil), evil)
     chat.prompt(
         [{"text": "x"}, {"source": {"media_type": 'image/png;base64,"><b class=evil>', "data": ""}}]
@@ -192,7 +127,7 @@ def test_hostile_text_stays_text_in_every_field_of_the_pages_and_the_export(home
     home.ok("sessionlog", "export", chat.id, "-o", "out.html")
 
     def check(page):
-        page.wait_for_load_state("networkidle")
+        settle(page)
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         page.evaluate("document.querySelectorAll('.raw').forEach(button => button.click())")
         page.wait_for_timeout(500)
@@ -205,6 +140,9 @@ def test_hostile_text_stays_text_in_every_field_of_the_pages_and_the_export(home
     check(page)
     page.goto(re.sub(r"/\?.*", f"/{chat.id}", page.url))
     check(page)
+    page.click(".to-changes")
+    check(page)
+    page.go_back()
     page.click("#agents a")
     check(page)
     page.goto((home.path / "out.html").as_uri())
@@ -224,17 +162,117 @@ def test_a_narrow_dark_window_fits(home, visit):
     expect(page.locator("#kinds")).to_be_visible()
 
 
-def test_the_app_opens_a_window_and_ends_when_it_closes(home, serve, page):
-    home.program("chromium", 'echo "$1" > ~/opened')
-    serve("app", env={"DISPLAY": ":9"})
-    opened = home.path / "opened"
-    option, _, address = (
-        wait_for(lambda: opened.exists() and opened.read_text()).strip().partition("=")
-    )
-    assert option == "--app"
-    page.goto(address)
-    page.reload()
-    page.wait_for_timeout(4000)
-    assert serve.process.poll() is None
-    page.close(run_before_unload=True)
-    assert serve.process.wait(15) == 0
+@pytest.mark.parametrize(
+    "typed", ["rm *.pyc *.log", "# not a heading\n    __init__.py \\d `x` <b>"]
+)
+def test_what_a_person_typed_is_shown_as_typed(home, visit, typed):
+    chat = Claude(home).turn(typed, "**bold**")
+    page = visit(chat.id)
+    assert page.inner_text(".prompt .typed") == typed
+    expect(page.locator(".assistant strong")).to_have_text("bold")
+    assert f"```text\n{typed}\n```" in home.ok("sessionlog", "export", chat.id, "--format", "md")
+
+
+def test_filtering_to_a_tool_shows_its_calls_and_one_that_comes_later_stays_off(home, visit):
+    chat = Claude(home).prompt("go").shell("ls").call("Edit", EDIT).shell("pwd").reply("Done.")
+    page = visit(chat.id)
+    page.click("#tools [value=none]")
+    page.check("#tools [value=Edit]")
+    expect(page.locator(".tools summary:visible")).to_have_text([re.compile(r"Edit\s+a.py")])
+    chat.call("Grep", {"pattern": "later"}).reply("Finished.")
+    expect(page.get_by_text("Finished.")).to_be_visible()
+    expect(page.locator("#tools [value=Grep]")).not_to_be_checked()
+    expect(page.locator(".tools:visible")).to_have_count(1)
+    page.click("#tools [value=all]")
+    expect(page.locator(".tools summary:visible b")).to_have_text(["3 tool calls", "1 tool call"])
+
+
+def test_a_double_click_opens_a_raw_record_once(home, visit):
+    page = visit(Claude(home).turn("hello").id)
+    page.locator(".raw").first.dblclick()
+    expect(page.locator(".record")).to_contain_text(["hello"])
+    expect(page.locator(".record")).to_have_count(1)
+
+
+def test_back_and_reload_return_to_the_place_with_what_was_open(home, visit):
+    page = visit(long_chat(home).id)
+    page.click("#outline >> text=question 100")
+    page.locator(".prompt:has-text('question 101') + .tools .run > summary").click()
+    page.get_by_text("step 101").first.click()
+    page.mouse.wheel(0, 130)
+    output = page.get_by_text("output-101-end")
+    expect(output).to_be_in_viewport()
+    settle(page)
+    top = top_of(output)
+    for leave in (
+        page.reload,
+        lambda: page.click("#all-sessions"),
+        lambda: page.click("#outline a"),
+    ):
+        leave()
+        if leave != page.reload:
+            settle(page)
+            page.go_back()
+        expect(output).to_be_in_viewport()
+        settle(page)
+        assert abs(top_of(output) - top) < 2
+
+
+def test_at_420_px_find_paths_and_titles_stay_usable(home, visit):
+    title = "Rewrite the billing exporter so that it streams its rows instead of buffering them"
+    child = Claude(home).turn(title).subagent("helper")
+    child.call("Edit", EDIT | {"file_path": "/deep" * 20 + "/the_name.py"})
+    page = visit()
+    page.set_viewport_size({"width": 420, "height": 700})
+    assert page.locator(".title").bounding_box()["height"] > 30
+    page.click(".title")
+    page.click("#show-pane")
+    page.click("#agents a")
+    assert page.locator("#find input").bounding_box()["width"] > 200
+    page.click(".run > summary")
+    assert page.locator(".call .subject").evaluate("path => path.scrollWidth <= path.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+
+
+def test_the_transcript_is_a_few_tabs_away_and_so_is_the_pane(home, visit):
+    page = visit(long_chat(home, 60).id)
+    stops = []
+    while not page.evaluate("!!document.activeElement.closest('#pages')"):
+        page.keyboard.press("Tab")
+        stops.append(page.evaluate("document.activeElement.id"))
+    assert len(stops) < 15 and "show-pane" in stops
+    page.press("#show-pane", "Enter")
+    expect(page.locator("#pane")).to_be_focused()
+
+
+CONTRAST = """element => {
+  const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4)
+    .reduce((sum, c, nth) => sum + c * [0.2126, 0.7152, 0.0722][nth], 0.05);
+  let opacity = 1;
+  for (let at = element; at; at = at.parentElement) opacity *= getComputedStyle(at).opacity;
+  const [a, b] = [getComputedStyle(element).color, getComputedStyle(element.closest(".block")).backgroundColor].map(light);
+  return opacity * Math.max(a / b, b / a);
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_an_events_buttons_have_contrast(home, visit, scheme):
+    page = visit(Claude(home).turn("hello").id)
+    page.emulate_media(color_scheme=scheme)
+    for button in page.locator(".prompt .actions *").all():
+        assert button.evaluate(CONTRAST) >= 4.5
+
+
+def test_the_header_resumes_and_exports(home, visit):
+    key = "sk-ant-api03-" + "Ab1" * 10
+    home.settings('[launch]\nclaude = "KEY=zzsecret claude"')
+    page = visit((chat := Claude(home).turn(f"use {key}")).id)
+    page.click("#header .resume")
+    expect(page.locator("#by-hand .command")).to_contain_text(f"claude --resume {chat.id}")
+    page.keyboard.press("Escape")
+    page.click("#header .export")
+    with page.expect_download() as download:
+        page.click("#menu >> text=HTML")
+    exported = download.value.path().read_text()
+    assert "use REDACTED" in exported and "zzsecret" not in exported
+    assert download.value.suggested_filename == f"claude-{chat.id}.html"

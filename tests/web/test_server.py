@@ -141,7 +141,7 @@ def test_an_export_masks_credentials_unless_told_not_to(home, form):
 def test_markdown_export_fences_what_another_renderer_would_act_on(home):
     chat = Claude(home).turn("<script>x</script>", "**fine**").reply("```\nnever closed")
     exported = home.ok("sessionlog", "export", chat.id, "--format", "md")
-    assert "```markdown\n<script>x</script>\n```" in exported and "\n**fine**\n" in exported
+    assert "```text\n<script>x</script>\n```" in exported and "\n**fine**\n" in exported
     assert "````markdown\n```\nnever closed\n````" in exported
 
 

@@ -11,11 +11,12 @@ function make(tag, properties, ...children) {
 }
 
 function isPlainKey(event) {
-  const typing = event.target.matches("input:not([type=checkbox]), select");
+  const typing = event.target.matches("input:not([type=checkbox]), select, dialog *");
   return !(typing || event.ctrlKey || event.metaKey || event.altKey);
 }
 
 document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-open]")) for (const file of all(".file")) file.open = target.dataset.open;
   if (!target.matches(".copy")) return;
   const command = target.previousElementSibling;
   getSelection().selectAllChildren(command);

@@ -6,44 +6,58 @@ const { session, agent } = document.body.dataset;
 const pages = one("#pages");
 const loads = new WeakMap();
 let state = JSON.parse(one("#state").textContent);
-let pinnedToEnd = false;
+let followsEnd = false; // Only once the reader has gone there, and until they do anything else.
 
 function ask(path, parameters = {}) {
   return request(`/${session}/${path}?${new URLSearchParams({ agent, ...parameters })}`);
 }
 
-const atEnd = () => innerHeight + scrollY >= document.documentElement.scrollHeight - 40;
-const keepToEnd = () => pinnedToEnd && scrollTo(0, document.documentElement.scrollHeight);
+const distanceToEnd = () => document.documentElement.scrollHeight - innerHeight - scrollY;
 
-// The server renders and escapes every fragment. What the reader had opened stays open.
-function replaceContent(element, html) {
-  const opened = all("details[open]", element).map((details) => details.id);
-  const kept = all(".record, .current", element).map((part) => [part.closest(".event").id, part]);
-  element.innerHTML = html;
-  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-  for (const [id, part] of kept) {
-    if (part.matches(".record")) document.getElementById(id)?.append(part);
-    else document.getElementById(id)?.classList.add("current");
-  }
-  applyFilters(element);
+function firstInView() {
+  const section = [...pages.children].find(isInView);
+  const block = section && [...section.children].find(isInView);
+  return (block && all(".event", block).find((event) => event.checkVisibility() && isInView(event))) ?? block ?? section;
+}
+
+// The server renders and escapes every fragment.
+function change(element, html) {
+  const anchor = scrollY ? firstInView() : null;
+  keeping([anchor, anchor?.closest(".block"), anchor?.closest(".page")], () => {
+    update(element, html);
+    element.classList.remove("pending");
+    applyFilters(element);
+  });
+  if (followsEnd && getSelection().isCollapsed) scrollOwn(distanceToEnd());
   element.dispatchEvent(new Event("filled", { bubbles: true }));
+}
+
+// Runs `load` unless the element has that version already, or is about to. Gives its promise.
+function loadOnce(element, version, path) {
+  if (loads.get(element)?.version !== version) {
+    const load = async () => {
+      const html = await (await ask(path)).text();
+      if (loads.get(element).version !== version) return loads.get(element).done;
+      change(element, html);
+      await Promise.all(all(".call[open]", element).map(loadDetails));
+    };
+    loads.set(element, { version, done: load().catch(() => loads.set(element, {})) });
+  }
+  return loads.get(element).done;
 }
 
 function loadPage(section) {
   const version = state.pages[section.dataset.page];
-  if (section.dataset.version !== version) {
-    section.dataset.version = version;
-    const load = async () => {
-      const html = await (await ask(`page/${section.dataset.page}`)).text();
-      if (section.dataset.version !== version) return loads.get(section);
-      replaceContent(section, html);
-      section.classList.remove("pending");
-      keepToEnd();
-    };
-    loads.set(section, load().catch(() => delete section.dataset.version));
-  }
-  return loads.get(section);
+  return version && loadOnce(section, version, `page/${section.dataset.page}`);
 }
+
+function loadDetails(call) {
+  const generation = state.version.split(".")[0];
+  return loadOnce(one(".details", call), `${generation}.${call.dataset.result}`, `event/${call.parentElement.dataset.event}`);
+}
+
+// With its neighbours loaded, nothing near a page changes height afterwards.
+const loadAround = (page) => Promise.all([...pages.children].slice(Math.max(0, page - 1), page + 2).map(loadPage));
 
 const inView = new Set();
 const watcher = new IntersectionObserver(
@@ -59,103 +73,88 @@ const watcher = new IntersectionObserver(
 function show(next) {
   state = next;
   drawPane(state);
-  if (state.header) replaceContent(one("#header"), state.header);
   while (pages.children.length > Math.max(1, state.pages.length)) pages.lastElementChild.remove();
   for (let page = pages.children.length; page < state.pages.length; page++) {
-    const section = pages.appendChild(make("section", { className: "page pending" }));
+    const section = pages.appendChild(make("section", { className: "page pending", id: `page-${page}` }));
     section.dataset.page = page;
     watcher.observe(section);
   }
+  if (state.header) change(one("#header"), state.header);
   for (const section of inView) if (section.isConnected) loadPage(section);
-  one("#status").textContent = state.loading ? "Reading…" : "";
-  keepToEnd();
+  pages.dispatchEvent(new Event("grown"));
 }
 
-async function catchUp() {
-  const response = await ask("state", { since: state.version });
-  if (response.status === 200) {
-    pinnedToEnd ||= atEnd() && scrollY > 0;
-    show(await response.json());
-  }
+// One at a time, so that an older answer never follows a newer one.
+let catchingUp = Promise.resolve();
+function catchUp() {
+  const next = async () => {
+    const response = await ask("state", { since: state.version });
+    if (response.status === 200) show(await response.json());
+  };
+  return (catchingUp = catchingUp.then(next, next));
 }
 
 async function poll() {
-  try {
-    await catchUp();
-  } catch (error) {
-    one("#status").textContent = error instanceof TypeError ? "The server has stopped." : error.message;
-    state = { ...state, loading: false, version: "" };
-  }
-  setTimeout(poll, state.loading ? 0 : POLL_MS);
+  const failure = await catchUp().catch((error) => error);
+  Object.assign(one("#trouble"), { hidden: !failure, textContent: failure?.message ?? "" });
+  one("#status").textContent = state.loading && !failure ? "Reading…" : "";
+  setTimeout(poll, state.loading && !failure ? 0 : POLL_MS);
 }
 
-function loadDetails(call) {
-  const body = one(".details", call);
-  if (!loads.has(body)) {
-    const load = async () => {
-      replaceContent(body, await (await ask(`event/${call.parentElement.dataset.event}`)).text());
-    };
-    loads.set(body, load().catch(() => loads.delete(body)));
-  }
-  return loads.get(body);
+async function loadEvent(number) {
+  followsEnd = false;
+  const { page, event } = await (await ask(`event/${number}/place`)).json();
+  await catchUp();
+  await loadAround(page);
+  return document.getElementById(`e${event}`);
 }
 
 async function goTo(number) {
-  pinnedToEnd = false;
-  const { page } = await (await ask(`event/${number}/place`)).json();
-  await catchUp();
-  pinnedToEnd = false;
-  // With its neighbours loaded, nothing above it changes height afterwards.
-  await Promise.all([...pages.children].slice(Math.max(0, page - 1), page + 2).map(loadPage));
-  const event = document.getElementById(`e${number}`);
+  const event = await loadEvent(number);
   if (event) reveal(event);
+  ownScroll = scrollY;
   return event;
-}
-
-function followLink() {
-  const number = location.hash.match(/^#e(\d+)$/)?.[1];
-  if (number) goTo(number);
 }
 
 async function toggleRecord(event) {
   const shown = one(".record", event);
   if (shown) return shown.remove();
-  const innerHTML = await (await ask(`event/${event.dataset.event}/raw`)).text();
-  event.append(make("pre", { className: "record", innerHTML }));
+  const record = event.appendChild(make("pre", { className: "record", id: `raw-${event.id}` }, "…"));
+  record.dataset.own = "";
+  record.innerHTML = await (await ask(`event/${event.dataset.event}/raw`)).text();
 }
 
 function stepThroughPrompts(step) {
-  const visible = all(".event", pages).find((event) => event.getBoundingClientRect().bottom > 100);
-  const current = one(".current");
-  const onScreen = current && Math.abs(current.getBoundingClientRect().top) < innerHeight;
-  const here = Number((onScreen ? current : visible)?.dataset.event ?? -1);
+  const current = one("[aria-current]", pages);
+  const shown = current && isInView(current) ? current : firstInView();
+  const here = Number((shown?.matches(".event") ? shown : shown && one(".event", shown))?.dataset.event ?? -1);
   const numbers = state.outline.map(([number]) => number);
   const next = step > 0 ? numbers.find((n) => n > here) : numbers.findLast((n) => n < here);
   if (next !== undefined) location.hash = `e${next}`;
 }
 
 pages.addEventListener("toggle", ({ target }) => target.matches(".call[open]") && loadDetails(target), true);
-pages.addEventListener("click", ({ target }) => target.matches(".raw") && toggleRecord(target.closest(".event")));
-addEventListener("hashchange", followLink);
+pages.addEventListener("click", ({ target, detail }) => {
+  followsEnd = false;
+  if (target.matches(".raw") && detail < 2) toggleRecord(target.closest(".event")).catch((error) => notify(error.message));
+});
 // Pages that load below push the end away, so only a move upwards lets go of it.
 let lastY = 0;
 addEventListener("scroll", () => {
-  if (atEnd()) pinnedToEnd = scrollY > 0;
-  else if (scrollY < lastY) pinnedToEnd = false;
+  if (scrollY !== ownScroll) followsEnd = scrollY > lastY ? followsEnd || distanceToEnd() < 40 : false;
   lastY = scrollY;
 });
-addEventListener("pointerdown", () => (pinnedToEnd = false));
 addEventListener("keydown", (event) => {
   if (!isPlainKey(event)) return;
   if (event.key === "j" || event.key === "k") stepThroughPrompts(event.key === "j" ? 1 : -1);
   if (event.key === "End") {
     event.preventDefault();
-    pinnedToEnd = true;
-    keepToEnd();
+    followsEnd = true;
+    scrollOwn(distanceToEnd());
   }
 });
 
+loads.set(pages.firstElementChild, { version: pages.firstElementChild.dataset.version });
 watcher.observe(pages.firstElementChild);
 show(state);
-followLink();
 requestAnimationFrame(() => setTimeout(poll));
