@@ -1,9 +1,9 @@
 #!/bin/sh
 # Prints the path of a Python that sessionlog can run on, or says how to get one.
-# Usage: find-python.sh [VERSION], where VERSION, such as 3.12, is taken first if it is there.
+# Usage: find-python.sh [VERSION [PYTHON]]. One of VERSION, such as 3.14, comes first, then PYTHON.
 check='
-import importlib.util, os, shutil, sqlite3, sys, venv
-assert sys.version_info >= (3, 11) and sys.argv[1] in ("any", "%d.%d" % sys.version_info[:2])
+import compression.zstd, importlib.util, os, shutil, sqlite3, sys, venv
+assert sys.version_info >= (3, 14) and sys.argv[1] in ("any", "%d.%d" % sys.version_info[:2])
 assert any(map(importlib.util.find_spec, ("ensurepip", "pip"))) or shutil.which("uv")
 sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5 (text)")
 in_a_venv = sys.prefix != sys.base_prefix  # One that belongs to a project comes and goes.
@@ -18,6 +18,7 @@ try() {
 }
 
 for version in ${1-} any; do
+    [ -z "${2-}" ] || try "$2"
     rest=$PATH:
     while [ "$rest" ]; do
         folder=${rest%%:*}
@@ -31,6 +32,6 @@ for version in ${1-} any; do
     try "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3
     try /Library/Frameworks/Python.framework/Versions/3.*/bin/python3
 done
-echo "sessionlog needs Python 3.11 or newer, with venv and SQLite's FTS5, and found none." >&2
+echo "sessionlog needs Python 3.14 or newer, with venv, zstd and SQLite's FTS5, and found none." >&2
 echo "Get one with 'brew install python', 'uv python install' or your package manager." >&2
 exit 1

@@ -4,8 +4,6 @@ They are plain classes because importing `dataclasses` or `typing` would take lo
 work that the hook does. For the same reason modules define `TYPE_CHECKING` themselves.
 """
 
-from __future__ import annotations
-
 import os
 from operator import attrgetter
 

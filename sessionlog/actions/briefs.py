@@ -1,7 +1,5 @@
 """The files through which briefs reach the agents, each in a folder that holds nothing else."""
 
-from __future__ import annotations
-
 import os
 import time
 

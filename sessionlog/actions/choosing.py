@@ -1,7 +1,5 @@
 """Finding the sessions that the user means by an id or a project."""
 
-from __future__ import annotations
-
 from sessionlog.actions import trashed, upkeep
 from sessionlog.archive import trash
 from sessionlog.model import Failure

@@ -1,7 +1,5 @@
 """The environment that a shell with direnv would have in a folder."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from shutil import which

@@ -1,7 +1,5 @@
 """Embedding in a thread, for a front end that stays open and must not wait for it."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
 from contextlib import closing, suppress

@@ -1,7 +1,5 @@
 """Packing and unpacking for an agent that exports and imports its own sessions."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from functools import partial

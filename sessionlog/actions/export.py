@@ -1,7 +1,5 @@
 """Reading a session for an export, and writing that to the file that the user named."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from itertools import count

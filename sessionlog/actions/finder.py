@@ -1,10 +1,7 @@
 """Searching from a process that stays open and answers many requests, such as the server."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
-from typing import TypeVar
 
 from sessionlog import search
 from sessionlog.actions import upkeep
@@ -16,8 +13,6 @@ from sessionlog.search.query import Query
 from sessionlog.search.results import Results
 from sessionlog.state import database
 from sessionlog.system import settings, sqlite
-
-T = TypeVar("T")
 
 
 class Finder:
@@ -40,7 +35,7 @@ class Finder:
         is_in_memory = not os.path.exists(schema.path())
         return str(hash((*stamps, is_in_memory and self._refresher.version))), is_whole
 
-    def find(self, query: Query, use: Callable[[Index, Results], T]) -> T:
+    def find[T](self, query: Query, use: Callable[[Index, Results], T]) -> T:
         """What `use` makes of the results, as of the last `catch_up`."""
 
         def attempt() -> T:

@@ -1,7 +1,5 @@
 """Searching from a command, which waits for the index to be current."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import suppress
 
@@ -14,17 +12,14 @@ from sessionlog.sessions import running
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import TypeVar
 
     from sessionlog.model import Session
     from sessionlog.search.query import Query
     from sessionlog.search.results import Results
     from sessionlog.sessions.library import Library
 
-    T = TypeVar("T")
 
-
-def find(
+def find[T](
     library: Library,
     query: Query,
     use: Callable[[Index, Results], T],
@@ -46,7 +41,7 @@ def find(
     return refresher.answer(index, question, follow)
 
 
-def in_full(
+def in_full[T](
     library: Library, sessions: Sequence[Session], use: Callable[[Index, list[Session]], T]
 ) -> T:
     """The same for these sessions, with exact counts and their live processes."""

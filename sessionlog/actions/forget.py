@@ -1,7 +1,5 @@
 """Forgetting sessions: our copies, their lines and their text in the caches."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.actions import briefs, upkeep

@@ -1,7 +1,5 @@
 """What an agent's own hook tells of its run."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """What an agent's hook and a shell wrapper do."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

@@ -1,7 +1,5 @@
 """Deciding how an agent is to be started on a session, and what the user must be asked first."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.actions import choosing

@@ -1,7 +1,5 @@
 """Searching as the user types: the index answers at once, the model and the files after a pause."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
 import time
@@ -19,13 +17,11 @@ from sessionlog.sessions import running
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable
-    from typing import TypeVar
 
     from sessionlog.model import Key, Session
     from sessionlog.search.results import Results
     from sessionlog.sessions.library import Library
 
-    T = TypeVar("T")
 
 _TYPING_PAUSE = 0.12  # Seconds without a new query before the files themselves are read.
 
@@ -58,7 +54,7 @@ class LiveSearch:
         for problem in self.refresher.problems:
             self._library.problems.add(problem)
 
-    def read(self, work: Callable[[Index], T]) -> T:
+    def read[T](self, work: Callable[[Index], T]) -> T:
         with self._using:
             version, index = self._opened
             if version != self.refresher.version:  # A refresh can replace the index's file.

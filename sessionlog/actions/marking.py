@@ -1,7 +1,5 @@
 """Naming, pinning and hiding sessions, and keeping their lines in step."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Packing sessions, with their marks, for another machine."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 
@@ -19,7 +17,7 @@ def packed(library: Library, sessions: Sequence[Session]) -> Iterator[bytes]:
             _files(library, session, os.path.join(folder, str(nth)))
             for nth, session in enumerate(sessions)
         ]
-        entries = list(map(_entry, sessions, files))
+        entries = list(map(_entry, sessions, files, strict=True))
         yield from pack_file.packed(entries, [list(own.values()) for own in files])
 
 

@@ -1,7 +1,5 @@
 """Doing what a `Launch` needs done, up to the command that is to take this process's place."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -1,7 +1,5 @@
 """Bringing back the sessions that were open when their terminal or machine went."""
 
-from __future__ import annotations
-
 from sessionlog.actions import upkeep
 from sessionlog.model import Session
 from sessionlog.sessions import describing, lookup, running

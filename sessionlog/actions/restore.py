@@ -1,7 +1,5 @@
 """Bringing sessions back: from the archive, from the trash, or from being forgotten."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The sessions that `resume` offers."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Recording each run of an agent: its start, the session that it has open, and how it ends."""
 
-from __future__ import annotations
-
 import os
 import time
 from itertools import islice

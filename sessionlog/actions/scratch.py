@@ -1,7 +1,5 @@
 """A private folder for sessions on their way from one store to another."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Putting a session's files into another store, never over anything that they lack."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from enum import Enum

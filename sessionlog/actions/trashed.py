@@ -1,7 +1,5 @@
 """The sessions in the trash. They are read afresh each time, so that no cache holds their text."""
 
-from __future__ import annotations
-
 from sessionlog.actions import upkeep
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import trash

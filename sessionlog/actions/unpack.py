@@ -1,7 +1,5 @@
 """Putting the sessions of a pack into this machine's stores."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass

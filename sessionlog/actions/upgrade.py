@@ -1,7 +1,5 @@
 """Upgrading what an earlier release stored, and following a home that has moved."""
 
-from __future__ import annotations
-
 from sessionlog.agents import AGENTS
 from sessionlog.archive import upgrading
 from sessionlog.archive import vault as vaults

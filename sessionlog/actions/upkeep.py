@@ -1,7 +1,5 @@
 """The step that every front end takes before it reads: keep copies, and put away what has gone."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The abilities of an agent that take more than one function."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.parser import text_of

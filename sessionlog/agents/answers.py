@@ -3,8 +3,6 @@
 The words move out of the result, so that they stand once, and as the person's.
 """
 
-from __future__ import annotations
-
 from sessionlog.agents.parser import text_of
 from sessionlog.model import ANSWER, PROMPT, Event
 

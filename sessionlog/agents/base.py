@@ -1,7 +1,5 @@
 """What an agent is to the rest of sessionlog: a few required parts, and abilities."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence

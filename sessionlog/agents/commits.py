@@ -1,7 +1,5 @@
 """The commits that a shell command made, as far as it and its output tell."""
 
-from __future__ import annotations
-
 import re
 
 _GIT = r"(?:^|[\s;&|(])git\s+(?:-[Cc]\s*\S+\s+)*"

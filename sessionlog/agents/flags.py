@@ -4,8 +4,6 @@ Only a listed option with a value of the expected shape is ever picked, since a 
 holds prompts and keys.
 """
 
-from __future__ import annotations
-
 import os
 
 TYPE_CHECKING = False

@@ -1,7 +1,5 @@
 """Where an agent keeps its stores, and how it is pointed at one."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import folders

@@ -1,7 +1,5 @@
 """The formats of the files in which our hooks stand among the user's own settings."""
 
-from __future__ import annotations
-
 from sessionlog.model import Failure
 from sessionlog.system import jsonc, records
 

@@ -3,8 +3,6 @@
 A listing raises when it cannot be read, so it never looks empty.
 """
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import copying, folders, lines

@@ -1,7 +1,5 @@
 """The base of each agent's one parser, and the helpers for reading loosely typed records."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 
 from sessionlog.model import PROMPT, SPAWN, SYSTEM, USAGE, Event, Usage

@@ -1,7 +1,5 @@
 """Going on from where an earlier reading stopped, provided that the file has only grown since."""
 
-from __future__ import annotations
-
 import os
 from zlib import crc32
 

@@ -1,7 +1,5 @@
 """Running a parser over a source: from the start, from where it stopped, or at a glance."""
 
-from __future__ import annotations
-
 import os
 import time
 from itertools import chain
@@ -162,7 +160,7 @@ class Reading:
     ) -> list[Event]:
         try:
             found: Iterable[Json] = (decode(raw),)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             if raw is lines.OVERSIZED:
                 self._facts.oversized += 1
             found = records.salvage(raw)

@@ -1,7 +1,5 @@
 """What any agent's events add up to: a session's counts, its times and a stand-in title."""
 
-from __future__ import annotations
-
 import time
 
 from sessionlog.agents import titles, tools

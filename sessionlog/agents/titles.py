@@ -1,7 +1,5 @@
 """A title for a session that nobody named, from the first prompt that says something."""
 
-from __future__ import annotations
-
 from sessionlog.model import MID_TURN, PROMPT, Event
 from sessionlog.text.cleaning import one_line
 

@@ -1,7 +1,5 @@
 """What a tool call acted on and what it changed, from the argument names that agents share."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.model import CALL, RESULT, Event

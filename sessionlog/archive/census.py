@@ -1,7 +1,5 @@
 """Counting the sessions that exist nowhere but in the archive, without changing anything."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.reading import Reading
@@ -38,5 +36,5 @@ def _is_in_store(copy: Source, original: str) -> bool:
 def _may_be_session(copy: Source) -> bool:
     try:
         return trash.is_worth_telling(Reading(copy).glance())
-    except (OSError, ImportError):  # `uninstall.py` has no library for a compressed file.
+    except OSError, ImportError:  # `uninstall.py` has no library for a compressed file.
         return copy.parent == ""

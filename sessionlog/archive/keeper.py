@@ -4,8 +4,6 @@ A file gets a hard link, which is instant and has even what was written after ou
 snapshot, which damage to the original cannot reach.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 from stat import S_ISREG

@@ -4,8 +4,6 @@ The files of the Nth session lie under `N/`. A pack is outside input, so nothing
 the plain files that its manifest lists, at the sizes that it lists.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Which sessions get a copy, and which of those that vanish have expired."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """Putting a copy back in its agent's store, and erasing one for good."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS

@@ -1,7 +1,5 @@
 """Moving a session's copies to `expired/` or the trash. The caller holds the archive's lock."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.reading import Reading

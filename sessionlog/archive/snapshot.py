@@ -4,8 +4,6 @@ It is a series of zstd frames. After each comes a trailer, in a frame that `zstd
 turn costs the same however long the transcript is.
 """
 
-from __future__ import annotations
-
 import os
 from struct import Struct
 from zlib import crc32

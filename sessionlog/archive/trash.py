@@ -3,8 +3,6 @@
 Each lies in a tree of its own, named `<time in nanoseconds>.<session or part>.<session's id>`.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

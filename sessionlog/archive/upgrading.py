@@ -1,7 +1,5 @@
 """Bringing an archive up to date with this release, and with a home that has moved."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.archive import retiring, trash

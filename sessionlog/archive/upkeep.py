@@ -1,7 +1,5 @@
 """The archive's one way in for keeping itself up to date."""
 
-from __future__ import annotations
-
 import os
 import time
 
@@ -104,7 +102,7 @@ class Upkeep:
 def _modified(folder: str) -> int:
     try:
         return os.stat(folder).st_mtime_ns
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return 0
 
 

@@ -1,7 +1,5 @@
 """Where the copies from one root lie. Each tree mirrors the root, so its adapter reads it."""
 
-from __future__ import annotations
-
 import os
 from zlib import crc32
 

@@ -1,7 +1,5 @@
 """Questions on the terminal. To decline one is to cancel the command."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.cli.output import note

@@ -1,7 +1,5 @@
 """What runs before there is an environment: `install.py`, and the repair of one that broke."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

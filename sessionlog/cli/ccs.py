@@ -1,7 +1,5 @@
 """`ccs`: where was that session?"""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.actions import finding, upkeep

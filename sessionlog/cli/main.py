@@ -1,7 +1,5 @@
 """The three commands. Each imports only what it needs, since start-up is most of their time."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sqlite3

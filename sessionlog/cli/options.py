@@ -1,7 +1,5 @@
 """Reading a command line."""
 
-from __future__ import annotations
-
 from types import SimpleNamespace
 
 from sessionlog.cli.syntax import WrongUsage

@@ -1,7 +1,5 @@
 """What every command prints or does in the same way."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.actions import choosing, trashed, upkeep

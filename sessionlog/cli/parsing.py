@@ -1,7 +1,5 @@
 """A declared syntax as an argparse parser."""
 
-from __future__ import annotations
-
 import argparse
 
 from sessionlog.cli.syntax import WrongUsage

@@ -1,7 +1,5 @@
 """`resume --reopen`: what was open when the terminal or the machine went?"""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.actions import reopening, upkeep

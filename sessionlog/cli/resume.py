@@ -1,7 +1,5 @@
 """`resume`: what was I doing in this folder?"""
 
-from __future__ import annotations
-
 from sessionlog.actions import resuming, upkeep
 from sessionlog.agents import agent_named
 from sessionlog.cli import output

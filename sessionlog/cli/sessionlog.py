@@ -1,7 +1,5 @@
 """`sessionlog`: choosing among the commands that are not `resume` or `ccs`."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Any
 

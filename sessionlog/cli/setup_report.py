@@ -1,7 +1,5 @@
 """What `install` and `uninstall` did, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from sessionlog.setup.installer import ADD, REMOVE, UPDATE, Change

@@ -1,7 +1,7 @@
 """What a launcher runs: `python -I -S start.py LIBRARIES DATA CACHE CONFIG COMMAND ARGUMENT...`.
 
 Skipping `site`, and being told the folders, saves a third of a short command's time. `install.py`
-has no libraries and leaves all four empty. With `-X built_for=3.12`, any other Python hands over to
+has no libraries and leaves all four empty. With `-X built_for=3.14`, any other Python hands over to
 the repair, so this file must parse on all of them.
 """
 

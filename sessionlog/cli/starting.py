@@ -1,7 +1,5 @@
 """Starting an agent, or the browser, once the user has answered what a plan asks."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.actions import launch, preparing

@@ -1,7 +1,5 @@
 """A command's options, declared once for the parser, the defaults, the help and completion."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence

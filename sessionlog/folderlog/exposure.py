@@ -1,7 +1,5 @@
 """Which tools would ship a folder's `session.txt`, since they read none of git's private lists."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The sessions that `resume` offers in a folder, with its `session.txt` brought up to date."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -4,8 +4,6 @@ Each function gives the verdict of the last rule that matches: True for left out
 and None where no rule does. A path is relative to the ignore file, with `/` between its names.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """The line that resumes a session, and that is safe to paste into any shell."""
 
-from __future__ import annotations
-
 from sessionlog.agents import AGENTS
 from sessionlog.agents.ids import is_id
 from sessionlog.sessions import commands

@@ -1,7 +1,5 @@
 """One folder's `session.txt` in memory: our lines among the user's, which are kept as they are."""
 
-from __future__ import annotations
-
 import os
 import stat
 from zlib import crc32

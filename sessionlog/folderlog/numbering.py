@@ -1,7 +1,5 @@
 """Remembering the rows that `resume -l` showed, so that `resume N` means the row that was seen."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import time

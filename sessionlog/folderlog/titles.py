@@ -1,7 +1,5 @@
 """Taking titles out of the files that a tool has come to ship since they were written."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -1,7 +1,5 @@
 """The one writer of `session.txt`, and the rules for which lines it holds."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

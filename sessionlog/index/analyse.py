@@ -4,8 +4,6 @@ FTS5's `ascii` tokenizer splits on ASCII punctuation and lowers ASCII letters. A
 here, so that a query and a passage always agree on what a word is.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from operator import add
 
@@ -98,7 +96,7 @@ def _spaced(text: str, for_query: bool) -> str:
 
     def in_pairs(run: re.Match[str]) -> str:
         chars = run[0]
-        pairs = " ".join(map(add, chars, chars[1:]))
+        pairs = " ".join(map(add, chars, chars[1:], strict=False))
         return f" {pairs} " if pairs and for_query else f" {pairs} {chars[-1]} "
 
     folded = {char: _fold_char(char) for char in _beyond_ascii(text)}

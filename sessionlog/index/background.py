@@ -1,7 +1,5 @@
 """The refresher in a thread, for a front end that stays open and must not wait for it."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
 import time
@@ -14,11 +12,9 @@ from sessionlog.system.problems import Problems
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import TypeVar
 
     from sessionlog.sessions.library import Library
 
-    T = TypeVar("T")
 
 _SECONDS_BETWEEN_NEWS = 0.4
 
@@ -65,7 +61,7 @@ class Background:
         self._stopping = True
         self.wait()
 
-    def repairing(self, work: Callable[[], T]) -> T:
+    def repairing[T](self, work: Callable[[], T]) -> T:
         """Where `work` meets damage, the index is built anew, and it is tried once more."""
         try:
             return work()

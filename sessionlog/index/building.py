@@ -1,7 +1,5 @@
 """Reading what has changed: newest first, in transactions that an interruption keeps."""
 
-from __future__ import annotations
-
 import os
 import time
 

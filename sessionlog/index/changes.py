@@ -1,7 +1,5 @@
 """Finding which shelves differ from the index. Every run of `ccs` starts with this."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -4,8 +4,6 @@ Files that share an *anchor* (see `Parser.anchor`) are kin. Each call counts in 
 that holds it: a session before a sub-agent, and then the one that went its own way last.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import sqlite3
@@ -59,7 +57,7 @@ def discount(index: Index, source: Source, part: Session) -> None:
         query = "SELECT source FROM sources WHERE key = ?"
         for (number,) in index.db.execute(query, (os.fsencode(source.key),)).fetchall():
             settle(index.db, number, part)
-    except (sqlite3.Error, OSError):  # A transcript is shown whatever state the index is in.
+    except sqlite3.Error, OSError:  # A transcript is shown whatever state the index is in.
         return
     finally:
         index.close()

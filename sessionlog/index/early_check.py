@@ -4,8 +4,6 @@ That is one system call a transcript, and a quarter of a search's time. So a com
 done on another core while Python is still importing the rest.
 """
 
-from __future__ import annotations
-
 import contextlib
 import marshal
 import os
@@ -21,14 +19,14 @@ def change_times(shelf: str, watched: bytes) -> list[int]:
     """Asking from the shelf's own folder saves the kernel most of each path."""
     try:
         folder = os.open(shelf, os.O_RDONLY)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return [0]
     times, stat = [], os.stat
     try:
         for name in watched.split(b"\0"):
             try:
                 times.append(stat(name, dir_fd=folder).st_ctime_ns)
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 times.append(0)
     finally:
         os.close(folder)

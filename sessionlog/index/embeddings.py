@@ -1,7 +1,5 @@
 """The file of embeddings. They take long to make, so they outlive the index, by agent and id."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from contextlib import closing

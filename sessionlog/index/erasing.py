@@ -1,7 +1,5 @@
 """Taking sessions out of the index, down to the bytes of its file."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -1,7 +1,5 @@
 """Reading a source into passages. This is the part of indexing that runs on every core."""
 
-from __future__ import annotations
-
 import marshal
 import os
 
@@ -69,7 +67,7 @@ def _progress_in(saved: bytes | None) -> model.Json | None:
     """None where it is damaged, so that the source is read from its start."""
     try:
         return dict(marshal.loads(saved)) if saved else None
-    except (EOFError, ValueError, TypeError):
+    except EOFError, ValueError, TypeError:
         return None
 
 

@@ -1,7 +1,5 @@
 """The index as its readers see it: sessions by number, and their messages."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 
@@ -11,11 +9,10 @@ from sessionlog.model import Session
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
-    from typing import Any, TypeVar
+    from typing import Any
 
     from sessionlog.sessions.library import Library
 
-    T = TypeVar("T")
 
 _REMEMBERED = 80  # More than a query has terms.
 _CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, schema.ERROR_FIELD)
@@ -63,7 +60,7 @@ class Index:
             self._db = None
             self._memory.clear()
 
-    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+    def remembered[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """What `work` gives, kept until the index or a mark changes: typing repeats a lot."""
         version = self.db.execute("PRAGMA data_version").fetchone()
         key = key, self.db.total_changes, version, self.library.marks.version

@@ -1,7 +1,5 @@
 """The one refresher: it brings the index up to date, and repairs it, before a question."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 
@@ -12,12 +10,10 @@ from sessionlog.system import errors
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Sequence
-    from typing import TypeVar
 
     from sessionlog.index.index import Index
     from sessionlog.model import Session, Source
 
-    T = TypeVar("T")
     Steps = Generator[tuple[int, int]]  # Bytes done and to do; (0, 0) while another run writes.
     Wanted = Callable[[Source], bool] | None
 
@@ -25,7 +21,7 @@ _TRIES = 3
 _DAY = 86_400
 
 
-def answer(
+def answer[T](
     index: Index,
     question: Callable[[], T],
     follow: Callable[[Steps], object] = list,

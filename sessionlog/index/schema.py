@@ -5,8 +5,6 @@ A passage's number packs all three, so a list of FTS5 hits says by itself which 
 how often and in which field, and ranking reads nothing else.
 """
 
-from __future__ import annotations
-
 import marshal
 import sqlite3
 from functools import cache

@@ -1,7 +1,5 @@
 """What the parsers could make nothing of, so that a changed format shows."""
 
-from __future__ import annotations
-
 import marshal
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """Changing the index's rows. The caller holds the lock and the transaction."""
 
-from __future__ import annotations
-
 import marshal
 import os
 

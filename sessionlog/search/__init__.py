@@ -1,7 +1,5 @@
 """Finding sessions. `run` is the one way in."""
 
-from __future__ import annotations
-
 from sessionlog.search import filters
 from sessionlog.search.query import ALL_FILES, INDEX_ONLY, NEWEST_FILES, REGEX, WITH_MEANING, Query
 from sessionlog.search.results import Results

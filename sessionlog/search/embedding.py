@@ -1,7 +1,5 @@
 """Keeping an embedding of each session's title, prompts and closing replies, newest first."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
 from array import array

@@ -1,7 +1,5 @@
 """Reading a session's likeliest passages: how often the terms occur, and how close together."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from itertools import accumulate
 

@@ -1,7 +1,5 @@
 """Widening a query with related terms from a model, when the user asks for it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -72,7 +70,7 @@ def _ask(custom: str | None, prompt: str) -> str:
         ):
             try:
                 output, complaint = process.communicate(os.fsencode(prompt), _SECONDS)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
+            except subprocess.TimeoutExpired, KeyboardInterrupt:
                 os.killpg(process.pid, signal.SIGKILL)
                 raise
     except subprocess.TimeoutExpired:

@@ -1,7 +1,5 @@
 """Which sessions a listing or a search is about."""
 
-from __future__ import annotations
-
 import os
 import time
 from functools import cache
@@ -216,6 +214,6 @@ def moment(text: str, end_of_day: bool = False) -> float:
         if end_of_day:
             day += timedelta(days=1)
         return datetime.combine(day, datetime.min.time()).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         ways = "a date with the year first (2026-03-31), an age (3d, 2w), today or yesterday"
         raise ValueError(f"{text!r} is not {ways}") from None

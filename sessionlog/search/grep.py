@@ -1,7 +1,5 @@
 """Looking through the transcripts themselves, for what the index does not hold."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog import model

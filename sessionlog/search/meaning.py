@@ -1,7 +1,5 @@
 """Fusing the ranking by words with how near each session is to the query in meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import chain
 from math import inf

@@ -1,7 +1,5 @@
 """What `--grep` and `--regex` look for, and the cues by which a raw record betrays a hit."""
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.model import Failure
@@ -62,7 +60,7 @@ class Regex:
         try:
             found = self._pattern.finditer(text, timeout=_TIME_LIMIT, concurrent=True)
             return [match.span() for match in found if match[0]]
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             raise Failure("the pattern backtracks without end. Make it more specific.") from None
 
 

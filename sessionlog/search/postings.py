@@ -1,7 +1,5 @@
 """Where a term occurs, and what that is worth to each session: BM25F, counting in passages."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from itertools import repeat

@@ -1,7 +1,5 @@
 """What is asked of a search."""
 
-from __future__ import annotations
-
 from sessionlog.search.filters import Filters
 from sessionlog.search.typed_filters import Typed
 

@@ -1,7 +1,5 @@
 """The search by words: what it corrects, what it insists on, and when it reads the files."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 from sessionlog.search import ranking, terms

@@ -1,7 +1,5 @@
 """Putting sessions in order: all of them by their postings, and the best few by their text."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from itertools import chain, repeat
@@ -55,7 +53,7 @@ def rank(scope: Scope, postings: Sequence[Postings], sessions: Collection[int]) 
     numbers = list(filter(sessions.__contains__, scope.norms))
     sums: Iterable[float] = repeat(0.0, len(numbers))
     for each in postings:
-        sums = map(add, sums, map(each.scores.get, numbers, repeat(0.0)))
+        sums = map(add, sums, map(each.scores.get, numbers, repeat(0.0)), strict=False)
     scores = dict(zip(numbers, sums, strict=True))
     # They come newest first and the sort is stable, so recency breaks ties.
     numbers.sort(key=scores.__getitem__, reverse=True)

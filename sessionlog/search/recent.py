@@ -3,8 +3,6 @@
 A word that a person copies from a tool's output is most often one that they have just seen.
 """
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """What a listing or a search found."""
 
-from __future__ import annotations
-
 from itertools import filterfalse
 
 from sessionlog.index.index import Message

@@ -1,7 +1,5 @@
 """Asking ripgrep, where it is installed, which files are worth reading."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 

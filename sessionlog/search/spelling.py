@@ -1,7 +1,5 @@
 """Guessing which indexed words a mistyped one was meant to be."""
 
-from __future__ import annotations
-
 from sessionlog.index import analyse
 from sessionlog.search.terms import Term
 

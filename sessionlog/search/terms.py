@@ -1,7 +1,5 @@
 """A query's terms: what each asks of the index, and where it stands in a text."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Filters that are typed into a query, such as `agent:codex` and `in:"my shop"`."""
 
-from __future__ import annotations
-
 from sessionlog.search import filters
 
 TYPE_CHECKING = False

@@ -1,7 +1,5 @@
 """The agents and accounts in which a session can be carried on, by the names that users type."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from shutil import which

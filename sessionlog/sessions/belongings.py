@@ -1,7 +1,5 @@
 """The files that make up a session, for an agent that keeps sessions in files."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS

@@ -1,7 +1,5 @@
 """The files of the caches that hold parsed facts: the index and the summaries."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.system import atomic, folders

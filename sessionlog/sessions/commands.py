@@ -1,7 +1,5 @@
 """The command that continues a session, as arguments and as a line to paste."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS, flags

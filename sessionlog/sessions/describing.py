@@ -1,7 +1,5 @@
 """A session as every front end names it, and as JSON."""
 
-from __future__ import annotations
-
 import os
 from functools import lru_cache
 

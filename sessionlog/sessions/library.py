@@ -1,7 +1,5 @@
 """What one run knows before it reads a store, and the sessions that sources stand for."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS, flags

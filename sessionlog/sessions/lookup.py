@@ -1,7 +1,5 @@
 """Looking sessions up in the stores themselves: by folder, by id, and by kinship."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS

@@ -1,7 +1,5 @@
 """The user's names, pins and hiding, as they apply to each session now."""
 
-from __future__ import annotations
-
 from sessionlog.state.ledger import Mark
 
 TYPE_CHECKING = False

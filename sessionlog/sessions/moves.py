@@ -1,7 +1,5 @@
 """Where a session's folder is today, when the user has moved it or the whole home."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.state.homes import Homes

@@ -1,7 +1,5 @@
 """Which sessions are open in a live process, and which were when it was lost."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 from itertools import islice

@@ -1,7 +1,5 @@
 """Which stores there are, and the sources in them."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents import AGENTS

@@ -3,8 +3,6 @@
 It is only ever a shortcut: when it cannot be read or written, the sources are read instead.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import sqlite3
@@ -91,7 +89,7 @@ class Summaries:
                 if stamp == source.stamp:
                     return Session(*marshal.loads(facts))
                 saved = marshal.loads(packed)
-            except (ValueError, EOFError, TypeError):
+            except ValueError, EOFError, TypeError:
                 break
         session, saved = progress.glance(source, saved)
         if session.owner in self._forgotten:

@@ -1,7 +1,5 @@
 """Finding an agent's further homes, such as that of a second account which an alias uses."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

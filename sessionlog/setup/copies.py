@@ -1,7 +1,5 @@
 """Saying truthfully which stores get copies."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Each piece, tried for real, with the fix for any fault."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import subprocess

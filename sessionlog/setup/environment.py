@@ -1,7 +1,5 @@
 """A private environment: a Python, our libraries and our own code. It needs no library itself."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sqlite3
@@ -16,12 +14,12 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from sessionlog.model import Failure
-from sessionlog.system import atomic, folders, lines, model_folder
+from sessionlog.system import atomic, folders, lines, model_folder, records
 
 _PREFIX = "env-"
 _OPTIONAL = "iterfzf"  # It has no wheel for musl or the BSDs, and its source downloads fzf.
 # The libraries with compiled parts, which are the ones that break with their Python.
-_COMPILED = ("orjson", "psutil", "regex", "yaml", "markupsafe")
+_COMPILED = ("psutil", "regex", "yaml", "markupsafe")
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
@@ -32,6 +30,8 @@ def objection() -> str:
         return f"this Python has no venv module. {debian}"
     if not (find_spec("ensurepip") or _has_pip() or shutil.which("uv")):
         return f"this Python's venv module has no pip. {debian}"
+    if not find_spec("_zstd"):
+        return "this Python was built without zstd. Use another, such as Homebrew's or uv's."
     if not has_fts5():
         return "this Python's SQLite has no FTS5. Use another, such as Homebrew's or uv's."
     return ""
@@ -53,7 +53,7 @@ def has_fts5() -> bool:
 def missing_library() -> str:
     """Why one of ours cannot be imported here, if so."""
     try:
-        lines.zstd()
+        records.quickest_decoder()
         for name in _COMPILED:
             import_module(name)
     except ImportError as error:
@@ -118,9 +118,10 @@ def build(with_meaning: bool = False) -> list[str]:
     if done.returncode:
         done = _run([*pip, *needed])
     if done.returncode:
-        raise Failure(
-            f"{done.stderr[-1500:]}\nThe libraries could not be installed. Nothing changed."
-        )
+        said = f"{done.stderr[-1500:]}\nThe libraries could not be installed. Nothing changed."
+        if "onnxruntime" in done.stderr:
+            said += f" Search by meaning may have no build for Python {VERSION}: see the README."
+        raise Failure(said)
     copy_program(program := os.path.join(libraries, "sessionlog"))
     _run([python, "-I", "-m", "compileall", "-q", program])
     return command(python, libraries)

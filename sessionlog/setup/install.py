@@ -1,7 +1,5 @@
 """Installing: every piece, a copy of each session that could expire, and what to tell the user."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

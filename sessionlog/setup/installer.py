@@ -1,7 +1,5 @@
 """Putting pieces in place and taking them out, with a record of which files were touched."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

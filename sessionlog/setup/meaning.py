@@ -1,7 +1,5 @@
 """Turning search by meaning on, with its model, and off."""
 
-from __future__ import annotations
-
 import os
 from importlib.util import find_spec
 

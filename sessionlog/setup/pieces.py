@@ -1,7 +1,5 @@
 """The three kinds of thing that the installer puts in place, each as a change to a file's bytes."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Everything that an installation on this machine consists of."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Outliving a Python: the kit that `hooks/repair.sh` runs, and pointing the launchers anew."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """The code for each shell, and the start-up files that get it."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -113,7 +111,7 @@ def _ask(shell: list[str], variable: str) -> str | None:
             start_new_session=True,
             timeout=_PATIENCE_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     answers = re.findall(r"(?m)^sessionlog=(.*)$", os.fsdecode(done.stdout))
     return answers[-1] if answers else None

@@ -1,7 +1,5 @@
 """Whether an agent that wants its hooks approved has been given that approval."""
 
-from __future__ import annotations
-
 from sessionlog.agents.abilities import Hooks
 from sessionlog.setup.installer import Installer
 from sessionlog.setup.pieces import Piece

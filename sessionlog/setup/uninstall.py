@@ -1,7 +1,5 @@
 """Taking out every piece, and our own folders. It works where the installation does not."""
 
-from __future__ import annotations
-
 import os
 from shutil import rmtree
 

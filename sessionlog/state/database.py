@@ -1,7 +1,5 @@
 """The ledger's file: bringing it up to date, backing it up, and recovering it."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

@@ -1,7 +1,5 @@
 """The home folders that our data has lived in, so that paths can follow a home that was moved."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import atomic, folders, lines

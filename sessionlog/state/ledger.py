@@ -1,7 +1,5 @@
 """What was logged where, which folders moved, the user's marks, and what was forgotten."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

@@ -1,7 +1,5 @@
 """The ledger's record of the agents' processes, and of how each session was started."""
 
-from __future__ import annotations
-
 import os
 
 TYPE_CHECKING = False

@@ -1,7 +1,5 @@
 """Locks that die with their process, and writes that happen whole or not at all."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import folders

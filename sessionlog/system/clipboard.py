@@ -1,7 +1,5 @@
 """Copying text to the clipboard of the machine that the user sits at."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import subprocess

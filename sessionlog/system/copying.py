@@ -1,7 +1,5 @@
 """Comparing, moving and removing files, whether or not they are compressed."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import atomic, folders, lines

@@ -1,7 +1,5 @@
 """Opening the user's browser and terminal."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess
@@ -109,6 +107,6 @@ def _succeeds(command: list[str], folder: str | None = None) -> bool:
         subprocess.run(
             command, cwd=folder, capture_output=True, check=True, timeout=_PATIENCE_SECONDS
         )
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return False
     return True

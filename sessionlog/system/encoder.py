@@ -1,7 +1,5 @@
 """The sentence model, run on this machine. Importing this needs the extra `meaning`."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The log of what went wrong where nobody was watching, for `sessionlog doctor`."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """Where our own files live."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -75,7 +73,7 @@ def libraries() -> str:
     """Where the libraries that we use are installed."""
     from importlib.machinery import PathFinder
 
-    spec = PathFinder.find_spec("orjson")
+    spec = PathFinder.find_spec("psutil")
     return os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
 
 
@@ -133,7 +131,7 @@ def names(folder: str) -> list[str]:
     """A folder's entries. One that is absent has none; one that is unreadable is an error."""
     try:
         return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
 
 

@@ -1,7 +1,5 @@
 """Which fzf to run: iterfzf's, or where that has no wheel, one on the PATH that is new enough."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess
@@ -29,6 +27,6 @@ def version(program: str) -> tuple[int, ...]:
     """Empty where it does not run."""
     try:
         said = subprocess.check_output([program, "--version"], text=True, timeout=10)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return ()
     return tuple(map(int, re.findall(r"\d+", said.partition(" ")[0])))

@@ -1,7 +1,5 @@
 """The little that we need to know about git repositories, mostly without starting git."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 
@@ -84,7 +82,7 @@ def is_tracked(path: str) -> bool:
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     try:
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return os.path.exists(path)
     return done.returncode == 0 or (done.returncode != 1 and os.path.exists(path))
 

@@ -1,7 +1,5 @@
 """Comparing folders by what they are. On a Mac, case and an accent's form are only spelling."""
 
-from __future__ import annotations
-
 import os
 
 

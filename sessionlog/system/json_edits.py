@@ -1,7 +1,5 @@
 """Changing a JSON file's value while all else in it stays as its owner wrote it."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """JSON with comments, which some agents accept for their settings."""
 
-from __future__ import annotations
-
 from sessionlog.system import lines, records
 
 TYPE_CHECKING = False

@@ -1,9 +1,6 @@
 """Reading files of lines in bounded memory, compressed or not, from any offset."""
 
-from __future__ import annotations
-
 import os
-import sys
 from functools import cache
 from zlib import crc32
 
@@ -20,10 +17,9 @@ OVERSIZED = b"(a record of more than 100 MB was passed over)\n"
 
 @cache
 def zstd() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    """Loaded late, since most runs meet no compressed file."""
+    from compression import zstd
+
     return zstd
 
 
@@ -56,7 +52,7 @@ def read_bytes(path: str) -> bytes:
     try:
         with open_bytes(path) as file:
             return file.read(MAX_LINE)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return b""
     except damage(path):
         return b""

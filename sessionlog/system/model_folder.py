@@ -1,7 +1,5 @@
 """Whether search by meaning is wanted, and where its model lies. This loads no library."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.system import folders

@@ -1,7 +1,5 @@
 """What differs between Linux and macOS."""
 
-from __future__ import annotations
-
 import os
 import sys
 

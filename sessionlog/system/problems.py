@@ -1,15 +1,10 @@
 """What went wrong without stopping a command, for whoever ran it to show."""
 
-from __future__ import annotations
-
 from sessionlog.system import errors, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import TypeVar
-
-    T = TypeVar("T")
 
 
 class Problems:
@@ -29,7 +24,9 @@ class Problems:
     def unreadable(self, agent: str, path: str, cause: str) -> None:
         self.add(f"cannot read {agent}'s {folders.tilde(path)}: {cause.removeprefix(f'{path}: ')}")
 
-    def attempt(self, agent: str, path: str, work: Callable[..., T], *values: object) -> T | None:
+    def attempt[T](
+        self, agent: str, path: str, work: Callable[..., T], *values: object
+    ) -> T | None:
         """Read part of one agent's store. A failure is noted, and hides nothing else."""
         try:
             return work(*values)

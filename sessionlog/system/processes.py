@@ -3,8 +3,6 @@
 Linux has all of it in `/proc`. Importing psutil there would add half to the time of a hook.
 """
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from functools import cache
@@ -119,7 +117,7 @@ def runs_since(pid: int, program: str, moment: float) -> bool:
     try:
         process = psutil.Process(pid)
         return process.create_time() <= moment + _CLOCK_SLACK and runs(process.cmdline(), program)
-    except (psutil.Error, ValueError, OverflowError):
+    except psutil.Error, ValueError, OverflowError:
         return False
 
 

@@ -1,7 +1,5 @@
 """Running another program: in place of this one, for what it prints, or to talk to it."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import contextmanager, suppress

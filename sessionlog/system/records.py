@@ -1,8 +1,7 @@
 """Turning the bytes of a JSON record into a value, saving what can be saved of a broken one."""
 
-from __future__ import annotations
-
 import sys
+from functools import cache
 
 from sessionlog.system import lines
 
@@ -22,8 +21,16 @@ def decoder(size: int) -> Callable[[bytes], Any]:
     """The quickest way to decode about `size` bytes. What it rejects goes to `salvage`."""
     if size < _WORTH_ORJSON and "orjson" not in sys.modules:
         return _decode
-    import orjson
+    return quickest_decoder()
 
+
+@cache
+def quickest_decoder() -> Callable[[bytes], Any]:
+    """Once this was called, `decoder` gives it for any size."""
+    try:
+        import orjson
+    except ModuleNotFoundError:  # A new Python can be without a build of it.
+        return _decode
     return orjson.loads
 
 
@@ -69,7 +76,7 @@ def is_whole(raw: bytes) -> bool:
 
     try:
         json.loads(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 
@@ -78,7 +85,7 @@ def parse(raw: bytes) -> Json:
     """One object; an empty one when there is none."""
     try:
         value = decoder(len(raw))(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         value = next(iter(salvage(raw)), None)
     return value if isinstance(value, dict) else {}
 
@@ -109,6 +116,6 @@ def pretty(raw: bytes) -> str:
 
     try:
         text = json.dumps(json.loads(raw), indent=2, ensure_ascii=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return raw.decode(errors="replace").rstrip("\n")
     return text.encode(errors="backslashreplace").decode()

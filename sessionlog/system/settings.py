@@ -1,7 +1,5 @@
 """The optional settings file."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.model import Failure

@@ -1,7 +1,5 @@
 """Opening SQLite databases: other programs' read-only, and our own."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 

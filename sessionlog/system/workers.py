@@ -1,18 +1,15 @@
 """Doing one job for each of many sources, on every core once there is enough to read."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.model import Failure
-from sessionlog.system import platforms
+from sessionlog.system import platforms, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Sequence
-    from typing import Any, TypeVar
+    from typing import Any
 
-    T = TypeVar("T")
     Job = tuple[int, tuple[Any, ...]]  # Its size in bytes, and its arguments.
 
 _WORTH_PROCESSES = 100_000_000
@@ -21,16 +18,16 @@ _AHEAD = 16  # Batches queued for each worker, enough to outlast a commit by the
 _MOST_WORKERS = 8  # The index's one writer keeps up with no more.
 
 
-def each(work: Callable[..., T], jobs: Sequence[Job], parallel: bool = True) -> Generator[T]:
+def each[T](work: Callable[..., T], jobs: Sequence[Job], parallel: bool = True) -> Generator[T]:
     """The results in order. Closing the generator stops the work."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if parallel and (cores or 1) > 1 and sum(size for size, _ in jobs) > _WORTH_PROCESSES:
-        yield from _in_processes(work, jobs, min(cores or 1, _MOST_WORKERS))
+    cores = os.process_cpu_count() or 1
+    if parallel and cores > 1 and sum(size for size, _ in jobs) > _WORTH_PROCESSES:
+        yield from _in_processes(work, jobs, min(cores, _MOST_WORKERS))
     else:
         yield from (work(*arguments) for _, arguments in jobs)
 
 
-def _in_processes(work: Callable[..., T], jobs: Sequence[Job], count: int) -> Generator[T]:
+def _in_processes[T](work: Callable[..., T], jobs: Sequence[Job], count: int) -> Generator[T]:
     from collections import deque
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -70,9 +67,8 @@ def _batches(jobs: Sequence[Job]) -> list[list[tuple[Any, ...]]]:
     return batches
 
 
-def _run(work: Callable[..., T], batch: list[tuple[Any, ...]]) -> list[T]:
-    import orjson  # noqa: F401  # Once it is imported, every record is decoded with it.
-
+def _run[T](work: Callable[..., T], batch: list[tuple[Any, ...]]) -> list[T]:
+    records.quickest_decoder()
     return [work(*arguments) for arguments in batch]
 
 

@@ -1,7 +1,5 @@
 """The picker's menu of what can be done with some sessions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from string import ascii_lowercase
 

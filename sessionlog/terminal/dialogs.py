@@ -1,7 +1,5 @@
 """Small screens that each ask one thing: a menu, a list to tick, a line to edit; and the help."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 

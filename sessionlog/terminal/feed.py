@@ -1,7 +1,5 @@
 """The picker's rows: what each mode asks for, and how the results read."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
 from collections import Counter

@@ -1,7 +1,5 @@
 """Running fzf, and talking with it from this process."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import signal

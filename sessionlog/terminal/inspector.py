@@ -1,7 +1,5 @@
 """The raw inspector: a session's records as the agent stored them."""
 
-from __future__ import annotations
-
 import sys
 from shlex import join
 
@@ -46,7 +44,7 @@ def rows(session: Session, query: str, style: Style) -> Iterator[tuple[int, str]
                 continue
         try:
             record = decode(raw)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = next(iter(records.salvage(raw)), None) if b"\\ud" in raw.lower() else None
         valid = isinstance(record, dict)
         kind = fit(one_line(parser.kind(record), 40) if valid else "invalid", 22)

@@ -1,7 +1,5 @@
 """The numbered menu that stands in where fzf cannot run."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.terminal import rows

@@ -1,7 +1,5 @@
 """The picker: fzf as the screen, and this process behind each keystroke."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import sys

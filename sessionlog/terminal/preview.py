@@ -1,7 +1,5 @@
 """The preview of a session: its facts, its last messages, and any hits."""
 
-from __future__ import annotations
-
 from sessionlog.system import folders
 from sessionlog.terminal import prose, rows
 from sessionlog.terminal import style as colours

@@ -5,8 +5,6 @@ longer than a keystroke may. Styles travel as control characters, of which the t
 until it is wrapped and its hits are marked.
 """
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.terminal import style as colours

@@ -4,8 +4,6 @@ Only a screenful of rows is sent at first, and more as the cursor nears their en
 costs the same however many sessions match.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

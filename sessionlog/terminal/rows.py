@@ -1,7 +1,5 @@
 """Sessions as aligned rows, and search results as printed."""
 
-from __future__ import annotations
-
 import os
 from itertools import pairwise
 

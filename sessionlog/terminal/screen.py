@@ -1,7 +1,5 @@
 """How the picker shares the terminal between its rows and its preview."""
 
-from __future__ import annotations
-
 from sessionlog.terminal import style as colours
 
 _SIDE_BY_SIDE = 160  # Columns.

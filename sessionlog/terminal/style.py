@@ -1,7 +1,5 @@
 """Colour, where it is wanted."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -35,5 +33,5 @@ def columns() -> int | None:
     """The terminal's width; None when the output goes elsewhere."""
     try:
         return os.get_terminal_size(sys.stdout.fileno()).columns or 80
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

@@ -1,7 +1,5 @@
 """Making text from transcripts safe and tidy to show."""
 
-from __future__ import annotations
-
 _UNPRINTABLE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # Colour and cursor sequences
     r"|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # Title, link and clipboard sequences

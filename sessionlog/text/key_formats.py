@@ -1,7 +1,5 @@
 """The keys that give themselves away by their start, by who issues them."""
 
-from __future__ import annotations
-
 import re
 
 # What follows a prefix that ordinary names can have too: a run with a digit or a capital.

@@ -4,8 +4,6 @@ Compiling a pattern is the costly part, so each has cues: a lower-cased text tha
 them never pays for it.
 """
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.text import key_formats, secret_values

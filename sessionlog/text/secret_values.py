@@ -1,7 +1,5 @@
 """Telling a secret from the variable, type, placeholder or word that can stand in its place."""
 
-from __future__ import annotations
-
 import re
 
 _KINDS_OF_KEY = "(?i:api|access|private|auth|secret|signing|encryption|master|license|account)"

@@ -1,7 +1,5 @@
 """Times and numbers as people read them."""
 
-from __future__ import annotations
-
 import time
 
 

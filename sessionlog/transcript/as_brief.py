@@ -1,7 +1,5 @@
 """A session in a few pages, for another agent to carry on from. No model writes it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """A session as JSON: what `ccs --json` says of it, and all its events."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A session as Markdown in which its text stays text, whatever shows the file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from urllib.parse import quote

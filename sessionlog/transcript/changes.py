@@ -1,7 +1,5 @@
 """What a session and its sub-agents changed: each file's diffs in order, and the commits."""
 
-from __future__ import annotations
-
 import os
 from bisect import bisect
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """One thread as it is to be shown: each call with its result, and each sub-agent by name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

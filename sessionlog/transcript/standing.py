@@ -1,7 +1,5 @@
 """Where a session stands: what someone who is to carry it on has to know."""
 
-from __future__ import annotations
-
 from sessionlog import model
 from sessionlog.agents import titles, tools
 from sessionlog.model import Event

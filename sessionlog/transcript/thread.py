@@ -1,7 +1,5 @@
 """One conversation laid out as blocks. Its events wait in a temporary file, not in memory."""
 
-from __future__ import annotations
-
 import marshal
 from array import array
 from collections import Counter

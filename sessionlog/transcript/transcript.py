@@ -1,7 +1,5 @@
 """A session being read for display: a little at a time, and further as it grows."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator

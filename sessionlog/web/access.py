@@ -1,7 +1,5 @@
 """Who may see the server's pages, and whether any of its windows is still open."""
 
-from __future__ import annotations
-
 import secrets
 import time
 

@@ -1,7 +1,5 @@
 """What a page can have done with a session: resume, hand off, mark and export."""
 
-from __future__ import annotations
-
 import threading
 import time
 

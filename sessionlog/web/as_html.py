@@ -1,7 +1,5 @@
 """A session as one self-contained page."""
 
-from __future__ import annotations
-
 import os
 from base64 import b64encode
 from collections import Counter

@@ -1,7 +1,5 @@
 """A session in each form that it can be exported in. Each loads only its own libraries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from sessionlog.actions import export

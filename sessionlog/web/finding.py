@@ -1,7 +1,5 @@
 """Finding text in all that a session's pages show, whether or not it is open or loaded."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator

@@ -1,10 +1,7 @@
 """The list of every session, with the search and the filters of `ccs`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
-from typing import TypeVar
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, request
@@ -21,8 +18,6 @@ from sessionlog.sessions import running
 from sessionlog.text.cleaning import around, is_number
 from sessionlog.text.wording import clock
 from sessionlog.web.views import templates
-
-T = TypeVar("T")
 
 routes = Blueprint("list", __name__)
 
@@ -68,7 +63,7 @@ def sessions() -> Json | tuple[str, int]:
     return page | {"version": version if is_whole else "", "indexing": not is_whole}
 
 
-def _field(name: str, convert: Callable[[str], T]) -> T | None:
+def _field[T](name: str, convert: Callable[[str], T]) -> T | None:
     try:
         return convert(text) if (text := request.args.get(name, "").strip()) else None
     except ValueError as error:

@@ -1,7 +1,5 @@
 """Transcript text as HTML in which it stays text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

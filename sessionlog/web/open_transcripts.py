@@ -1,7 +1,5 @@
 """The transcripts that pages are showing, kept so that each poll reads only what is new."""
 
-from __future__ import annotations
-
 import threading
 import time
 

@@ -1,7 +1,5 @@
 """Starting the server in this process, and getting a browser to it."""
 
-from __future__ import annotations
-
 import errno
 import socket
 import threading

@@ -1,7 +1,5 @@
 """The texts that a page shows of an event. The templates draw these, and Find looks in them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from sessionlog import model

@@ -1,7 +1,5 @@
 """The HTTP server, and the guards on every request."""
 
-from __future__ import annotations
-
 import logging
 import socket
 
@@ -79,7 +77,7 @@ def create_app(access: Access) -> Flask:
 def _refusal(message: str, status: int) -> Response:
     """A window gets a page like any other, so that it has a way back and keeps the app alive."""
     message = message[:1].upper() + message[1:]
-    if g.get("is_admitted") and request.accept_mimetypes.best == "text/html":
+    if g.get("is_admitted") and "text/html" in request.headers.get("Accept", ""):
         page = templates.get_template("error.html").render(message=message, status=status)
         return Response(page.encode(errors="replace"), status)
     return Response(f"{message}\n".encode(errors="replace"), status, mimetype="text/plain")

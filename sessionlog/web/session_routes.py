@@ -1,7 +1,5 @@
 """The pages and fragments of one session. A request names a session and an event, never a path."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """What the templates are given. The page and the export share both."""
 
-from __future__ import annotations
-
 import os
 from urllib.parse import quote
 

@@ -2,6 +2,7 @@
 
 import inspect
 import shutil
+from annotationlib import Format
 
 import pytest
 
@@ -67,10 +68,7 @@ def test_one_number_sets_aside_every_cache_of_parsed_facts(home, changed):
     assert home.found() == home.listed(chat.folder) == [chat.id]
     before = set(home.cache.glob("*.db"))
     source = (CHECKOUT / "sessionlog/sessions/caches.py").read_text()
-    changed(
-        "sessions/caches.py",
-        source.partition("annotations")[2].replace("FORMAT = ", "FORMAT = 1 + "),
-    )
+    changed("sessions/caches.py", source.replace("FORMAT = ", "FORMAT = 1 + "))
     assert home.found() == home.listed(chat.folder) == [chat.id]
     after = set(home.cache.glob("*.db"))
     assert len(before) == len(after) == 2 and not before & after
@@ -85,6 +83,6 @@ def test_a_wrong_field_name_is_an_error(kind):
 
 
 def test_each_of_a_sessions_facts_comes_back_under_its_own_name():
-    names = list(inspect.signature(Session).parameters)
+    names = list(inspect.signature(Session, annotation_format=Format.STRING).parameters)
     again = Session(*Session(**{name: name for name in names}).facts())
     assert [getattr(again, name) for name in names] == names

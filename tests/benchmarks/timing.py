@@ -96,7 +96,7 @@ class Screen:
             self.emulator.feed(piece)
             if words != (words := self._words()):
                 changed = moment
-        return changed - start if sum(map(operator.ne, first, words)) > 2 else None
+        return changed - start if sum(map(operator.ne, first, words, strict=False)) > 2 else None
 
     def paste(self, text):
         """As a terminal does it: between brackets, if the program has asked for them."""

@@ -2,11 +2,13 @@
 
 import json
 import platform
+import shutil
 from dataclasses import dataclass
 
 from tests.support.home import CHECKOUT
 
 MODULES = CHECKOUT / ".tools/agents/node_modules"
+NODE = shutil.which("node")
 _MACHINE = f"linux-{'arm64' if platform.machine() == 'aarch64' else 'x64'}"
 
 
@@ -27,7 +29,7 @@ class Live:
     def set_up(self, home, url, folders):
         (home.bin / self.program).symlink_to(MODULES / self.executable)
         (home.bin / "node").unlink(missing_ok=True)
-        (home.bin / "node").symlink_to(MODULES / "node/bin/node")
+        (home.bin / "node").symlink_to(NODE)
         home.env |= globals()[f"_{self.program}"](home, url, [str(folder) for folder in folders])
 
 

@@ -34,9 +34,9 @@ def only_tools(home):
     "place",
     [
         ".test-bin/python3.14",
-        "brew/opt/python@3.13/bin/python3.13",
-        ".local/share/uv/python/cpython-3.13.1-linux/bin/python3",
-        ".pyenv/versions/3.12.1/bin/python3",
+        "brew/opt/python@3.14/bin/python3.14",
+        ".local/share/uv/python/cpython-3.14.1-linux/bin/python3",
+        ".pyenv/versions/3.14.1/bin/python3",
         None,
     ],
 )
@@ -52,8 +52,20 @@ def test_an_old_python_looks_for_a_newer_one_and_else_says_how_to_get_it(home, p
         assert f"{link} is used" in done.stderr and "would add claude hook" in done.stdout
     else:
         assert done.returncode == 1 and re.search(
-            r"(?s)3\.11 or newer.*brew install.*3\.9", done.stderr
+            r"(?s)3\.14 or newer.*brew install.*3\.9", done.stderr
         )
+
+
+def test_a_newer_python_serves_only_where_the_preferred_one_is_absent(home, tool):
+    def note():
+        words = tool("python3.15"), CHECKOUT / "install.py", "--dry-run"
+        done = home.run(*words, env=only_tools(home))
+        assert "would add claude hook" in done.stdout
+        return done.stderr
+
+    assert "is used" not in note()
+    (home.bin / "python3").symlink_to(PYTHON)
+    assert f"{home.bin}/python3 is used" in note()
 
 
 NO_FTS5 = """
@@ -138,16 +150,15 @@ def system_python(bare, clone, network):
 
 @pytest.mark.slow
 def test_a_python_of_another_version_is_rebuilt_on(bare, system_python, tool, network):
-    if sys.version_info[:2] == (3, 13):
-        pytest.skip("the second Python is of the same version")
     system_python.unlink()
-    system_python.symlink_to(tool("python3.13"))
+    system_python.symlink_to(tool("python3.15"))
     missed = Claude(bare).turn("a pelican")
     run_installed_hook(bare, missed)
     env = network | {"PATH": f"{bare.path}/.local/bin:{system_python.parent}"}
     done = bare.run("ccs", "pelican", env=env, timeout=400)
     assert missed.id[:8] in done.stdout and "is repaired" in done.stderr
-    assert [path.name for path in bare.data.glob("env-*/lib/python*")] == ["python3.13"]
+    assert [path.name for path in bare.data.glob("env-*/lib/python*")] == ["python3.15"]
+    Claude(bare).prompt("large").shell("cat", "more than the standard json is used for " * 150_000)
     does_the_main_job(bare)
 
 

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wcwidth import wcswidth
 
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.columns import fit, width
@@ -19,3 +20,8 @@ def test_any_text_fits_exactly_and_is_cut_only_if_it_must_be(text, columns):
     fitted = fit(text, columns)
     assert width(fitted) == columns
     assert fitted.startswith(text) or width(text) > columns
+
+
+def test_each_character_has_the_width_that_wcwidth_gives():
+    characters = map(chr, range(0xA0, 0xD800))
+    assert [char for char in characters if width(char) != max(0, wcswidth(char))] == []

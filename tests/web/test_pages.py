@@ -39,7 +39,7 @@ def test_the_header_has_the_cost_and_the_command_to_copy(home, visit):
     page.get_by_text("$0.25", exact=True).click()
     expect(page.locator(".cost table")).to_contain_text("sonnet")
     page.click(".copy")
-    expect(page.locator(".copy")).to_have_text("Copied")
+    expect(page.locator("#header .copy")).to_have_text("Copied")
     assert (
         page.evaluate("navigator.clipboard.readText()")
         == f"cd {chat.cwd} && pi --session {chat.id}"
@@ -207,7 +207,7 @@ def test_back_and_reload_return_to_the_place_with_what_was_open(home, visit):
     for leave in (
         page.reload,
         lambda: page.click("#all-sessions"),
-        lambda: page.click("#outline a"),
+        lambda: page.click("#outline >> text=question 99"),
     ):
         leave()
         if leave != page.reload:
@@ -215,7 +215,7 @@ def test_back_and_reload_return_to_the_place_with_what_was_open(home, visit):
             page.go_back()
         expect(output).to_be_in_viewport()
         settle(page)
-        assert abs(top_of(output) - top) < 2
+        assert abs(top_of(output) - top) < 2, leave
 
 
 def test_at_420_px_find_paths_and_titles_stay_usable(home, visit):
@@ -246,11 +246,13 @@ def test_the_transcript_is_a_few_tabs_away_and_so_is_the_pane(home, visit):
 
 
 CONTRAST = """element => {
-  const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4)
+  const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3)
+    .map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4)
     .reduce((sum, c, nth) => sum + c * [0.2126, 0.7152, 0.0722][nth], 0.05);
   let opacity = 1;
   for (let at = element; at; at = at.parentElement) opacity *= getComputedStyle(at).opacity;
-  const [a, b] = [getComputedStyle(element).color, getComputedStyle(element.closest(".block")).backgroundColor].map(light);
+  const a = light(getComputedStyle(element).color);
+  const b = light(getComputedStyle(element.closest(".block")).backgroundColor);
   return opacity * Math.max(a / b, b / a);
 }"""
 

@@ -1,7 +1,5 @@
 """Claude Code: `projects/<encoded folder>/<id>.jsonl`, with sub-agents in `<id>/subagents/`."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.abilities import CLOSED, LOST, Briefing, Expiry, Hooks, Outputs, Turn

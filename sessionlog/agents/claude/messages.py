@@ -1,7 +1,5 @@
 """What the text of a user's record, and a tool's result, stand for in Claude Code."""
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.agents import answers, parser

@@ -1,7 +1,5 @@
 """The records of a Claude Code transcript."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -5,8 +5,6 @@ One that is `dequeue`d starts the next turn, and gets a record like any prompt. 
 nothing. `popAll` takes them back into the editor.
 """
 
-from __future__ import annotations
-
 from sessionlog.agents.claude.messages import NOTICES
 from sessionlog.agents.parser import text_of
 from sessionlog.model import ANSWER, MID_TURN, PROMPT, Event

@@ -1,7 +1,5 @@
 """Codex CLI: rollouts in `sessions/YYYY/MM/DD/` and `archived_sessions/`, titles beside them."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from functools import lru_cache
@@ -137,7 +135,7 @@ class CodexHooks(Hooks):
                 for (file, *place), state in by_place.items()
                 if place == [_EVENTS.get(event), str(nth), "0"] and identity.same(file, path)
             ]
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             return ""
         return " ".join(map(str, hashes)) if len(hashes) >= len(places) else ""
 
@@ -152,7 +150,7 @@ class CodexBriefing(Briefing):
                 ask("initialize", {"clientInfo": {"name": "sessionlog", "version": __version__}})
                 id = str(ask("thread/start", {"cwd": folder})["thread"]["id"])
                 ask("thread/inject_items", {"threadId": id, "items": [message]})
-        except (Failure, LookupError, TypeError):  # An older one has to read the file.
+        except Failure, LookupError, TypeError:  # An older one has to read the file.
             id = ""
         if not is_id(id):
             return super().start(prompt, brief, folder, talk)

@@ -6,8 +6,6 @@ script runs, which only the completed items show. A rollout with no such events 
 its response items.
 """
 
-from __future__ import annotations
-
 import re
 from operator import sub
 
@@ -308,7 +306,7 @@ class CodexParser(Parser):
         before, self.state["total"] = self.state.get("total", (0, 0, 0, 0)), total
         if self.state.pop("recorded", False) or total == before:
             return ()
-        grown = list(map(sub, total, before))
+        grown = list(map(sub, total, before, strict=False))
         return self._spent(*(grown if min(grown) >= 0 else total))
 
     def _spent(self, sent: int, cached: int, written: int, output: int) -> Iterable[Event]:

@@ -1,7 +1,5 @@
 """GitHub Copilot CLI: `session-state/<id>/events.jsonl`, with its name in `workspace.yaml`."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, Turn
@@ -64,7 +62,7 @@ class CopilotLayout(Layout):
 
         try:
             workspace = yaml.load(_workspace(source), yaml.BaseLoader)  # Every value as a string.
-        except (yaml.YAMLError, RecursionError):
+        except yaml.YAMLError, RecursionError:
             return
         if isinstance(workspace, dict):
             name = text_of(workspace.get("name") or workspace.get("summary")).strip()

@@ -1,7 +1,5 @@
 """The events of a Copilot CLI session."""
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.agents import answers, parser, tools

@@ -1,7 +1,5 @@
 """cursor-agent: `chats/<md5 of the folder>/<id>/store.db`, and lossy transcripts in `projects/`."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.abilities import Briefing, Hooks, Turn

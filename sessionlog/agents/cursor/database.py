@@ -1,7 +1,5 @@
 """Cursor's `store.db`: JSON messages in a table of blobs, put in order by a protobuf root."""
 
-from __future__ import annotations
-
 import sqlite3
 
 from sessionlog.system import records, sqlite

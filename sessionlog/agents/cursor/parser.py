@@ -1,7 +1,5 @@
 """The messages of a Cursor chat, from its database or from a transcript."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 

@@ -1,7 +1,5 @@
 """Gemini CLI: `tmp/<slug>/chats/session-*.jsonl`, and before that one JSON document."""
 
-from __future__ import annotations
-
 import os
 import time
 from itertools import count

@@ -1,7 +1,5 @@
 """The records of a Gemini CLI session, whose later lines edit earlier ones."""
 
-from __future__ import annotations
-
 import re
 
 from sessionlog.agents import answers, parser, tools

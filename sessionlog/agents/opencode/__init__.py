@@ -4,8 +4,6 @@ Each generation is presented as records `{"table": ..., "row": ..., "data": ...}
 first, then each message followed by its parts.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from zlib import crc32
@@ -258,7 +256,7 @@ class OpencodeHooks(Hooks):
                 )
             if int(said.split()[-1].lstrip(b"v").partition(b".")[0]) >= 2:
                 return ""
-        except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        except OSError, subprocess.SubprocessError, ValueError, IndexError:
             pass
         return "before 2.x, any plugin can stall an offline start"
 

@@ -1,7 +1,5 @@
 """opencode's own export and import: one JSON document a session, with `info` and `messages`."""
 
-from __future__ import annotations
-
 from sessionlog.agents.abilities import Exchange
 from sessionlog.model import Failure
 from sessionlog.system import records
@@ -32,7 +30,7 @@ class OpencodeExchange(Exchange):
             for key in info.keys() & ("permission", "permissions"):  # A pack grants nothing.
                 rules = info[key]
                 info[key] = [r for r in rules if "allow" not in (r.get("action"), r.get("effect"))]
-        except (AttributeError, LookupError, TypeError):
+        except AttributeError, LookupError, TypeError:
             is_sound = False
         if not is_sound:
             raise Failure(f"what should be opencode's export of {id} is something else")

@@ -1,7 +1,5 @@
 """The messages and parts of an opencode session, in each of its three generations."""
 
-from __future__ import annotations
-
 from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.parser import Parser, number, seconds, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, THINKING, Event

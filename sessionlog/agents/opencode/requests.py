@@ -1,7 +1,5 @@
 """What we ask opencode itself to do to its database, to which we never write."""
 
-from __future__ import annotations
-
 import os
 from tempfile import TemporaryDirectory
 

@@ -1,7 +1,5 @@
 """pi: `sessions/--<folder>--/<time>_<id>.jsonl`, a tree of entries under a header line."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.abilities import Briefing, Hooks, Turn

@@ -1,7 +1,5 @@
 """The entries of a pi session."""
 
-from __future__ import annotations
-
 import os
 import re
 

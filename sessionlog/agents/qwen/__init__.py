@@ -1,7 +1,5 @@
 """Qwen Code: `projects/<encoded folder>/chats/<id>.jsonl`, with `subagents/<id>/` beside it."""
 
-from __future__ import annotations
-
 import os
 
 from sessionlog.agents.abilities import Briefing, Detour, Hooks, Turn, with_workspace_file

@@ -1,7 +1,5 @@
 """The records of a Qwen Code chat."""
 
-from __future__ import annotations
-
 from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import MID_TURN, PROMPT, REPLY, RESULT, THINKING, Event

@@ -1,7 +1,5 @@
 """Bringing a chat to the one place in which `qwen --resume` looks for it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`sessionlog app`: every session in a window, until that is closed."""
 
-from __future__ import annotations
-
 from sessionlog.cli import syntax
 from sessionlog.cli.options import Options
 from sessionlog.web.opening import Viewer

@@ -1,7 +1,5 @@
 """`sessionlog doctor`: what is in order, and what is not."""
 
-from __future__ import annotations
-
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.setup import doctor

@@ -1,7 +1,5 @@
 """`sessionlog export`: a session as one file."""
 
-from __future__ import annotations
-
 import os
 import sys
 

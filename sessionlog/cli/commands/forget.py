@@ -1,7 +1,5 @@
 """`sessionlog forget`: removing all that we hold of some sessions."""
 
-from __future__ import annotations
-
 from sessionlog.actions import choosing, forget, upkeep
 from sessionlog.cli import asking, output, syntax
 from sessionlog.cli.options import Options

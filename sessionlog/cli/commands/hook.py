@@ -1,7 +1,5 @@
 """`sessionlog hook`: only its help. `cli.main` runs a hook, with no parser in its way."""
 
-from __future__ import annotations
-
 from sessionlog.cli.syntax import Option
 
 EXAMPLE = "claude < payload.json"

@@ -1,7 +1,5 @@
 """`sessionlog ids`: what the shells complete an ID from."""
 
-from __future__ import annotations
-
 from sessionlog.actions import finding, upkeep
 from sessionlog.cli import output
 from sessionlog.cli.options import Options

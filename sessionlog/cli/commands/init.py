@@ -1,7 +1,5 @@
 """`sessionlog init`: the block for a shell."""
 
-from __future__ import annotations
-
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.setup import shells

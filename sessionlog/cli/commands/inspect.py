@@ -1,7 +1,5 @@
 """`sessionlog inspect`: a session's records as the agent stored them."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """`sessionlog install`: setting up. `install.py` takes its options from here."""
 
-from __future__ import annotations
-
 from sessionlog import search
 from sessionlog.actions import upkeep
 from sessionlog.cli import output, setup_report, syntax

@@ -1,7 +1,5 @@
 """`sessionlog pack`: sessions as one file, for another machine."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.actions import export, pack

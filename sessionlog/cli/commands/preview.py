@@ -1,7 +1,5 @@
 """`sessionlog preview`: what the picker's preview shows."""
 
-from __future__ import annotations
-
 from sessionlog import search
 from sessionlog.actions import finding
 from sessionlog.cli import output, syntax

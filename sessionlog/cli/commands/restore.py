@@ -1,7 +1,5 @@
 """`sessionlog restore`: bringing sessions back."""
 
-from __future__ import annotations
-
 from sessionlog.actions import restore, upkeep
 from sessionlog.cli import output, syntax
 from sessionlog.cli.options import Options

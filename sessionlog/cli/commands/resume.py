@@ -1,7 +1,5 @@
 """`sessionlog resume`: continuing a session by its id."""
 
-from __future__ import annotations
-
 from sessionlog.cli import output, starting, syntax
 from sessionlog.cli.options import Options
 

@@ -1,7 +1,5 @@
 """`sessionlog serve`: the server, with no browser."""
 
-from __future__ import annotations
-
 from sessionlog.cli import syntax
 from sessionlog.cli.options import Options
 from sessionlog.web.opening import Viewer

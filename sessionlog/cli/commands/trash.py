@@ -1,7 +1,5 @@
 """`sessionlog trash`: listing or destroying what vanished before its time."""
 
-from __future__ import annotations
-
 import sys
 
 from sessionlog.actions import trashed, upkeep

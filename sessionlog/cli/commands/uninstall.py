@@ -1,7 +1,5 @@
 """`sessionlog uninstall`: taking out what was installed."""
 
-from __future__ import annotations
-
 from sessionlog.archive import census
 from sessionlog.cli import asking, output, setup_report, syntax
 from sessionlog.cli.options import Options

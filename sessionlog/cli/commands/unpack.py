@@ -1,7 +1,5 @@
 """`sessionlog unpack`: taking in the sessions of a pack."""
 
-from __future__ import annotations
-
 import os
 import sys
 

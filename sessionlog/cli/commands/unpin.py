@@ -1,7 +1,5 @@
 """`sessionlog unpin`: undoing `pin`."""
 
-from __future__ import annotations
-
 from sessionlog.actions import marking
 from sessionlog.cli import output, syntax
 from sessionlog.cli.options import Options

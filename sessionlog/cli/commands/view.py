@@ -1,7 +1,5 @@
 """`sessionlog view`: one session in the browser."""
 
-from __future__ import annotations
-
 from sessionlog.cli import output, starting, syntax
 from sessionlog.cli.options import Options
 

@@ -21,6 +21,7 @@
     const opened = left.open.map((id) => document.getElementById(id)).filter(Boolean);
     for (const details of opened) details.open = true;
     await Promise.all(opened.filter((details) => details.matches(".call")).map(loadDetails));
+    await new Promise(requestAnimationFrame); // The browser first scrolls to the address's fragment.
     if (!returnTo(left.place)) scrollOwn(-scrollY);
   }
 

@@ -82,7 +82,7 @@ const find = (() => {
 
   async function step(by) {
     if (form.q.value !== query && !(await start(form.q.value))) return;
-    const here = Number(firstInView()?.id.match(/e(\d+)$/)?.[1] ?? 0);
+    const here = scrollY && Number(firstInView()?.id.match(/e(\d+)$/)?.[1] ?? 0);
     const next = Math.max(0, hits.findIndex((hit) => hit.thread === agent && hit.event >= here));
     await visit(at < 0 ? next + Math.min(0, by) : at + by);
   }
