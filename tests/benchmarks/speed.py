@@ -192,6 +192,9 @@ class Speed:
                 5, partial(first_messages, ours), partial(first_messages, lambda: theirs)
             )
         row("First messages of 30 MB in the browser", *times, "agentsview", 0.5)
+        export = partial(timed, home, "sessionlog", "export", chat.id, "--format")
+        times = medians(3, partial(export, "html"), partial(export, "md"))
+        row("HTML export of 30 MB", *times, "our Markdown export", 2.5)
         for process in home.processes():
             process.kill()
 
@@ -204,15 +207,13 @@ class Speed:
         print(
             f"| Shell start-up added (bash; no process) | {(shells[0] - shells[1]) * 1000:.1f} ms |"
         )
+        export = "sessionlog", "export", id, "--format"
         for name, words in (
             ("`sessionlog install`, again", ("sessionlog", "install")),
             ("Wrapper's start and exit", (home.data / "bin/wrap", "codex", "codex")),
             ("`ccs --json`", ("ccs", "--json")),
             ("Preview of 30 MB", ("sessionlog", "preview", id)),
-            *(
-                (f"Export of 30 MB as {f}", ("sessionlog", "export", id, "--format", f))
-                for f in ("html", "md", "json")
-            ),
+            *((f"Export of 30 MB as {f}", (*export, f)) for f in ("md", "json")),
         ):
             row(name, *medians(3, partial(timed, home, *words)))
         with Screen(home, "sessionlog", "inspect", id) as screen:

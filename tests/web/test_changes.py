@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from sessionlog.agents import commits
 from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode, Pi, Qwen
-from tests.web.browsing import EDIT, long_chat
+from tests.web.browsing import EDIT, long_chat, settle
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n a\n-b\n+c\n+d\n*** End Patch"
 # Each agent's own tool and arguments for the same edit.
@@ -38,7 +38,9 @@ def test_a_files_diffs_are_in_order_and_lead_to_their_turns_in_the_export_too(ho
     chat.prompt("Once more").call("Edit", EDIT | {"old_string": "d", "new_string": "last"})
     home.ok("sessionlog", "export", chat.id, "-o", "out.html")
     page = visit(chat.id)
-    for opener in (".to-changes", "#changes > summary"):
+    exported = (home.path / "out.html").as_uri()
+    for address, opener in ((page.url, ".to-changes"), (exported, "#changes > summary")):
+        page.goto(address)
         page.click(opener)
         expect(page.locator(".file summary")).to_have_text("a.py +5 -2 3 edits")
         expect(page.locator(".origin a")).to_contain_text(["Write it", "The helper", "Once more"])
@@ -46,7 +48,7 @@ def test_a_files_diffs_are_in_order_and_lead_to_their_turns_in_the_export_too(ho
             page.locator(".origin a").nth(nth).click()
             expect(page.locator("[aria-current]", has_text="a.py")).to_be_in_viewport()
             page.go_back()
-        page.goto((home.path / "out.html").as_uri())
+            settle(page)
 
 
 def test_a_patch_is_split_by_file(home, visit):
