@@ -91,6 +91,8 @@ def test_a_fork_has_the_history_and_leaves_the_original(home, install, terminal,
     run_headless(home, agent, folder, "zzbefore")
     (original,) = home.ccs("--all")
     screen = open_agent(terminal, agent, "resume --fork", folder)
+    if agent is OPENCODE1:  # It takes input before it has opened the fork.
+        screen.expect("heard-zzbefore", PATIENCE)
     assert say(screen, "zzafter") == "heard-zzbefore-zzafter"
     (fork,) = home.ccs("--all", "zzafter")
     assert home.found("--all", "zzbefore") in (
