@@ -211,7 +211,7 @@ class Session:
         self.worked = worked  # The agent replied, or called a tool.
         self.tokens = tokens
         self.cost = cost
-        self.costs = costs  # {"seconds": {what: n}, "models": {model: dollars}}
+        self.costs = costs  # {"seconds": {what: n}, "models": {model: dollars}, "until": time}
         self.headless = headless
         self.resumable = resumable
         self.generation = generation  # Of its store, where the agent's commands differ by that.

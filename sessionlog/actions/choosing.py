@@ -21,16 +21,16 @@ def listed(library: Library, prefix: str) -> Session:
     upkeep.briefly(library)
     found = lookup.by_prefix(library, [prefix])
     if not found and (gone := trashed.by_prefix(library, prefix)):
-        id = _only(prefix, gone).id
+        id = only(prefix, gone).id
         raise Failure(f"that session is in the trash. `sessionlog restore {id}` brings it back.")
-    return _only(prefix, found)
+    return only(prefix, found)
 
 
 def all_listed(library: Library, prefixes: Sequence[str]) -> list[Session]:
     """The same for several, in one look through the stores."""
     upkeep.briefly(library)
     present = lookup.by_prefix(library, prefixes)
-    chosen = (_only(prefix, _starting_with(prefix, present)) for prefix in prefixes)
+    chosen = (only(prefix, _starting_with(prefix, present)) for prefix in prefixes)
     return list({session.key: session for session in chosen}.values())
 
 
@@ -48,7 +48,7 @@ def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False)
         found = {
             session.key: session for session in (*trashed.by_prefix(library, prefix), *fitting)
         }
-        session = _only(prefix, list(found.values()))
+        session = only(prefix, list(found.values()))
         chosen[session.key] = session
     return list(chosen.values())
 
@@ -68,7 +68,7 @@ def in_project(library: Library, text: str) -> list[Session]:
     return sorted(found.values(), key=lambda session: session.updated, reverse=True)
 
 
-def _only(prefix: str, found: Sequence[Session]) -> Session:
+def only(prefix: str, found: Sequence[Session]) -> Session:
     found = [session for session in found if session.id == prefix] or found
     if not found:
         raise Failure(f"no session has an id that starts with {prefix!r}. `ccs` lists them.")

@@ -1,7 +1,7 @@
 """Reading a session for an export, and writing that to the file that the user named."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
 from sessionlog.index import refresher
@@ -24,14 +24,16 @@ def read(library: Library, session: Session, masked: bool) -> list[conversation.
     return conversation.of_whole(Transcript(library, session), masked)
 
 
-def brief(library: Library, session: Session, masked: bool) -> Iterator[str]:
+def brief(
+    library: Library, session: Session, masked: bool, may_quote: Callable[[Session], bool] = bool
+) -> Iterator[str]:
     """A session that began with a brief has its goal in those that it was handed over from."""
     from sessionlog.transcript import as_brief
 
     chain = {session.id: session}
     while (origin := library.runs.start_of(session.key).origin) and origin not in chain:
         found = [each for each in lookup.by_prefix(library, [origin]) if each.id == origin]
-        if not found:
+        if not (found and may_quote(found[0])):
             break
         session = chain[origin] = found[0]
     return as_brief.render([read(library, each, masked) for each in reversed(chain.values())])

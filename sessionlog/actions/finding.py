@@ -41,6 +41,15 @@ def find[T](
     return refresher.answer(index, question, follow)
 
 
+def in_index[T](
+    library: Library, use: Callable[[Index], T], follow: Callable[[refresher.Steps], object]
+) -> T:
+    """The same for a question that is no search."""
+    index = Index(library)
+    upkeep.everywhere(library)
+    return refresher.answer(index, lambda: use(index), follow)
+
+
 def in_full[T](
     library: Library, sessions: Sequence[Session], use: Callable[[Index, list[Session]], T]
 ) -> T:

@@ -175,6 +175,24 @@ class Exchange:
         raise NotImplementedError
 
 
+class Servers:
+    """The agent's list of MCP servers: the table `key` of a JSON or TOML file in its own folder.
+
+    `more` is what an entry needs besides its command.
+    """
+
+    def __init__(self, file: str, key: str = "mcpServers", more: Json | None = None) -> None:
+        self.file = file
+        self.key = key
+        self.more = more or {}
+
+    def path(self, home: str) -> str:
+        return os.path.join(home, self.file)
+
+    def entry(self, command: Sequence[str]) -> Json:
+        return {"command": command[0], "args": list(command[1:]), **self.more}
+
+
 class Outputs:
     """The agent keeps a long tool output in a file of its own, which the record only previews."""
 

@@ -4,7 +4,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from sessionlog.agents.abilities import Briefing, Detour, Exchange, Expiry, Hooks, Outputs
+    from sessionlog.agents.abilities import (
+        Briefing,
+        Detour,
+        Exchange,
+        Expiry,
+        Hooks,
+        Outputs,
+        Servers,
+    )
     from sessionlog.agents.flags import Flag
     from sessionlog.agents.home import Home
     from sessionlog.agents.layout import Layout
@@ -57,6 +65,7 @@ class Agent:
         # which it was left, and whether the rest of it was abandoned.
         history: Callable[[Source], list[tuple[str, int, bool]]] | None = None,
         outputs: Outputs | None = None,
+        servers: Servers | None = None,
         # Where it puts its git worktrees within a repository, and its skills within its home.
         worktrees: str = "",
         skills: str = "",
@@ -83,5 +92,6 @@ class Agent:
         self.folder_hash = folder_hash
         self.history = history
         self.outputs = outputs
+        self.servers = servers
         self.worktrees = worktrees
         self.skills = skills

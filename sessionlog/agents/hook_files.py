@@ -36,7 +36,7 @@ class JsonEvents:
         self.comments = comments
 
     def with_ours(self, existing: bytes, template: bytes) -> bytes:
-        settings, ours = _parsed(existing, self.comments), records.parse(template)
+        settings, ours = parsed(existing, self.comments), records.parse(template)
         for key, value in ours.items():
             if key != "hooks":
                 settings.setdefault(key, value)
@@ -50,24 +50,24 @@ class JsonEvents:
                 at = next((nth for nth, entry in enumerate(held) if _holds_ours(entry)), len(held))
                 before = held[:at] + _without_ours(held[at : at + 1])
                 hooks[event] = before + entries + _without_ours(held[at + 1 :])
-        return _written(settings, existing)
+        return written(settings, existing)
 
     def without_ours(self, existing: bytes) -> bytes:
         import re
 
         if not re.search(OUR_HOOK, existing.decode(errors="replace")):
             return existing
-        settings = _parsed(existing, comments=True)
+        settings = parsed(existing, comments=True)
         hooks = settings.get("hooks", {})
         events = [e for e, held in hooks.items() if isinstance(held, list) and _holds_ours(held)]
         for event in events:
             hooks[event] = _without_ours(hooks[event])
-        content = _written(settings, existing)
+        content = written(settings, existing)
         # What is now empty goes too, unless the user has a comment in it.
         for parent, key in (*((hooks, event) for event in events), (settings, "hooks")):
             if key in parent and not parent[key]:
                 emptied = parent.pop(key)
-                tidied = _written(settings, content)
+                tidied = written(settings, content)
                 if jsonc.comments(_text(tidied)) == jsonc.comments(_text(content)):
                     content = tidied
                 else:
@@ -97,7 +97,7 @@ def _text(content: bytes) -> str:
     return text if jsonc.blanked(text).strip() else text + "{}\n"
 
 
-def _parsed(content: bytes, comments: bool) -> Json:
+def parsed(content: bytes, comments: bool) -> Json:
     import json
 
     text = _text(content)
@@ -114,7 +114,7 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is no JSON value")
 
 
-def _written(settings: Json, like: bytes) -> bytes:
+def written(settings: Json, like: bytes) -> bytes:
     from sessionlog.system import json_edits
 
     text = json_edits.with_value(_text(like), settings)

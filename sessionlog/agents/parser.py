@@ -1,7 +1,9 @@
 """The base of each agent's one parser, and the helpers for reading loosely typed records."""
 
 from datetime import UTC, datetime
+from operator import add, sub
 
+from sessionlog.agents import spending
 from sessionlog.model import PROMPT, SPAWN, SYSTEM, USAGE, Event, Usage
 
 TYPE_CHECKING = False
@@ -35,8 +37,10 @@ class Parser:
         self.inherited = False  # The current record is history from another session.
         self.position = 0
         self.seen: dict[str, None] = {}  # The ids of the records so far, in their order.
-        # For telling unmarked copies: each call's time and tokens by its `ref`, and see `anchor`.
-        self.calls: dict[str, tuple[float, ...]] = {}
+        # For telling unmarked copies: each call by its `ref`, and see `anchor`.
+        self.calls: spending.Calls = {}
+        self.spending: spending.Spending = {}  # Of this reading alone.
+        self.record: Json = {}
         self.anchors: list[str] = []
         self._parents: dict[str, tuple[str | None, int]] = {}
         self.leaf: str | None = None
@@ -86,34 +90,42 @@ class Parser:
         return seconds(record.get("timestamp"))
 
     def spend(
-        self, model: object, counts: Sequence[Any], ref: str = "", cost: object = None
+        self,
+        model: object,
+        counts: Sequence[Any],
+        ref: str = "",
+        cost: object = None,
+        is_total: bool = False,
     ) -> Sequence[Event]:
         """Count a model call's input, output, cache-read and cache-write tokens.
 
-        They replace those of a recent call with the same `ref`.
+        A fifth count says how many of the last are cached for an hour, which costs more. They
+        replace those of a recent call with the same `ref`. A total is of many calls.
         """
         session = self.session
         recent = self.state.setdefault("recent_calls", {})
         session.tokens = session.tokens or [0, 0, 0, 0]
         if self.inherited or (before := recent.get(ref)) == counts:
             return ()
-        now = tuple([n if type(n) is int and 0 < n < 1e15 else 0 for n in counts])
-        sent, output, read, written = now
+        now = added = tuple([n if type(n) is int and 0 < n < 1e15 else 0 for n in (*counts, 0)[:5]])
+        moment = self.time(self.record) or session.updated
+        key = spending.key(moment, text_of(model), 0 if is_total else now[0] + now[2] + now[3])
         if ref:
             if before:
-                sent, output, read, written = (a - b for a, b in zip(now, before, strict=True))
+                added = tuple(map(sub, now, before, strict=True))
             elif len(recent) >= _RECENT_CALLS:
                 del recent[next(iter(recent))]
             recent[ref] = now
-            self.calls[ref] = session.updated, *now
-        a, b, c, d = session.tokens
-        session.tokens = [a + sent, b + output, c + read, d + written]
+            self.calls[ref] = moment, key, now
+        session.tokens = list(map(add, session.tokens, added[:4], strict=True))
+        dollars = number(cost)
+        spending.add(self.spending, key, (*added, dollars, 0))
         if cost is not None:
-            session.cost = (session.cost or 0) + number(cost)
+            session.cost = (session.cost or 0) + dollars
         if not self.full:
             return ()
         event = Event(USAGE, "", text_of(model), ref)
-        event.usage, event.cost = Usage(*now), number(cost)
+        event.usage, event.cost = Usage(*now[:4]), dollars
         return (event,)
 
     def kind(self, record: Json) -> str:

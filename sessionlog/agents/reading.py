@@ -170,7 +170,7 @@ class Reading:
         parser.position = position
         before = None if self.title_records is None else self._titles()
         for record in found:
-            moment = -1.0
+            moment, parser.record = -1.0, record
             try:
                 for event in parser.parse(record):
                     if moment < 0:

@@ -25,7 +25,9 @@ def install(line: list[str]) -> int:
         return sessionlog.main(["install", *line])
     note("Making a private environment…")
     with environment.changing():
-        return subprocess.call([*environment.build(chosen.meaning), "sessionlog", "install", *line])
+        return subprocess.call(
+            [*environment.build(chosen.meaning, chosen.mcp), "sessionlog", "install", *line]
+        )
 
 
 def repair(line: list[str]) -> int:

@@ -3,18 +3,16 @@
 import sys
 
 from sessionlog.actions import finding, upkeep
-from sessionlog.cli import output
+from sessionlog.cli import filtering, output
 from sessionlog.cli.options import Options, among_words
 from sessionlog.cli.output import note
 from sessionlog.cli.syntax import Option, Syntax, WrongUsage, whole_number
 from sessionlog.index import schema
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
-from sessionlog.search import filters
 from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import MATCHES_SHOWN
 from sessionlog.sessions import commands, describing, running
-from sessionlog.system import git
 from sessionlog.terminal import rows, style
 from sessionlog.text.wording import counted, iso
 
@@ -26,10 +24,10 @@ if TYPE_CHECKING:
     from sessionlog.index.index import Message
     from sessionlog.model import Session
     from sessionlog.search.results import Results
+    from sessionlog.search.sought import Sought
     from sessionlog.sessions.library import Library
 
-    # Each session with its hits, and the words that it lacks.
-    Shown = list[tuple[Session, list[Message], list[str]]]
+    Shown = list[tuple[Session, int, list[Message]]]  # Each with its number and its hits.
 
 _EXAMPLES = """\
 examples:
@@ -41,6 +39,7 @@ examples:
                                   is:hidden, is:running, is:interrupted,
                                   is:archived
   ccs --file src/auth.py          sessions that touched a file
+  ccs --blame src/auth.py:42      which session wrote that line, and why
   ccs --grep ECONNRESET --json    scan everything, tool output included
   ccs -- --force                  words that start with a dash"""
 SYNTAX = Syntax(
@@ -53,28 +52,11 @@ SYNTAX = Syntax(
         Option("--grep", help="scan everything for WORDS as they are"),
         Option("--regex", help="scan everything for WORDS as a pattern"),
         Option("-e", "--expand", help="add related terms from a model"),
+        Option("--commit", metavar="REV", help="the sessions behind a commit"),
+        Option("--blame", metavar="FILE[:LINE]", help="those behind a file, or a line of it"),
         Option("--user", help="look only in typed prompts"),
         Option("--assistant", help="look only in replies"),
-        Option(
-            "-t",
-            "--agent",
-            metavar="AGENT",
-            convert=filters.agents_named,
-            repeats=True,
-            help="only this agent",
-        ),
-        Option("--here", help="only this folder"),
-        Option("--repo", help="only this repository, with its subfolders and worktrees"),
-        Option("--project", metavar="TEXT", default="", help="only folders whose path holds TEXT"),
-        Option("--branch", metavar="TEXT", default="", help="only branches whose name holds TEXT"),
-        Option("--file", metavar="PATH", default="", help="only sessions that touched PATH"),
-        Option("--since", metavar="WHEN", convert=filters.moment, help="a date, 3d, 2w, yesterday"),
-        Option(
-            "--until",
-            metavar="WHEN",
-            convert=filters.end_of,
-            help="likewise; a date includes that day",
-        ),
+        *filtering.OPTIONS,
         Option("--all", help="add headless sessions"),
         Option("--print", help="list instead of picking"),
         Option("--json", help="list as JSON"),
@@ -128,27 +110,24 @@ def _query(options: Options, lists: bool) -> Query:
     if not text and (options.expand or (lists and mode in (LITERAL, REGEX))):
         raise WrongUsage("ccs", "--grep, --regex and -e need something to look for")
     speakers = {"user": options.user, "assistant": options.assistant}
-    chosen = filters.Filters(
-        agents=options.agent or (),
-        folder=output.current_folder() if options.here else None,
-        repository=_repository() if options.repo else (),
-        project=options.project,
-        branch=options.branch,
-        file=options.file,
-        since=options.since,
-        until=options.until,
-        speakers=[role for role, wanted in speakers.items() if wanted],
-        headless=options.all,
-    )
+    chosen = filtering.chosen(options)
+    chosen.speakers = [role for role, wanted in speakers.items() if wanted]
+    chosen.headless = options.all
     # To a scan, what the shell has quoted as one word is text, and so is what follows `--`.
     is_verbatim = mode in (LITERAL, REGEX) and (len(options.words) < 2 or bool(options.extra))
-    return Query(text, mode=mode, filters=chosen, is_verbatim=is_verbatim)
+    return Query(text, mode=mode, filters=chosen, is_verbatim=is_verbatim, sought=_sought(options))
 
 
-def _repository() -> list[str]:
-    if tops := git.work_trees(output.current_folder()):
-        return tops
-    raise Failure("this folder is in no git repository. --here keeps to the folder.")
+def _sought(options: Options) -> Sought | None:
+    if options.commit is None and options.blame is None:
+        return None
+    from sessionlog.search import sought
+
+    if options.blame is None:
+        return sought.commit(output.current_folder(), options.commit)
+    if options.commit is None:
+        return sought.lines_of(output.current_folder(), options.blame)
+    raise WrongUsage("ccs", "--commit and --blame do not go together")
 
 
 def _related(query: str) -> list[str]:
@@ -180,7 +159,7 @@ def _find(library: Library, query: Query, options: Options) -> tuple[Results, Sh
             if session := index.session(number):
                 in_full = options.json or len(shown) < _PRINTED_IN_FULL
                 matches = results.matches(number, MATCHES_SHOWN if in_full else 1)
-                shown.append((session, matches, results.missing(number)))
+                shown.append((session, number, matches))
         return results, shown
 
     return finding.find(library, query, with_matches, output.progress_bar, output.embedding_bar)
@@ -200,7 +179,11 @@ def _list(library: Library, query: Query, options: Options) -> int:
         output.print_lines(_lines(results, shown, options.verbose))
         sys.stdout.flush()
     if not shown:
-        note("No sessions found.")
+        note(
+            f"No session shows evidence of {query.sought.name}."
+            if query.sought
+            else "No sessions found."
+        )
     elif len(shown) < len(results.numbers):
         note(f"Showing {len(shown)} of {len(results.numbers):,}; -n 0 shows all.")
     if results.headless:
@@ -214,24 +197,26 @@ def _print_json(library: Library, results: Results, shown: Shown) -> None:
     running.add_pids(library, [session for session, *_ in shown])
     elements = [describing.described(session) for session, *_ in shown]
     if results.marker:
-        for element, (_, matches, missing) in zip(elements, shown, strict=True):
+        for element, (_, number, matches) in zip(elements, shown, strict=True):
             element["matches"] = [
                 {"role": m.role, "time": iso(m.time), "text": m.text} for m in matches
             ]
-            element["approximate"] = bool(results.corrections or missing)
-            element["missing"] = missing
+            element["approximate"] = results.is_approximate(number)
+            element["missing"] = results.missing(number)
+            if results.evidence:
+                element["evidence"] = results.evidence[number]
     output.print_json(elements)
 
 
 def _lines(results: Results, shown: Shown, verbose: bool) -> Iterator[str]:
     paint, columns = style.Style(), style.columns()
-    if results.marker:
+    if results.marker and not results.evidence:
         yield rows.summary(results)
     ids = rows.short_ids([session for session, *_ in shown])
-    for (session, matches, missing), id in zip(shown, ids, strict=True):
+    for (session, number, matches), id in zip(shown, ids, strict=True):
         if results.marker:
             yield ""
-            yield from rows.found(session, id, matches, missing, results.marker, paint, columns)
+            yield from rows.found(session, id, number, matches, results, paint, columns)
         else:
             yield rows.row(session, paint, columns, id)
         if verbose:

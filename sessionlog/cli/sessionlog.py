@@ -22,6 +22,10 @@ _GROUPS = {
         "pack": "write sessions as one file, for another machine",
         "unpack": "take in the sessions of such a file",
     },
+    "ask": {
+        "usage": "show what the sessions cost",
+        "mcp": "let agents search and read the sessions",
+    },
     "tidy": {
         "name": "give a session a title",
         "pin": "put sessions first in `ccs`",

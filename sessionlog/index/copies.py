@@ -13,10 +13,9 @@ from sessionlog.model import Usage, best_copies, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sessionlog.agents.spending import Calls
     from sessionlog.index.index import Index
     from sessionlog.model import Session, Source
-
-    Calls = dict[str, tuple[float, int, int, int, int]]  # By `ref`: its time, then its tokens.
 
 _KIN = """SELECT DISTINCT other.source FROM anchors own JOIN anchors other USING (anchor)
           WHERE own.source = ? AND other.source != own.source"""
@@ -27,15 +26,15 @@ def sessions_of_kin(db: sqlite3.Connection, source: int) -> list[int]:
     return [session for (session,) in db.execute(query, (source,))]
 
 
-def settle(db: sqlite3.Connection, source: int, part: Session) -> None:
-    """Take from a source's facts the calls that count in another, and note whose they are."""
+def settle(db: sqlite3.Connection, source: int, part: Session) -> Calls:
+    """Take from a source's facts the calls that count in another, note whose, and return them."""
     query = f"SELECT source, facts FROM sources WHERE source IN ({_KIN})"
     kin = {schema.session_from(facts): other for other, facts in db.execute(query, (source,))}
     rivals = [
         other for other in best_copies(kin, file_of).values() if file_of(other) != file_of(part)
     ]
     if not rivals:
-        return
+        return {}
     own = _calls(db, source)
     copied: set[str] = set()
     most = 0
@@ -46,7 +45,8 @@ def settle(db: sqlite3.Connection, source: int, part: Session) -> None:
             copied |= shared
             if len(shared) > most and rival.owner != part.owner:
                 most, part.forked_from = len(shared), rival.owner[1]
-    part.discount(list(sum((Usage(*own[ref][1:]) for ref in copied), Usage())))
+    part.discount(list(sum((Usage(*own[ref][2][:4]) for ref in copied), Usage())))
+    return {ref: own[ref] for ref in copied}
 
 
 def discount(index: Index, source: Source, part: Session) -> None:

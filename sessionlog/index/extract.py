@@ -4,7 +4,7 @@ import marshal
 import os
 
 from sessionlog import model
-from sessionlog.agents import progress, tools
+from sessionlog.agents import progress, spending, tools
 from sessionlog.agents.reading import Reading
 from sessionlog.index import analyse, schema
 from sessionlog.system import errors
@@ -45,6 +45,7 @@ class Extract:
         self.touched = ""
         self.changed = ""  # Those of the files that were written.
         self.calls = b""
+        self.spending = b""
         self.anchors: list[str] = []
         self.unknown: bytes | None = None  # How many records of each kind were passed over.
         self.length = 0  # Characters.
@@ -83,6 +84,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     passages: list[Passage] = []
     filling: dict[int, Passage] = {}
     files: list[str] = []
+    prompts: list[float] = []
     written: dict[object, Sequence[str]] = {}  # By call.
     for event in reading.events(_READ_AT_ONCE):
         if event.kind == model.CALL:
@@ -93,6 +95,8 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         else:
             if event.failed:
                 written.pop(event.ref, None)
+            if event.kind == model.PROMPT and event.label != model.ANSWER and not event.abandoned:
+                prompts.append(event.time or made.source.mtime)
             field, text = _indexed(event, reading)
         if not text:
             continue
@@ -112,6 +116,8 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     parser = reading.parser
     if parser.state.get("anchored") is not None:
         made.calls, made.anchors = marshal.dumps(parser.calls), parser.anchors
+    spending.add_prompts(parser.spending, prompts)
+    made.spending = marshal.dumps(parser.spending) if parser.spending else b""
     if "unknown" in parser.state:
         made.unknown = marshal.dumps(parser.state["unknown"])
     if reading.seekable and not reading.is_provisional:

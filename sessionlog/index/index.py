@@ -21,13 +21,14 @@ _CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, s
 class Message:
     """Something that was said, or the part of it around a hit."""
 
-    __slots__ = ("found", "number", "role", "text", "time")
+    __slots__ = ("found", "number", "role", "surroundings", "text", "time")
 
     def __init__(self, role: str, time: float, text: str, number: int = 0) -> None:
         self.role = role
         self.time = time
         self.text = text
         self.number = number  # Its order within its source.
+        self.surroundings = ""  # Of a line around a hit: enough to tell a secret that it cuts.
         self.found = (
             ""  # What a scan matched, which may not be all in `text`, or not as it is there.
         )
@@ -78,6 +79,10 @@ class Index:
     def ids(self) -> list[str]:
         query = "SELECT id FROM sessions WHERE updated IS NOT NULL ORDER BY updated DESC"
         return [id for (id,) in self.db.execute(query)]
+
+    def numbers_by_prefix(self, prefix: str) -> list[int]:
+        query = "SELECT session FROM sessions WHERE id >= ? AND id < ?"
+        return [n for (n,) in self.db.execute(query, (prefix, prefix + "\x7f"))] if prefix else []
 
     def number_of(self, session: Session) -> int:
         query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"

@@ -53,6 +53,10 @@ CREATE TABLE IF NOT EXISTS touched (source INTEGER, session INTEGER, paths TEXT,
 CREATE INDEX IF NOT EXISTS touched_by_source ON touched (source);
 CREATE TABLE IF NOT EXISTS calls (source INTEGER, packed BLOB);
 CREATE INDEX IF NOT EXISTS calls_by_source ON calls (source);
+-- What each reading of a source spent, and what each session did in all.
+CREATE TABLE IF NOT EXISTS spending (source INTEGER, packed BLOB);
+CREATE INDEX IF NOT EXISTS spending_by_source ON spending (source);
+CREATE TABLE IF NOT EXISTS spent (session INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE IF NOT EXISTS anchors (anchor TEXT, source INTEGER);
 CREATE INDEX IF NOT EXISTS anchors_by_source ON anchors (source);
 CREATE INDEX IF NOT EXISTS anchors_by_anchor ON anchors (anchor, source);

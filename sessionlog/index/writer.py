@@ -3,7 +3,7 @@
 import marshal
 import os
 
-from sessionlog.index import analyse, copies, schema
+from sessionlog.index import analyse, copies, schema, spent
 from sessionlog.model import best_copies
 from sessionlog.system import folders
 
@@ -41,7 +41,7 @@ class Writer:
         query = "SELECT source, session FROM sources WHERE key = ?"
         for source, session in self.db.execute(query, (key,)).fetchall():
             self._stale.update(copies.sessions_of_kin(self.db, source))
-            for table in ("sources", "touched", "calls", "anchors"):
+            for table in ("sources", "touched", "calls", "anchors", "spending"):
                 self.db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
             self._delete_passages(session, source)
             self._stale.add(session)
@@ -76,6 +76,8 @@ class Writer:
         if made.touched:
             paths = f"\n{made.touched}", made.changed
             db.execute("INSERT INTO touched VALUES (?, ?, ?, ?)", (source, session, *paths))
+        if made.spending:
+            db.execute("INSERT INTO spending VALUES (?, ?)", (source, made.spending))
         if made.calls:
             db.execute("INSERT INTO calls VALUES (?, ?)", (source, made.calls))
             db.executemany("INSERT INTO anchors VALUES (?, ?)", [(a, source) for a in made.anchors])
@@ -128,8 +130,7 @@ class Writer:
         query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
         rows = self.db.execute(query, (session,)).fetchall()
         parts = {source: schema.session_from(facts) for source, _, facts in rows}
-        for source, part in parts.items():
-            copies.settle(self.db, source, part)
+        copied = {source: copies.settle(self.db, source, part) for source, part in parts.items()}
         best = next(
             iter(best_copies(part for part in parts.values() if part.listable).values()), None
         )
@@ -138,9 +139,11 @@ class Writer:
             forget = """UPDATE sessions SET updated = NULL, cwd = NULL, branches = NULL,
                         title = NULL, facts = NULL WHERE session = ?"""
             self.db.execute(forget, (session,))
+            self.db.execute("DELETE FROM spent WHERE session = ?", (session,))
             return
         source = next(source for source, part in parts.items() if part is best)
         main = best.with_totals(parts.values())
+        spent.note(self.db, session, main, parts, copied)
         length = sum(row[1] for row in rows)
         branches = "\n".join(main.branches) or main.branch or ""
         self.db.execute(

@@ -1,7 +1,15 @@
 """Finding sessions. `run` is the one way in."""
 
 from sessionlog.search import filters
-from sessionlog.search.query import ALL_FILES, INDEX_ONLY, NEWEST_FILES, REGEX, WITH_MEANING, Query
+from sessionlog.search.query import (
+    ALL_FILES,
+    EXACT,
+    INDEX_ONLY,
+    NEWEST_FILES,
+    REGEX,
+    WITH_MEANING,
+    Query,
+)
 from sessionlog.search.results import Results
 from sessionlog.system import lines, model_folder
 
@@ -10,12 +18,15 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
     from sessionlog.index.index import Index
+    from sessionlog.search.sought import Sought
 
 _NEWEST = 100  # Sessions.
 
 
 def run(index: Index, query: Query) -> Results:
     """Each way of searching is imported only when it is taken."""
+    if query.sought:
+        return _behind(index, query, query.sought)
     if not query.text or (query.is_by_words and query.text.isspace()):
         return _listing(index, query)
     if query.is_by_words:
@@ -45,6 +56,22 @@ def look_ahead(index: Index, query: Query) -> None:
         from sessionlog.search import ranked
 
         ranked.look_up(index, query)
+
+
+def _behind(index: Index, query: Query, sought: Sought) -> Results:
+    """Any words then choose among those sessions."""
+    from sessionlog.search import tracing
+
+    chosen = query.filters.copy()
+    chosen.headless = True  # A script's code is in the commit like any other.
+    results = tracing.behind(index, sought, chosen)
+    if query.text.strip():
+        by_words = query.copy()
+        by_words.sought, by_words.filters, by_words.depth = None, chosen, INDEX_ONLY
+        by_words.mode = query.mode if query.is_by_words else EXACT
+        matching = set(run(index, by_words).numbers)
+        results.numbers = [number for number in results.numbers if number in matching]
+    return results
 
 
 def _listing(index: Index, query: Query) -> Results:

@@ -10,7 +10,7 @@ from sessionlog.index.index import Message
 from sessionlog.model import Failure, Session, Source
 from sessionlog.search import filters, patterns, ripgrep
 from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
-from sessionlog.search.terms import Words
+from sessionlog.search.terms import SHORTEST_HASH, Words
 from sessionlog.system import errors, lines, workers
 from sessionlog.text.cleaning import one_line
 
@@ -60,7 +60,8 @@ def finds_of(
     index: Index, rows: Sequence[Row], term: Term, cancelled: Cancelled
 ) -> dict[int, Finds]:
     """One word, in all that these sessions hold."""
-    cues = list(filter(None, [patterns.cue_of(term.typed)]))
+    cue = patterns.cue_of(term.typed[:SHORTEST_HASH] if term.is_hash else term.typed)
+    cues = [cue] if cue else []
     return {row[0]: finds for row, finds in _finds(index, rows, Words([term]), cues, (), cancelled)}
 
 

@@ -7,6 +7,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from sessionlog.search.sought import Sought
+
 # How the text is taken: as words to rank by, as words that must all occur, as it is, as a pattern.
 WORDS, EXACT, LITERAL, REGEX = "words", "exact", "literal", "regex"
 # How far a search goes. The model and the files take far longer than the index. The last reads
@@ -24,6 +26,7 @@ class Query:
         "is_verbatim",
         "mode",
         "related",
+        "sought",
         "text",
         "within",
     )
@@ -36,6 +39,7 @@ class Query:
         filters: Filters | None = None,
         related: Sequence[str] = (),
         within: int | None = None,
+        sought: Sought | None = None,
         depth: int = AS_NEEDED,
         is_verbatim: bool = False,
         cancelled: Callable[[], bool] | None = None,
@@ -45,6 +49,7 @@ class Query:
         self.filters = filters or Filters()
         self.related = related  # Further terms, whose results are fused with the text's.
         self.within = within  # One session, whose hits are wanted even if it lacks a word.
+        self.sought = sought  # Code, to whose sessions the search keeps.
         self.depth = depth
         self.is_verbatim = is_verbatim  # Nothing in the text is a filter.
         self.cancelled = cancelled  # Asked now and then while files are read.
@@ -74,4 +79,8 @@ class Query:
     @property
     def goes_by_meaning(self) -> bool:
         """Where that is on. An embedding does not know who spoke."""
-        return self.mode == WORDS and bool(self.text.strip()) and not self.filters.speakers
+        return (
+            self.mode == WORDS
+            and bool(self.text.strip())
+            and not (self.filters.speakers or self.sought)
+        )

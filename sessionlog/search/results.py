@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sessionlog.search.terms import Marker
 
 MATCHES_SHOWN = 3
-_BEFORE, _LENGTH = 40, 200
+_BEFORE, _LENGTH, _SURROUNDINGS = 40, 200, 500
 
 
 class Results:
@@ -30,6 +30,7 @@ class Results:
         self.unread: list[str] = []  # Words that only tool output could hold, which was not read.
         self.missing: Callable[[int], list[str]] = lambda _: []  # The words that a session lacks.
         self.count: Callable[[], tuple[int, bool]] = lambda: (0, True)  # Matches; whether exactly.
+        self.evidence: dict[int, str] = {}  # Why each is taken to be behind some code.
         self.scores: dict[int, float] = {}
         self.eligible: Container[int] = ()  # Those that have what the query insists on.
         self.only_adds = False  # To results that are on the screen, whose first rows can stay.
@@ -59,7 +60,8 @@ class Results:
 
     def link_to_hit(self, number: int) -> dict[str, str]:
         """The parameters that open a session's page on its best hit."""
-        for hit in self.hits(number):
+        # Behind some code, the prompt comes first, and the call that wrote it last.
+        for hit in reversed(list(self.hits(number))) if self.evidence else self.hits(number):
             spans = self.marker.spans(hit.text) if self.marker else []
             marked = next((hit.text[start:end] for start, end in spans), "")
             return {"find": hit.found or marked, "at": f"{hit.time:.3f}"}
@@ -78,4 +80,6 @@ def snippet(message: Message, at: int) -> Message:
         line = f"…{line}"
     if end < len(text):
         line = f"{line}…"
-    return Message(message.role, message.time, line, message.number)
+    cut = Message(message.role, message.time, line, message.number)
+    cut.surroundings = text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]
+    return cut

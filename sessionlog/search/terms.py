@@ -21,6 +21,7 @@ MAX_LENGTH = 2000
 _MAX_TERMS = 32
 _SHORTEST_PREFIX = 3
 SHORTEST_ID = 4
+SHORTEST_HASH = 7
 # A query of so many words may be typed as a sentence, in which these say nothing of the session.
 SENTENCE_FROM = 4
 _FILLER_TEXT = """a about after all also an and any are as at be been but by can could did do does
@@ -46,6 +47,8 @@ class Term:
         self.others = list(spellings) or (
             [] if quoted or self.literal else analyse.forms(self.text)
         )
+        if self.is_hash and not spellings:  # git prints as much of one as it sees fit.
+            self.others = [self.text[:end] for end in range(SHORTEST_HASH, len(self.text))]
 
     @cached_property
     def _needles(self) -> dict[str, list[str]]:
@@ -60,6 +63,11 @@ class Term:
         text = self.text.replace("-", "")
         is_mixed = not (text.isalpha() or text.isdigit())
         return len(text) >= SHORTEST_ID and is_mixed and not text.strip(_HEX)
+
+    @property
+    def is_hash(self) -> bool:
+        is_hex = SHORTEST_HASH <= len(self.text) <= 64 and not self.text.strip(_HEX)
+        return is_hex and not (self.quoted or self.text.isdigit())
 
     @property
     def is_strict(self) -> bool:

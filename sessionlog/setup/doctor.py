@@ -15,10 +15,19 @@ from sessionlog.index import unread
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.setup import accounts, copies, environment, meaning, plan, shells, trust
+from sessionlog.setup import accounts, copies, environment, mcp, meaning, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
 from sessionlog.setup.pieces import BEGIN, IN_PLACE, Piece
-from sessionlog.system import errors, folders, fzf_program, lines, model_folder, records, settings
+from sessionlog.system import (
+    errors,
+    folders,
+    fzf_program,
+    lines,
+    model_folder,
+    programs,
+    records,
+    settings,
+)
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import compact, counted
 
@@ -47,6 +56,7 @@ def examine() -> list[Finding]:
         _trial(),
         *_stores(library),
         *_meaning(library),
+        *_mcp(library),
         *_archive(library),
         *_errors(),
     ]
@@ -186,6 +196,24 @@ def _meaning(library: Library) -> Iterator[Finding]:
     if model_folder.is_wanted():
         why = meaning.objection(library.settings)
         yield (FAULT, f"{why}.") if why else (OK, "the model for search by meaning")
+
+
+def _mcp(library: Library) -> Iterator[Finding]:
+    """It is started as an agent would start it."""
+    if not mcp.is_wanted():
+        return
+    yield from map(_check, plan.servers(library, plan.present(library)))
+    greeting = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "doctor", "version": "1"},
+    }
+    try:
+        with programs.talking_to([plan.own_launcher(), "mcp"], folders.home(), {}) as ask:
+            ask("initialize", greeting)
+        yield OK, "the MCP server answers"
+    except Failure:
+        yield FAULT, "the MCP server does not answer. Run `python3 install.py --mcp` again."
 
 
 def _archive(library: Library) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from sessionlog.model import Failure
+from sessionlog.setup import mcp
 from sessionlog.system import atomic, folders, lines, model_folder, records
 
 _PREFIX = "env-"
@@ -98,7 +99,7 @@ def existing() -> list[str]:
     return [folders.data(n) for n in folders.names(folders.data()) if n.startswith(_PREFIX)]
 
 
-def build(with_meaning: bool = False) -> list[str]:
+def build(with_meaning: bool = False, with_mcp: bool = False) -> list[str]:
     """Make a new one on this Python, within `changing`, and return its `command`."""
     import venv
 
@@ -111,6 +112,8 @@ def build(with_meaning: bool = False) -> list[str]:
     wanted = project["dependencies"]
     if with_meaning or model_folder.is_wanted():
         wanted += project["optional-dependencies"]["meaning"]
+    if with_mcp or mcp.is_wanted():
+        wanted += project["optional-dependencies"]["mcp"]
     optional = [each for each in wanted if each.startswith(_OPTIONAL)]
     needed = [each for each in wanted if each not in optional]
     pip = _pip_for(python)

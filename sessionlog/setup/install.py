@@ -12,7 +12,7 @@ from sessionlog.index import refresher
 from sessionlog.index.index import Index
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
-from sessionlog.setup import accounts, copies, plan, repair, shells, trust
+from sessionlog.setup import accounts, copies, mcp, plan, repair, shells, trust
 from sessionlog.setup.installer import UPDATE, Change, Installer
 from sessionlog.setup.pieces import Piece
 
@@ -30,6 +30,7 @@ def install(
     completions: dict[str, str],
     skill: bool,
     any_plugin: bool,
+    serves: bool,
     follow_index: Callable[[refresher.Steps], object],
 ) -> Report:
     dry_run = installer.dry_run
@@ -59,6 +60,12 @@ def install(
                 )
             elif _add_hooks(installer, hooks, plan.hooks(library, agent)):
                 notes.append(hooks.advice)
+        for piece in plan.servers(library, plan.present(library)):
+            if serves:
+                installer.add(piece)
+            elif piece.path in installer.installed:
+                installer.remove(piece)
+    notes += [mcp.WARNING] if serves else []
     notes += [*_shadowed(), *(statement for _, statement in copies.statements(library))]
     sessions = _census(library)
     if not dry_run:

@@ -7,10 +7,12 @@ import shutil
 import time
 from dataclasses import dataclass
 
+from sessionlog.agents import AGENTS
 from sessionlog.folderlog import writer
 from sessionlog.model import Failure, Json
 from sessionlog.setup import pieces
 from sessionlog.setup.pieces import IN_PLACE, MISSING, Piece
+from sessionlog.setup.server_entry import ServerEntry
 from sessionlog.state.homes import Homes
 from sessionlog.system import atomic, errors, folders, records
 
@@ -104,7 +106,7 @@ class Installer:
             self._refuse(REMOVE, piece, error)
 
     def recorded(self) -> list[Piece]:
-        return [pieces.recorded(path, entry) for path, entry in self.installed.items()]
+        return [_recorded(path, entry) for path, entry in self.installed.items()]
 
     def forget_all(self) -> None:
         if not (self.dry_run or any(change.refusal for change in self.changes)):
@@ -136,6 +138,15 @@ class Installer:
         self.installed.setdefault(piece.path, {}).update(facts)
         folders.make_private(folders.data())
         atomic.write(_manifest(), [json.dumps(self.installed, indent=1).encode()])
+
+
+def _recorded(path: str, entry: Json) -> Piece:
+    if entry["kind"] == ServerEntry.kind:
+        agent = AGENTS.get(entry["what"].partition(" ")[0])
+        return ServerEntry(
+            path, entry["what"], key=agent.servers.key if agent and agent.servers else ""
+        )
+    return pieces.recorded(path, entry)
 
 
 def _add_to(piece: Piece, existing: bytes) -> None:

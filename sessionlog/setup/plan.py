@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from shutil import which
 
 from sessionlog.agents import AGENTS
@@ -14,6 +14,7 @@ from sessionlog.agents.base import Agent
 from sessionlog.sessions.library import Library
 from sessionlog.setup import environment, shells
 from sessionlog.setup.pieces import BEGIN, END, PIP_SIGNATURE, Block, HookEntries, Piece
+from sessionlog.setup.server_entry import ServerEntry
 from sessionlog.system import folders, git, lines, platforms
 
 COMMANDS = ("resume", "ccs", "sessionlog")
@@ -150,6 +151,20 @@ def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
             yield HookEntries(path, f"{agent.name} hook", content, format=agent.hooks.shared)
         else:
             yield Piece(path, f"{agent.name} hook", content, guarded=True)
+
+
+def servers(library: Library, agents: Iterable[Agent]) -> Iterator[Piece]:
+    for agent in agents:
+        if listed := agent.servers:
+            entry = listed.entry([_hook_launcher(), "mcp"])
+            for path in dict.fromkeys(
+                map(listed.path, filter(None, _homes_in_use(library, agent)))
+            ):
+                yield ServerEntry(path, f"{agent.name} MCP server", key=listed.key, entry=entry)
+
+
+def present(library: Library) -> list[Agent]:
+    return [agent for agent in AGENTS.values() if is_present(library, agent)]
 
 
 def skills(library: Library) -> Iterator[Piece]:

@@ -5,7 +5,7 @@ from shutil import rmtree
 
 from sessionlog.agents import AGENTS
 from sessionlog.sessions.library import Library
-from sessionlog.setup import environment, plan
+from sessionlog.setup import environment, mcp, plan
 from sessionlog.setup.installer import Change, Installer
 from sessionlog.system import atomic, folders, model_folder, settings
 
@@ -16,7 +16,8 @@ def remove_pieces(installer: Installer) -> list[Change]:
     expected = [*plan.commands(), *plan.shell_blocks(), *plan.desktop(), *plan.skills(library)]
     expected.append(plan.git_ignore())
     expected += [piece for agent in AGENTS.values() for piece in plan.hooks(library, agent)]
-    pieces = {piece.path: piece for piece in (*installer.recorded(), *expected)}
+    expected += plan.servers(library, AGENTS.values())  # One can share its file with a hook.
+    pieces = {(piece.path, piece.kind): piece for piece in (*installer.recorded(), *expected)}
     with installer.lock():
         for piece in reversed(pieces.values()):
             installer.remove(piece)
@@ -33,6 +34,7 @@ def remove_folders(purge: bool, dry_run: bool) -> list[str]:
     doomed = [folder for folder in dict.fromkeys([folders.cache(), *ours]) if os.path.isdir(folder)]
     if not dry_run:
         atomic.remove(model_folder.marker())
+        mcp.set_wanted(False)
         for folder in doomed:
             if os.path.islink(folder):
                 os.unlink(folder)

@@ -6,6 +6,10 @@ from contextlib import suppress
 from sessionlog.system import lines
 from sessionlog.system.folders import home, names
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
 
 def top_of(folder: str) -> str | None:
     """The top of the work tree that holds `folder`."""
@@ -71,17 +75,25 @@ def repository_of_worktree(gone: str) -> str | None:
     return None
 
 
+def run(folder: str, *words: str, timeout: float | None = None) -> CompletedProcess[bytes]:
+    import subprocess
+
+    # A repository's own configuration may name a program to run as its file monitor.
+    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *words]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, timeout=timeout
+    )
+
+
 def is_tracked(path: str) -> bool:
     folder, name = os.path.split(path)
     if (top := top_of(folder)) is None or not _index_may_hold(_git_dir(top), name):
         return False
     import subprocess
 
-    # A repository's own configuration may name a program to run as its file monitor.
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", name]
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=5)
+        done = run(folder, "ls-files", "--error-unmatch", "--", name, timeout=5)
     except OSError, subprocess.TimeoutExpired:
         return os.path.exists(path)
     return done.returncode == 0 or (done.returncode != 1 and os.path.exists(path))

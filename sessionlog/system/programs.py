@@ -79,7 +79,7 @@ def talking_to(
     def ask(method: str, parameters: Json) -> Json:
         assert server.stdin and server.stdout
         with suppress(BrokenPipeError):
-            request = {"id": method, "method": method, "params": parameters}
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": parameters}
             server.stdin.write(records.encode(request) + b"\n")
         answers = (each for each in map(records.parse, server.stdout) if each.get("id") == method)
         if not isinstance(result := next(answers, {}).get("result"), dict):

@@ -147,6 +147,8 @@ class Feed:
         return found
 
     def _status(self, results: Results, total: int) -> Iterator[str]:
+        if sought := self._first.sought:
+            yield f"behind {sought.name}"
         if results.corrections:
             yield f"approximate: read {results.corrections}"
         if results.marker and results.headless:
@@ -212,7 +214,7 @@ class Feed:
         mode = EXACT if self._first.mode == EXACT else WORDS
         if self.mode == SCAN:
             mode = REGEX if self._first.mode == REGEX else LITERAL
-        query = Query(typed, mode=mode, filters=self.filters)
+        query = Query(typed, mode=mode, filters=self.filters, sought=self._first.sought)
         is_quoted = self._first.is_verbatim and self.mode == SCAN and typed == self._first.text
         complaints = [] if is_quoted else query.take_filters()
         text = query.text

@@ -67,6 +67,8 @@ def body(
     marker = results.marker if results is not None else None
     if results is not None and (missing := results.missing(number)):
         yield style(rows.without(missing), colours.RED)
+    if results is not None and (evidence := results.evidence.get(number)):
+        yield style(evidence, colours.GREEN)
     if results is not None and (matches := results.matches(number)):
         yield style("── Matches ──", colours.DIM)
         for match in matches:

@@ -190,13 +190,14 @@ def summary(results: Results) -> str:
 def found(
     session: Session,
     id: str,
+    number: int,
     matches: Sequence[Message],
-    missing: Sequence[str],
-    marker: Marker | None,
+    results: Results,
     style: Style,
     columns: int | None,
 ) -> Iterator[str]:
     """One search result."""
+    marker = results.marker
     marks, used = _marks(session, style)
     title = fit(session.title, columns - used).rstrip() if columns else session.title
     marked = style.marked(title, marker).replace("\x1b[0m", f"\x1b[0;{colours.BOLD}m")
@@ -208,9 +209,11 @@ def found(
         counted(session.messages, "message"),
         style(session.branch or "", colours.YELLOW),
         style(id.rstrip(), colours.DIM),
-        style(without(missing), colours.RED),
+        style(without(results.missing(number)), colours.RED),
     )
     yield "  " + " · ".join(filter(None, details))
+    if evidence := results.evidence.get(number):
+        yield f"  {style(evidence, colours.GREEN)}"
     for match in matches:
         yield "  " + hit_line(match, marker, style, columns and columns - 2)
 

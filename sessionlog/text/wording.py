@@ -32,3 +32,9 @@ def compact(number: float) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def dollars(cost: float | None, is_estimate: bool = False) -> str:
+    if cost is None:
+        return "?"
+    return f"{'~' if is_estimate else ''}${cost:,.{4 if 0 < cost < 0.01 else 2}f}"

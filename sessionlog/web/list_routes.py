@@ -1,28 +1,26 @@
 """The list of every session, with the search and the filters of `ccs`."""
 
 import time
-from collections.abc import Callable
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, request
 from markupsafe import Markup
 
-from sessionlog.actions.finder import Finder
-from sessionlog.agents import AGENTS, agent_named
+from sessionlog.agents import AGENTS
 from sessionlog.index.index import Index
 from sessionlog.model import Failure, Json, Session
-from sessionlog.search import filters
 from sessionlog.search.query import EXACT, LITERAL, REGEX, WORDS, Query
 from sessionlog.search.results import Results
 from sessionlog.sessions import running
 from sessionlog.text.cleaning import around, is_number
 from sessionlog.text.wording import clock
+from sessionlog.web import fields
+from sessionlog.web.fields import WrongField, finder
 from sessionlog.web.views import templates
 
 routes = Blueprint("list", __name__)
 
 _MODES = {"exact": EXACT, "grep": LITERAL, "regex": REGEX}
-_finder = Finder(patience=0.7)
 
 
 @routes.get("/")
@@ -30,14 +28,8 @@ def list_page() -> str:
     return templates.get_template("list.html").render(agents=AGENTS)
 
 
-class _WrongField(Exception):
-    def __init__(self, name: str, complaint: str) -> None:
-        super().__init__(complaint)
-        self.name = name
-
-
-@routes.errorhandler(_WrongField)
-def _name_the_field(wrong: _WrongField) -> Response:
+@routes.errorhandler(WrongField)
+def _name_the_field(wrong: WrongField) -> Response:
     text = f"{wrong}\n".encode(errors="replace")
     return Response(text, 400, {"Wrong-Field": wrong.name}, mimetype="text/plain")
 
@@ -46,42 +38,21 @@ def _name_the_field(wrong: _WrongField) -> Response:
 def sessions() -> Json | tuple[str, int]:
     """The first `count` rows, unless the page has them as they still are, at that `version`."""
     mode = _MODES.get(request.args.get("mode", ""), WORDS)
-    query = Query(request.args.get("q", ""), mode=mode, filters=_filters())
+    query = Query(request.args.get("q", ""), mode=mode, filters=fields.chosen())
     if complaints := query.take_filters():
-        raise _WrongField("q", complaints[0])
+        raise WrongField("q", complaints[0])
     if not is_number(count := request.args.get("count", "100"), 6):
         abort(400, "`count` is not a whole number.")
-    version, is_whole = _finder.catch_up()
+    version, is_whole = finder.catch_up()
     if mode not in (LITERAL, REGEX):  # Ages move on too, which is not worth another scan.
         version += f".{time.time() // 60:.0f}"
     if is_whole and version == request.args.get("version"):
         return "", 204
     try:
-        page = _finder.find(query, lambda index, found: _rows(index, query, found, int(count)))
+        page = finder.find(query, lambda index, found: _rows(index, query, found, int(count)))
     except Failure as failure:
-        raise _WrongField("q", str(failure)) from None
+        raise WrongField("q", str(failure)) from None
     return page | {"version": version if is_whole else "", "indexing": not is_whole}
-
-
-def _field[T](name: str, convert: Callable[[str], T]) -> T | None:
-    try:
-        return convert(text) if (text := request.args.get(name, "").strip()) else None
-    except ValueError as error:
-        raise _WrongField(name, str(error)) from None
-
-
-def _filters() -> filters.Filters:
-    given = request.args.get
-    return filters.Filters(
-        agents=_field("agent", lambda name: [agent_named(name)]) or [],
-        project=given("project", ""),
-        branch=given("branch", ""),
-        file=given("file", ""),
-        since=_field("since", filters.moment),
-        until=_field("until", filters.end_of),
-        speakers=[role for role in ("user", "assistant") if given("speaker") == role],
-        headless=bool(given("all")),
-    )
 
 
 def _rows(index: Index, query: Query, results: Results, count: int) -> Json:
@@ -113,7 +84,7 @@ def _rows(index: Index, query: Query, results: Results, count: int) -> Json:
             has_any=bool(rows or index.ids()),
         ),
         "summary": templates.get_template("summary.html").render(
-            results=results, problems=[*_finder.problems, *index.library.problems]
+            results=results, problems=[*finder.problems, *index.library.problems]
         ),
         "more": count < len(results.numbers),
     }

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from sessionlog.model import Failure
 from sessionlog.system import errors
-from sessionlog.web import action_routes, list_routes, session_routes
+from sessionlog.web import action_routes, list_routes, session_routes, usage_routes
 from sessionlog.web.access import Access
 from sessionlog.web.views import STATIC, templates
 
@@ -32,6 +32,7 @@ def create_app(access: Access) -> Flask:
     app.register_blueprint(list_routes.routes)
     app.register_blueprint(session_routes.routes)
     app.register_blueprint(action_routes.routes)
+    app.register_blueprint(usage_routes.routes)
 
     @app.before_request
     def guard() -> None:

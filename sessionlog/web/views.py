@@ -10,7 +10,7 @@ from sessionlog.model import Event, Json
 from sessionlog.sessions import commands, describing
 from sessionlog.system import folders
 from sessionlog.text.cleaning import is_safe_image, one_line
-from sessionlog.text.wording import age, clock, compact, counted
+from sessionlog.text.wording import age, clock, compact, counted, dollars
 from sessionlog.transcript.conversation import Conversation, Item
 from sessionlog.transcript.transcript import MAIN
 from sessionlog.web import markup, parts
@@ -39,6 +39,7 @@ templates.filters |= {
     "clock": clock,
     "compact": compact,
     "counted": counted,
+    "dollars": dollars,
     "one_line": one_line,
     "tilde": folders.tilde,
     "project": describing.project,

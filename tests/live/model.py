@@ -46,11 +46,38 @@ def _gemini(text):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
+def _anthropic_search(word):
+    start, _, _, stop, delta, end = _anthropic("")
+    block = {"type": "tool_use", "id": "toolu_1", "name": _SEARCH, "input": {}}
+    given = {"type": "input_json_delta", "partial_json": json.dumps({"query": word})}
+    return [
+        start,
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": given},
+        stop,
+        delta | {"delta": {"stop_reason": "tool_use"}},
+        end,
+    ]
+
+
+def _responses_search(word):
+    """Codex's models call tools from a script."""
+    created, _, _, completed = _responses("")
+    script = f"text(await tools.{_SEARCH}({json.dumps({'query': word})}))"
+    item = {"type": "custom_tool_call", "call_id": "call_1", "name": "exec", "input": script}
+    return [created, {"type": "response.output_item.done", "item": item}, completed]
+
+
+_SEARCH = "mcp__sessionlog__search_sessions"
+_SEARCHES = {_anthropic: _anthropic_search, _responses: _responses_search}
 _PROTOCOLS = {"/messages": _anthropic, "/responses": _responses, "/chat/": _chat, "ontent": _gemini}
 
 
 class Model(ThreadingHTTPServer):
-    """To `say WORD` it answers `heard-` and every such word in the conversation so far."""
+    """To `say WORD` it answers `heard-` and every such word in the conversation so far.
+
+    To `recall WORD` it first calls our search tool.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -74,6 +101,9 @@ class _Handler(BaseHTTPRequestHandler):
         if '"title"' in json.dumps([request.get("output_config"), request.get("text")]):
             text = '{"title": "A stand-in title"}'
         events = protocol(text)
+        wanted = re.search(r"recall (zz\w+)", body)
+        if wanted and not re.search("toolu_1|call_1", body):
+            events = _SEARCHES[protocol](wanted[1])
         streams = ":generateContent" not in self.path
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if streams else "application/json")

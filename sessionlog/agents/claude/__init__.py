@@ -2,7 +2,16 @@
 
 import os
 
-from sessionlog.agents.abilities import CLOSED, LOST, Briefing, Expiry, Hooks, Outputs, Turn
+from sessionlog.agents.abilities import (
+    CLOSED,
+    LOST,
+    Briefing,
+    Expiry,
+    Hooks,
+    Outputs,
+    Servers,
+    Turn,
+)
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
@@ -217,6 +226,12 @@ def write_trial_session(home: str, id: str) -> Json:
     return {"session_id": id, "transcript_path": transcript}
 
 
+class ClaudeServers(Servers):
+    def path(self, home: str) -> str:
+        """It lies beside the usual folder, and within any other."""
+        return super().path(folders.home() if home == folders.home(".claude") else home)
+
+
 def _parser() -> type[Parser]:
     from sessionlog.agents.claude.parser import ClaudeParser
 
@@ -241,4 +256,5 @@ CLAUDE = Agent(
     outputs=Outputs(_outputs, _owner_of_output),
     worktrees=".claude/worktrees",
     skills="skills",
+    servers=ClaudeServers(".claude.json", more={"type": "stdio"}),
 )

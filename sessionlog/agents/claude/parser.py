@@ -121,6 +121,7 @@ class ClaudeParser(Parser):
             session.costs = {
                 "seconds": {key: number(record.get(at)) / 1000 for key, at in _DURATIONS.items()},
                 "models": {model: number(models[model].get("costUSD")) for model in models},
+                "until": session.updated,
             }
         elif not kind.startswith(_BOOKKEEPING):
             self.pass_over(kind)
@@ -298,6 +299,7 @@ def _counts(usage: Json) -> tuple[object, ...]:
         usage.get("output_tokens"),
         usage.get("cache_read_input_tokens"),
         usage.get("cache_creation_input_tokens"),
+        (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens", 0),
     )
 
 

@@ -5,7 +5,7 @@ import sqlite3
 from functools import lru_cache
 
 from sessionlog import __version__
-from sessionlog.agents.abilities import Briefing, Hooks
+from sessionlog.agents.abilities import Briefing, Hooks, Servers
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, WORD, Flag
 from sessionlog.agents.home import Home
@@ -203,4 +203,5 @@ CODEX = Agent(
     flags=_FLAGS,
     briefing=CodexBriefing(lambda prompt, brief: [f"{prompt} {brief}"]),
     history=_history,
+    servers=Servers("config.toml", key="mcp_servers"),
 )

@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, Turn
+from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, Servers, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
@@ -137,4 +137,5 @@ COPILOT = Agent(
     flags=_FLAGS,
     briefing=Briefing(_with_brief),
     running=_running,
+    servers=Servers("mcp-config.json", more={"type": "local", "tools": ["*"]}),
 )

@@ -77,7 +77,8 @@ class CopilotParser(Parser):
             yield from self.spend(data["usage"].get("model"), _counts(data["usage"]))
         elif kind == "session.shutdown" and "itemised" not in self.state:
             for model, metrics in data["modelMetrics"].items():  # They cover every earlier run.
-                yield from self.spend(model, _counts(metrics["usage"]), f"shutdown {model}")
+                counts = _counts(metrics["usage"])
+                yield from self.spend(model, counts, f"shutdown {model}", is_total=True)
         elif kind == "session.compaction_complete":
             yield parser.compaction(data.get("summaryContent"))
         elif kind == "session.error":

@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Hooks, Turn
+from sessionlog.agents.abilities import Briefing, Hooks, Servers, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
 from sessionlog.agents.flags import WORD, Flag
@@ -193,6 +193,11 @@ class CursorHooks(Hooks):
         return Turn(payload.get("conversation_id"), folder=workspace[0])
 
 
+class CursorServers(Servers):
+    def path(self, home: str) -> str:
+        return folders.home(".cursor", self.file)
+
+
 def _parser() -> type[Parser]:
     from sessionlog.agents.cursor.parser import CursorParser
 
@@ -211,4 +216,5 @@ CURSOR = Agent(
     flags=_FLAGS,
     briefing=Briefing(lambda prompt, brief: [f"{prompt} {brief}"]),
     folder_hash=_digest,
+    servers=CursorServers("mcp.json"),
 )

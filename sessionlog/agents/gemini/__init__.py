@@ -4,7 +4,7 @@ import os
 import time
 from itertools import count
 
-from sessionlog.agents.abilities import Briefing, Expiry, Hooks, with_workspace_file
+from sessionlog.agents.abilities import Briefing, Expiry, Hooks, Servers, with_workspace_file
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
@@ -294,4 +294,5 @@ GEMINI = Agent(
     briefing=Briefing(with_workspace_file),
     check_arguments=_check_arguments,
     folder_hash=digest,
+    servers=Servers("settings.json"),
 )

@@ -8,7 +8,7 @@ import os
 import sqlite3
 from zlib import crc32
 
-from sessionlog.agents.abilities import Briefing, Detour, Hooks
+from sessionlog.agents.abilities import Briefing, Detour, Hooks, Servers
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import Flag
 from sessionlog.agents.home import Home
@@ -237,8 +237,7 @@ class OpencodeHooks(Hooks):
     tells_end = False
 
     def path(self, home: str | None) -> str | None:
-        config = os.environ.get("XDG_CONFIG_HOME") or folders.home(".config")
-        return os.path.join(config, self.file)
+        return _in_config(self.file)
 
     def objection(self) -> str:
         import subprocess
@@ -287,6 +286,21 @@ def _fork(session: Session) -> list[str]:
     return ["opencode", "--session", session.id, "--fork"]
 
 
+class OpencodeServers(Servers):
+    """2.x reads the form of 1.x too."""
+
+    def path(self, home: str) -> str:
+        path = _in_config(self.file)
+        return f"{path}c" if os.path.exists(f"{path}c") else path
+
+    def entry(self, command: Sequence[str]) -> Json:
+        return {"type": "local", "command": list(command)}
+
+
+def _in_config(file: str) -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or folders.home(".config"), file)
+
+
 def _parser() -> type[Parser]:
     from sessionlog.agents.opencode.parser import OpencodeParser
 
@@ -306,4 +320,5 @@ OPENCODE = Agent(
     exchange=OpencodeExchange(),
     flags=[Flag("--auto", bypass=True)],
     briefing=Briefing(lambda prompt, brief: ["--prompt", f"{prompt} {brief}"]),
+    servers=OpencodeServers("opencode/opencode.json", key="mcp"),
 )

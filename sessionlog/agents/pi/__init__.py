@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Hooks, Turn
+from sessionlog.agents.abilities import Briefing, Hooks, Servers, Turn
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import TOOLS, Flag
 from sessionlog.agents.home import Home
@@ -93,4 +93,5 @@ PI = Agent(
     briefing=Briefing(lambda prompt, brief: [f"@{brief}", f"{prompt} {brief}"]),
     fork=_fork,
     move=lambda session, *_: _fork(session),  # A session is tied to the folder in its header.
+    servers=Servers("mcp.json"),
 )

@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Detour, Hooks, Turn, with_workspace_file
+from sessionlog.agents.abilities import Briefing, Detour, Hooks, Servers, Turn, with_workspace_file
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
@@ -147,4 +147,5 @@ QWEN = Agent(
     flags=_FLAGS,
     briefing=Briefing(with_workspace_file),
     running=_running,
+    servers=Servers("settings.json"),
 )

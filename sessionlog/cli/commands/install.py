@@ -6,7 +6,7 @@ from sessionlog.cli import output, setup_report, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.index.index import Index
-from sessionlog.setup import install, meaning
+from sessionlog.setup import install, mcp, meaning
 from sessionlog.setup.installer import Installer
 from sessionlog.text.wording import counted
 
@@ -16,6 +16,8 @@ OPTIONS = (
     Option("--skill", help="add the skill with which Claude Code finds sessions"),
     Option("--meaning", help="search by meaning too, with a model of 23 MB that runs here"),
     Option("--no-meaning", help="stop that, and delete the model and the embeddings"),
+    Option("--mcp", help="let every agent search and read the sessions of all"),
+    Option("--no-mcp", help="stop that"),
     Option("--opencode-plugin", help="add the plugin to opencode 1.x too"),
     Option("--force", help="replace another program's `ccs` or `resume`, keeping a backup"),
 )
@@ -27,15 +29,19 @@ Open a new terminal, then:
 
 
 def run(options: Options) -> int:
-    if options.meaning and options.no_meaning:
-        raise syntax.WrongUsage(
-            "sessionlog install", "--meaning and --no-meaning do not go together"
-        )
+    for extra in ("meaning", "mcp"):
+        if getattr(options, extra) and getattr(options, f"no_{extra}"):
+            reason = f"--{extra} and --no-{extra} do not go together"
+            raise syntax.WrongUsage("sessionlog install", reason)
+    serves = options.mcp or (mcp.is_wanted() and not options.no_mcp)
+    if (options.mcp or options.no_mcp) and not options.dry_run:
+        mcp.set_wanted(serves)
     report = install.install(
         Installer(options.dry_run, options.force),
         completions={} if options.dry_run else options.completions(),
         skill=options.skill,
         any_plugin=options.opencode_plugin,
+        serves=serves,
         follow_index=output.progress_bar,
     )
     refused = [change for change in report.changes if change.refusal]

@@ -1,8 +1,6 @@
 // Changing a page, and coming back to one, without moving what the reader is looking at.
 "use strict";
 
-history.scrollRestoration = "manual";
-
 const headerBottom = () => one(".bar, #search").getBoundingClientRect().bottom;
 
 function isInView(element) {
@@ -33,6 +31,7 @@ function keeping(anchors, change) {
 }
 
 function whenPlaceChanges(remember) {
+  history.scrollRestoration = "manual";
   let timer;
   const soon = () => {
     clearTimeout(timer);

@@ -1,0 +1,1 @@
+"""What the sessions cost: by day, project, agent or model."""
