@@ -25,8 +25,8 @@ _REPLACEMENTS = (
     ("oldText", "newText"),
     ("old_str", "new_str"),
 )
-_CONTENTS = ("content", "contents", "file_text")
-_WRITING = {*_CONTENTS, *_PATCHES, *(new for _, new in _REPLACEMENTS), "edits", "new_source"}
+_CONTENTS = ("content", "contents", "file_text", "new_source")
+_WRITING = {*_CONTENTS, *_PATCHES, *(new for _, new in _REPLACEMENTS), "edits"}
 
 
 def call(tool: str, arguments: Any, ref: str) -> Event:
@@ -98,7 +98,8 @@ def change_by_file(event: Event, result: Event | None) -> list[tuple[str, str]]:
     if kind == CONTENT:
         text = "\n".join([f"+{line}" for line in text.removesuffix("\n").split("\n") if text])
     if kind == CONTENT or not (names := _patched_files(text)):
-        return [(event.files[0], text)] if text else []
+        empties = event.files and any(event.arguments.get(key) == "" for key in _CONTENTS)
+        return [(event.files[0], text)] if text or empties else []
     # The call's own list has the folder in which a shell ran the patch.
     paths = dict(zip(names, event.files, strict=True)) if len(names) == len(event.files) else {}
     found: list[tuple[str, str]] = []

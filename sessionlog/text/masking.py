@@ -57,10 +57,25 @@ _PRIVATE_KEY = (
     rf"|(?:{_BREAK}[\w-]+: [^\n\\]+){{0,4}}(?:{_BREAK}[A-Za-z0-9+/=]{{20,}})+"
     rf"(?:{_BREAK}[A-Za-z0-9+/]+=+)?))"
 )
+_OPTIONS = r"(?:[^\n]|(?<=\\)\n){0,200}?"  # A backslash carries a command on to the next line.
 _COMMANDS = (
-    r"(?:(?:mysql|mariadb)\w*\b[^\n]{0,200}? -p|sshpass -p ?|redis-cli\b[^\n]{0,200}? -a "
-    r"|\b(?:docker|podman|az|oc) login\b[^\n]{0,200}? -p )"
+    rf"(?:(?:mysql|mariadb)\w*\b{_OPTIONS}\s-p|sshpass -p ?|redis-cli\b{_OPTIONS}\s-a "
+    rf"|\b(?:docker|podman|az|oc) login\b{_OPTIONS}\s-p )"
 )
+# In a diff a line starts with a sign, and in a file that an agent has read with a number.
+_NEXT_LINE = r"[ \t\r]{0,40}\n(?: {0,8}\d{1,7}[→\t:]|[+-])?[ \t]{0,60}"
+# A variable in two parts, as Kubernetes and ECS write them.
+_NAME_PART = rf"name[\"']?: *[\"']?(?P<name>[\w.-]{{1,100}})[\"']?,?(?:{_NEXT_LINE}| +)"
+_VALUE_PART = r"[\"']?value[\"']?: *"
+_BELOW_ITS_NAME = [
+    rf"{_AT_A_NAME}(?P<name>{NAME}){start}{old}{_NEXT_LINE}{value}"
+    for start, value in (
+        (r": [|>]-?", r"(?P<secret>[^\s\"'`:]{4,2000})(?=\s|$)"),
+        (r"[\"']? ?[=:](?: \()?", r"[\"'](?P<secret>[^\s\"']{4,2000})[\"'](?! ?:)"),
+        (r'" \{[^{}]{0,400}?', r'default += "(?P<secret>[^\n"]{4,400})"'),  # Terraform
+    )
+    for old in ("", rf"{_NEXT_LINE}(?:default += )?[\"']?{MASK}\S{{0,2}}")
+]
 
 # Each is its cues, its pattern, and its judge.
 _SHAPES: tuple[tuple[tuple[str, ...], str, Judge], ...] = (
@@ -114,11 +129,14 @@ _SHAPES: tuple[tuple[tuple[str, ...], str, Judge], ...] = (
         _UNUSUAL,
     ),
     (("auth",), r"[Aa]uth=?\([\"'][^\"']{1,100}[\"'], ?[\"'](?P<secret>[^\"']{4,200})", _UNUSUAL),
+    # Values that stand on a later line than their name. A diff has the old one and the new.
+    (("value",), _NAME_PART + _VALUE_PART + _WORD, _named),
+    (("value",), rf"{_NAME_PART}{_VALUE_PART}.{{0,400}}{_NEXT_LINE}{_VALUE_PART}{_WORD}", _named),
+    *((_NAME_CUES, pattern, _named) for pattern in _BELOW_ITS_NAME),
     (
-        ("value",),  # A variable in two parts, as Kubernetes and ECS write them.
-        rf"name[\"']?: *[\"']?(?P<name>[\w.-]{{1,100}})[\"']?,?"
-        rf"\s{{1,40}}[\"']?value[\"']?: *{_WORD}",
-        _named,
+        (":5432:", ":*:"),  # A line of `.pgpass`.
+        r"[\w*]:(?:5432|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(?P<secret>[^\s\"'`:]{4,200})",
+        _GIVEN,
     ),
     (("</",), r"<(?P<name>[\w:-]{1,100})>(?P<secret>[^<\n]{4,400})</(?P=name)>", _named),
     # Sentences, and arguments that follow their name

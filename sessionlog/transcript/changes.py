@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from sessionlog.agents import commits, tools
 from sessionlog.system import folders
 from sessionlog.transcript.conversation import Conversation
+from sessionlog.transcript.thread import Thread
+from sessionlog.transcript.transcript import Transcript
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Commit:
     origin: Origin
     hash: str  # Empty where none was printed.
     subject: str
+    amends: bool
 
 
 class Changes:
@@ -75,8 +78,8 @@ class Changes:
         if command := tools.command(item.event):
             output = item.result.text if item.result else ""
             made = commits.made_by(command, output, item.failed or not item.result)
-            self.commits += [Commit(origin, *commit) for commit in made]
-        elif not item.failed:
+            self.commits += [Commit(origin, *commit, commits.amends(command)) for commit in made]
+        elif not item.failed and (item.result or not _is_waiting(thread, number)):
             for path, diff in tools.change_by_file(item.event, item.result):
                 name = self._name(path)
                 edit = Edit(origin, diff, *tools.added_and_removed(diff))
@@ -86,6 +89,18 @@ class Changes:
         path = os.path.normpath(os.path.join(self._top, path))
         is_within = self._top and folders.within(path, self._top)
         return os.path.relpath(path, self._top) if is_within else path
+
+
+def _is_waiting(thread: Thread, call: int) -> bool:
+    """For a call with no result. Cursor's transcripts record none at all."""
+    return bool(thread.results) or call == len(thread) - 1
+
+
+def version(transcript: Transcript) -> str:
+    """Differs whenever the changes may."""
+    calls = [(thread, n) for thread in transcript.threads.values() for n in thread.changing_calls]
+    answered = sum(number in thread.results for thread, number in calls)
+    return f"{transcript.generation}.{len(calls)}.{answered}"
 
 
 def _prompt_before(conversation: Conversation, number: int) -> str:

@@ -13,7 +13,8 @@ from sessionlog.web import parts
 from sessionlog.web.views import View
 
 MOST_HITS = 20_000
-_MARKDOWN = str.maketrans("", "", "*_`~\\[]")
+_ACCENTS = "".join(map(chr, range(0x300, 0x370)))  # Those that follow their letter.
+_UNSEEN = str.maketrans("", "", "*_`~\\[]" + _ACCENTS)
 
 
 class Hit(NamedTuple):
@@ -33,9 +34,13 @@ class Search:
     def __init__(self, transcript: Transcript, text: str) -> None:
         self.text = text
         self._transcript = transcript
-        self._words = fold(text).split() or [text]
-        self._pattern = re.compile(r"\s+".join(map(re.escape, self._words)))
-        self._cue = max(re.findall(r"[^\W_]*", fold(text)), key=len)
+        plain = re.sub(f"(?<=.)[{_ACCENTS}]", "", fold(text))
+        words = [
+            "".join(f"{re.escape(letter)}[{_ACCENTS}]*" for letter in word)
+            for word in plain.split() or [text]
+        ]
+        self._pattern = re.compile(r"\s+".join(words))
+        self._cue = max(re.findall(r"[^\W_]*", plain), key=len)
         self._pages: dict[tuple[str, int], tuple[tuple[int, int], list[Hit]]] = {}
 
     def hits(self) -> list[Hit]:
@@ -62,7 +67,7 @@ class Search:
                     yield Hit(view.thread.id, item.number, nth, start, end, item.event.time)
 
     def _spans(self, part: parts.Part) -> list[tuple[int, int]]:
-        if part.style == parts.PROSE and self._cue not in fold(part.text).translate(_MARKDOWN):
+        if part.style == parts.PROSE and self._cue not in fold(part.text).translate(_UNSEEN):
             return []  # It is not worth rendering.
         text = part.shown
         spans = [found.span() for found in self._pattern.finditer(fold(text))]
@@ -70,9 +75,13 @@ class Search:
 
 
 def _is_repeated(subject: parts.Part, below: list[parts.Part]) -> bool:
-    """A command stands in a call's line and again below it, and is one hit."""
+    """A command stands in a call's line and again below it, and is one hit. So do arguments."""
     start = subject.text.removesuffix("…")
-    return any(one_line(part.text, 2 * len(start)).startswith(start) for part in below[:1])
+    if not below:
+        return False
+    if below[0].language == "json":
+        return all(word in below[0].text for word in start.split())
+    return one_line(below[0].text, 2 * len(start)).startswith(start)
 
 
 def _in_utf16(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ from sessionlog.agents.reading import raw_record, whole_text
 from sessionlog.model import Json
 from sessionlog.system import records
 from sessionlog.text.cleaning import is_number
-from sessionlog.transcript.changes import Changes
+from sessionlog.transcript import changes
 from sessionlog.transcript.transcript import MAIN
 from sessionlog.web import finding, markup, open_transcripts
 from sessionlog.web.views import LONGEST_SHOWN, View, templates
@@ -59,10 +59,24 @@ def transcript_page(id: str) -> bytes:
 
 @routes.get("/<id>/changes")
 def changes_page(id: str) -> bytes:
-    transcript = open_transcripts.afresh(id)
+    open_transcripts.afresh(id)
     with _view(id, whole=True) as view:
-        views = [View(transcript, thread) for thread in transcript.threads.values()]
-        return _render("changes_page.html", view, changes=Changes(views))
+        return _render_changes("changes_page.html", view)
+
+
+@routes.get("/<id>/changed")
+def changed(id: str) -> Json | tuple[str, int]:
+    with _view(id, whole=True) as view:
+        version = changes.version(view.transcript)
+        if request.args.get("since") == version:
+            return "", 204
+        return {"version": version, "html": _render_changes("changes.html", view).decode()}
+
+
+def _render_changes(template: str, view: View) -> bytes:
+    transcript = view.transcript
+    made = changes.Changes([View(transcript, thread) for thread in transcript.threads.values()])
+    return _render(template, view, changes=made, version=changes.version(transcript))
 
 
 @routes.get("/<id>/state")

@@ -48,6 +48,7 @@ def test_a_files_diffs_are_in_order_and_lead_to_their_turns_in_the_export_too(ho
             page.locator(".origin a").nth(nth).click()
             expect(page.locator("[aria-current]", has_text="a.py")).to_be_in_viewport()
             page.go_back()
+            expect(page.locator(".file summary")).to_be_visible()
             settle(page)
 
 
@@ -72,8 +73,37 @@ def test_a_patch_is_split_by_file(home, visit):
             [("1a2b3c4", "Mend it")],
         ),
         ("git commit -m 'a -q b'", "nothing to commit", []),
+        ("git commit -m 'x' -q", "", [("", "x")]),
+        ("git commit -q --amend --no-edit", "", [("", "")]),
+        ("git --no-pager commit -m x", "[main 1a2b3c4] x", [("1a2b3c4", "x")]),
+        ('git -C "/my dir" -c user.name="A B" commit -qm x', "", [("", "x")]),
+        ("git commit -m 'x' | tail -1", " 1 file changed, 1 insertion(+)", [("", "x")]),
+        ("git merge --no-ff fix/a", "Merge made by the 'ort' strategy.", [("", "Merge fix/a")]),
+        ("git commit -qm x || true", "nothing to commit, working tree clean", []),
+        ("cat > a.sh <<'E'\ngit commit -qm x\nE\nchmod +x a.sh", "", []),
         ("cat notes.txt", "[main 1a2b3c4] x", []),
     ],
 )
 def test_a_commit_is_told_by_what_git_printed(command, output, made):
     assert commits.made_by(command, output, failed=False) == made
+
+
+def test_a_commit_stands_though_the_push_after_it_failed():
+    command = "git commit -qm x && git push"
+    assert commits.made_by(command, "error: failed to push some refs", failed=True) == [("", "x")]
+    assert commits.made_by(command, "pre-commit: 3 errors", failed=True) == []
+
+
+def test_the_view_follows_and_leaves_out_an_edit_that_awaits_approval(home, visit):
+    chat = Claude(home).prompt("go").call("Write", {"file_path": "__init__.py", "content": ""})
+    chat.call("NotebookEdit", {"notebook_path": "n.ipynb", "new_source": "x = 1"})
+    chat.shell("git commit --amend -m x", "[main 1a2b3c4] x").call("Edit", EDIT)
+    *earlier, result = chat.path.read_bytes().splitlines(keepends=True)
+    chat.path.write_bytes(b"".join(earlier))
+    page = visit(f"{chat.id}/changes")
+    expect(page.locator(".file .path")).to_have_text(["__init__.py", "n.ipynb"])
+    expect(page.locator(".commits .badge")).to_have_text("amends an earlier one")
+    page.locator(".file summary").last.click()
+    chat.path.write_bytes(b"".join([*earlier, result]))
+    expect(page.locator(".file .path")).to_have_text(["__init__.py", "a.py", "n.ipynb"])
+    expect(page.locator(".file").last).not_to_have_attribute("open", "")

@@ -114,3 +114,21 @@ def test_a_later_link_outlasts_the_search_that_led_here(home, visit):
         page.goto(address)
         settle(page)
         expect(page.locator("#pages").get_by_text("question 20")).to_be_in_viewport()
+
+
+def test_the_current_hit_outlasts_escape_a_reload_and_a_visit_to_a_subagent(home, visit):
+    chat = Claude(home).prompt("cafe\u0301 noir").call("Grep", {"pattern": "café noir"}, "none")
+    chat.subagent("Helper").reply("more cafe noir")
+    page = visit(chat.id)
+    output = page.locator("#find output")
+    find(page, "cafe noir")
+    expect(output).to_have_text("1 of 3")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    expect(page.locator("#find input")).to_have_value("cafe noir")
+    page.reload()
+    expect(output).to_have_text("2 of 3")
+    page.click("#find [name=next]")
+    expect(output).to_have_text("3 of 3")
+    page.go_back()
+    expect(output).to_have_text("2 of 3")

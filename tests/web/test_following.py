@@ -79,3 +79,26 @@ def test_idle_pages_are_not_filled_again(home, visit):
     page.context.on("response", lambda response: answers.append(response.status))
     page.wait_for_timeout(3000)
     assert set(answers) == {204}
+
+
+def test_the_end_is_still_followed_after_a_reload(home, visit):
+    page = visit((chat := long_chat(home, 30)).id)
+    page.keyboard.press("End")
+    settle(page)
+    page.reload()
+    settle(page)
+    chat.reply("more\n\n" * 50 + "Finished.")
+    expect(page.get_by_text("Finished.")).to_be_in_viewport()
+
+
+def test_a_link_to_a_prompt_works_twice_and_a_filter_keeps_the_place(home, visit):
+    page = visit(long_chat(home).id)
+    for _ in range(2):
+        page.mouse.wheel(0, 2000)
+        settle(page)
+        page.locator("#outline a").nth(90).click()
+        expect(page.locator("main").get_by_text("question 90")).to_be_in_viewport()
+    for _ in range(2):
+        page.get_by_label("Prompts").first.click()
+        settle(page)
+        expect(page.get_by_text("answer 90")).to_be_in_viewport()

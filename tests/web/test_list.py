@@ -180,3 +180,25 @@ def test_rows_are_grouped_by_day_and_have_the_pickers_marks_and_actions(home, wi
     row.press("h")
     expect(page.locator(".row")).to_have_count(1)
     assert home.found("is:hidden") == [chat.id]
+
+
+def test_a_row_that_goes_to_the_top_does_not_take_the_view_along(home, visit):
+    chats = many(home, 90)
+    page = visit()
+    row, neighbour = (page.locator(f".row[data-session='{chats[n].id}']") for n in (60, 61))
+    row.hover()
+    row.focus()
+    settle(page)
+    top = top_of(neighbour)
+    chats[60].turn("once more")
+    expect(page.locator(".row").first).to_have_attribute("data-session", chats[60].id)
+    assert abs(top_of(neighbour) - top) <= neighbour.bounding_box()["height"] + 2
+
+
+def test_two_rows_can_be_resumed_one_right_after_the_other(home, with_terminal):
+    many(home, 2)
+    page, ran = with_terminal()
+    page.locator(".row").first.focus()
+    for key in ("Enter", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    wait_for(lambda: len(set(ran())) == 2)

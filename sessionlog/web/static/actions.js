@@ -46,7 +46,9 @@ const ACTIONS = {
   },
   async name(session, current) {
     const field = Object.assign(one("#naming input"), { value: current });
-    if (await answerTo(one("#naming"))) await post(session, "name", { name: field.value });
+    const answer = answerTo(one("#naming"));
+    field.select();
+    if (await answer) await post(session, "name", { name: field.value });
   },
   pin: (session) => post(session, "pin"),
   unpin: (session) => post(session, "unpin"),
@@ -57,17 +59,17 @@ const ACTIONS = {
   },
 };
 
-// One at a time, so that a key that is pressed twice does its work once.
-let isActing = false;
-async function act(name, ...values) {
-  if (isActing) return;
-  isActing = true;
+// One at a time for each session, so that a key that is pressed twice does its work once.
+const busy = new Set();
+async function act(name, session, ...values) {
+  if (busy.has(session)) return;
+  busy.add(session);
   try {
-    await ACTIONS[name](...values);
+    await ACTIONS[name](session, ...values);
   } catch (error) {
     notify(error.message);
   } finally {
-    isActing = false;
+    busy.delete(session);
   }
 }
 

@@ -9,13 +9,13 @@
     const anchor = scrollY ? firstInView() : null;
     const place = anchor && { ...placeOf(anchor), page: Number(anchor.closest(".page").dataset.page) };
     const open = all("details[open]:not(.unfolded)", pages).map((details) => details.id);
-    history.replaceState({ place, open, filters, query: find.query() }, "");
+    history.replaceState({ place, open, filters, followsEnd, find: find.position() }, "");
   }
 
   async function restore(left) {
     followsEnd = false;
     setFilters(left.filters);
-    if (left.query !== find.query()) find.start(left.query);
+    find.restore(left.find);
     while (state.loading && state.pages.length < (left.place?.page ?? 0) + 2) await catchUp();
     await loadAround(left.place?.page ?? 0);
     const opened = left.open.map((id) => document.getElementById(id)).filter(Boolean);
@@ -23,6 +23,7 @@
     await Promise.all(opened.filter((details) => details.matches(".call")).map(loadDetails));
     await new Promise(requestAnimationFrame); // The browser first scrolls to the address's fragment.
     if (!returnTo(left.place)) scrollOwn(-scrollY);
+    followsEnd = left.followsEnd;
   }
 
   async function arrive() {

@@ -8,3 +8,7 @@ function followLink() {
 }
 addEventListener("hashchange", followLink);
 followLink();
+
+// All is loaded here, so the browser's own scroll anchoring is enough.
+document.documentElement.style.overflowAnchor = "auto";
+const keepingPlace = (change) => change();

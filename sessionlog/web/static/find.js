@@ -54,11 +54,12 @@ const find = (() => {
 
   const addressOf = (thread, parameters) => `?${new URLSearchParams({ ...(thread && { agent: thread }), ...parameters })}`;
 
-  async function visit(nth) {
+  async function visit(nth, leave = "assign") {
     if (!hits.length) return;
-    at = (nth + hits.length) % hits.length;
-    const hit = hits[at];
-    if (hit.thread !== agent) return location.replace(addressOf(hit.thread, { find: query, hit: at }));
+    const wanted = (nth + hits.length) % hits.length;
+    const hit = hits[wanted];
+    if (hit.thread !== agent) return location[leave](addressOf(hit.thread, { find: query, hit: wanted }));
+    at = wanted;
     mark();
     const event = await loadEvent(hit.event);
     const details = event && one("details", event);
@@ -97,7 +98,13 @@ const find = (() => {
     }
     if (link.has("hit")) form.q.focus();
     const distances = hits.map((hit) => (moment ? Math.abs(hit.time - moment) : 0));
-    await visit(Number(link.get("hit") ?? distances.indexOf(Math.min(...distances))));
+    await visit(Number(link.get("hit") ?? distances.indexOf(Math.min(...distances))), "replace");
+  }
+
+  async function restore(left) {
+    if (left.query === query || !(await start(left.query))) return;
+    at = Math.min(left.at, hits.length - 1);
+    mark();
   }
 
   const explaining = (promise) => promise.catch((error) => notify(error.message));
@@ -119,9 +126,10 @@ const find = (() => {
       event.preventDefault();
       explaining(step(-1));
     } else if (event.target === form.q && event.key === "Escape") {
+      event.preventDefault(); // The browser would empty the box.
       form.q.blur();
     }
   });
 
-  return { follow, start, query: () => query };
+  return { follow, restore, position: () => ({ query, at }) };
 })();

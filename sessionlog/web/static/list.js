@@ -17,6 +17,11 @@ const address = () => `/?${chosen()}`.replace(/\?$/, "");
 const focusedRow = () => document.activeElement.closest(".row");
 const rowsInView = () => all(".row").filter(isInView);
 
+function neighboursOf(row) {
+  const every = all(".row");
+  return [-1, 1].map((by) => every[every.indexOf(row) + by]);
+}
+
 function later(milliseconds) {
   clearTimeout(timer);
   timer = setTimeout(() => (document.hidden ? later(POLL_MS) : load()), milliseconds);
@@ -45,11 +50,16 @@ function showTrouble(error) {
 function show(found) {
   const isNew = rows.inert;
   const held = [focusedRow(), one(".row:hover")].filter((row) => row && isInView(row));
-  keeping(isNew ? [] : [...held, ...(scrollY ? rowsInView() : [])], () => {
+  const anchors = isNew ? [] : [...held, ...(scrollY ? rowsInView() : [])];
+  const before = new Map(anchors.map((row) => [row, neighboursOf(row)]));
+  // A row that a new turn or a pin has taken elsewhere must not take the view along.
+  const hasStayed = (row) => neighboursOf(row).some((other, nth) => other && other === before.get(row)?.[nth]);
+  const change = () => {
     update(rows, found.rows);
     update(one("#summary"), (found.indexing ? "Indexing… " : "") + found.summary);
     more.hidden = !found.more;
-  });
+  };
+  keeping(anchors, change, hasStayed);
   rows.inert = more.inert = false;
   if (isNew) scrollTo(0, 0);
   if (isNew && wantsFirstRow) focusRow(one(".row"));
@@ -85,7 +95,7 @@ function focusRow(row) {
 }
 
 async function step(row, by) {
-  const beside = () => all(".row")[all(".row").indexOf(row) + by];
+  const beside = () => neighboursOf(row)[by > 0 ? 1 : 0];
   if (by > 0 && !beside() && !more.hidden && version) await loadMore();
   if (focusedRow() !== row) return;
   if (by < 0 && !beside()) form.q.focus();
@@ -100,7 +110,7 @@ function labelsFor(row) {
 }
 
 async function actOn(row, name) {
-  const neighbour = all(".row")[all(".row").indexOf(row) + 1];
+  const [, neighbour] = neighboursOf(row);
   await act(name, row.dataset.session, ...(name === "name" ? [row.dataset.name] : []));
   await load();
   if (!row.isConnected) focusRow(neighbour);

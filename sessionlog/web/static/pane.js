@@ -86,7 +86,7 @@ for (const group in filters) {
   const section = one(`#${group}`);
   const choose = (filter) => {
     one("main [aria-current]")?.removeAttribute("aria-current");
-    setFilters({ ...filters, [group]: filter });
+    keepingPlace(() => setFilters({ ...filters, [group]: filter }));
   };
   section.addEventListener("change", () => {
     const { rest } = filters[group];

@@ -23,11 +23,12 @@ function returnTo(place) {
   return element;
 }
 
-// The first of the anchors that is still there afterwards stays where it was.
-function keeping(anchors, change) {
+// The first of the anchors that is still shown afterwards, and `holds`, stays where it was.
+function keeping(anchors, change, holds = () => true) {
   const places = anchors.filter(Boolean).map(placeOf);
   change();
-  places.some(returnTo);
+  const isUsable = (element) => element?.checkVisibility() && holds(element);
+  returnTo(places.find((place) => isUsable(document.getElementById(place.id))));
 }
 
 function whenPlaceChanges(remember) {
@@ -87,4 +88,4 @@ function updateNode(old, wanted) {
   if (!("own" in wanted.dataset)) updateChildren(old, wanted);
 }
 
-one("#all-sessions")?.setAttribute("href", JSON.parse(sessionStorage.list ?? "{}").address ?? "/");
+for (const link of all("#all-sessions, .to-list")) link.href = JSON.parse(sessionStorage.list ?? "{}").address ?? "/";

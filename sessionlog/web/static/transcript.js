@@ -20,10 +20,15 @@ function firstInView() {
   return (block && all(".event", block).find((event) => event.checkVisibility() && isInView(event))) ?? block ?? section;
 }
 
+function keepingPlace(change) {
+  const sections = [...pages.children].filter(isInView);
+  const blocks = sections.flatMap((section) => [...section.children].filter(isInView));
+  keeping(scrollY ? [firstInView(), ...blocks, ...sections] : [], change);
+}
+
 // The server renders and escapes every fragment.
 function change(element, html) {
-  const anchor = scrollY ? firstInView() : null;
-  keeping([anchor, anchor?.closest(".block"), anchor?.closest(".page")], () => {
+  keepingPlace(() => {
     update(element, html);
     element.classList.remove("pending");
     applyFilters(element);
@@ -130,13 +135,24 @@ function stepThroughPrompts(step) {
   const here = Number((shown?.matches(".event") ? shown : shown && one(".event", shown))?.dataset.event ?? -1);
   const numbers = state.outline.map(([number]) => number);
   const next = step > 0 ? numbers.find((n) => n > here) : numbers.findLast((n) => n < here);
-  if (next !== undefined) location.hash = `e${next}`;
+  if (next !== undefined) followLink(`#e${next}`);
+}
+
+// To the browser, a link to the fragment that the address has already is no new arrival.
+function followLink(hash) {
+  if (hash === location.hash) goTo(hash.slice(2)).catch((error) => notify(error.message));
+  else location.hash = hash;
 }
 
 pages.addEventListener("toggle", ({ target }) => target.matches(".call[open]") && loadDetails(target), true);
 pages.addEventListener("click", ({ target, detail }) => {
   followsEnd = false;
   if (target.matches(".raw") && detail < 2) toggleRecord(target.closest(".event")).catch((error) => notify(error.message));
+});
+one("#outline").addEventListener("click", (event) => {
+  if (!event.target.matches("a") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  followLink(event.target.hash);
 });
 // Pages that load below push the end away, so only a move upwards lets go of it.
 let lastY = 0;
