@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -34,8 +35,15 @@ def prepare(scratch, options):
     pip = scratch / "peers/bin/pip"
     home.ok(pip, "install", "fast-resume", "agentsview", env=NETWORK, timeout=900)
     print("Peers:", ", ".join(home.ok(pip, "freeze").split()))
-    took = timed(home, PYTHON, CHECKOUT / "install.py", env=NETWORK)
-    print(f"`python install.py`: {shown(took, 's')}.", flush=True)
+    registry = subprocess.check_output(["npm", "config", "get", "userconfig"], text=True).strip()
+    npm = shutil.which("npm"), "install", "--prefix", scratch / "peers", "--userconfig", registry
+    subprocess.run(
+        [*npm, "--loglevel", "error", "ccusage@20.0.24"],
+        env=os.environ | {"HOME": str(scratch)},
+        check=True,
+    )
+    took = timed(home, PYTHON, CHECKOUT / "install.py", "--mcp", env=NETWORK)
+    print(f"`python install.py --mcp`: {shown(took, 's')}.", flush=True)
 
 
 def prepare_real(scratch):

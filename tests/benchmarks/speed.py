@@ -9,6 +9,8 @@ import urllib.request
 from functools import partial
 from statistics import median, quantiles
 
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks import corpus
@@ -38,7 +40,7 @@ class Speed:
 
     def beside_peers(self):
         heading("Work", "sessionlog", "Yardstick", "Ratio", "Must reach")
-        for part in (self.logging, self.first_index, self.searches, self.picker):
+        for part in (self.logging, self.first_index, self.searches, self.history, self.picker):
             part()
 
     def hook(self, chat):
@@ -123,6 +125,33 @@ class Speed:
             partial(timed, home, "rg", "-liF", RARE, *stores),
         )
         row("Scan of everything", *medians(11, *scans), "`rg -l -i -F`", 2)
+
+    def history(self):
+        home = self.home
+        ccusage = next(self.scratch.glob("peers/node_modules/@ccusage/*/bin/ccusage"))
+        reports = (
+            partial(timed, home, "sessionlog", "usage"),
+            partial(timed, home, ccusage, "daily", "--offline"),
+        )
+        row("`sessionlog usage`", *medians(7, *reports), "ccusage", 0.2)
+        server = StdioServerParameters(
+            command=shutil.which("sessionlog", path=home.env["PATH"]), args=["mcp"], env=home.env
+        )
+        with (
+            start_blocking_portal() as portal,
+            portal.wrap_async_context_manager(Client(server)) as client,
+        ):
+
+            def ask(query):
+                start = time.perf_counter()
+                portal.call(client.call_tool, "search_sessions", {"query": query})
+                return time.perf_counter() - start
+
+            times = [
+                medians(1, partial(ask, query), partial(timed, home, self.fr, "--list", query))
+                for query in TYPED * 5
+            ]
+        row("A search through MCP", *map(median, zip(*times, strict=True)), "`fr --list`", 0.5)
 
     def picker(self):
         self.large.rename("Large")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.live.agents import CLAUDE, CODEX, EVERY_AGENT
 from tests.support.chats import Pi
+from tests.support.home import wait_for
 
 
 @pytest.mark.parametrize("agent", [CLAUDE, CODEX], ids=str)
@@ -20,5 +21,9 @@ def test_an_agent_recalls_the_session_of_another(home, install, model, agent):
 def test_an_agent_lists_the_server(home, install, agent):
     folder = install(agent)
     home.ok("sessionlog", "install", "--mcp")
-    done = home.run(agent.program, "mcp", "list", cwd=folder)
-    assert done.returncode == 0 and "sessionlog" in done.stdout + done.stderr
+
+    def is_listed():
+        done = home.run(agent.program, "mcp", "list", cwd=folder)
+        return done.returncode == 0 and "sessionlog" in done.stdout + done.stderr
+
+    wait_for(is_listed)  # opencode 2.x lists none until its service has read the settings.
