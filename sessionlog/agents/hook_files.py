@@ -65,13 +65,7 @@ class JsonEvents:
         content = written(settings, existing)
         # What is now empty goes too, unless the user has a comment in it.
         for parent, key in (*((hooks, event) for event in events), (settings, "hooks")):
-            if key in parent and not parent[key]:
-                emptied = parent.pop(key)
-                tidied = written(settings, content)
-                if jsonc.comments(_text(tidied)) == jsonc.comments(_text(content)):
-                    content = tidied
-                else:
-                    parent[key] = emptied
+            content = without_empty(content, settings, parent, key)
         return content
 
     def is_blank(self, content: bytes) -> bool:
@@ -119,6 +113,18 @@ def written(settings: Json, like: bytes) -> bytes:
 
     text = json_edits.with_value(_text(like), settings)
     return (_BOM if like.startswith(_BOM) else b"") + text.encode(errors="surrogateescape")
+
+
+def without_empty(content: bytes, settings: Json, parent: Json, key: str) -> bytes:
+    """What is left empty goes too, unless the user has a comment in it."""
+    if key not in parent or parent[key]:
+        return content
+    emptied = parent.pop(key)
+    tidied = written(settings, content)
+    if jsonc.comments(_text(tidied)) == jsonc.comments(_text(content)):
+        return tidied
+    parent[key] = emptied
+    return content
 
 
 def _holds_ours(entry: Any) -> bool:

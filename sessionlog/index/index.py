@@ -21,7 +21,7 @@ _CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, s
 class Message:
     """Something that was said, or the part of it around a hit."""
 
-    __slots__ = ("found", "number", "role", "surroundings", "text", "time")
+    __slots__ = ("at", "found", "number", "role", "surroundings", "text", "time")
 
     def __init__(self, role: str, time: float, text: str, number: int = 0) -> None:
         self.role = role
@@ -29,9 +29,9 @@ class Message:
         self.text = text
         self.number = number  # Its order within its source.
         self.surroundings = ""  # Of a line around a hit: enough to tell a secret that it cuts.
-        self.found = (
-            ""  # What a scan matched, which may not be all in `text`, or not as it is there.
-        )
+        self.at = 0  # Where the hit is in those.
+        # What a scan matched, which may not be all in `text`, or not as it is there.
+        self.found = ""
 
 
 class Index:

@@ -53,7 +53,7 @@ def create() -> MCPServer:
 def _explaining() -> Iterator[None]:
     try:
         yield
-    except (Failure, OSError, sqlite3.Error) as error:
+    except (Failure, OSError, ValueError, sqlite3.Error) as error:
         raise ToolError(errors.describe(error)[: answers.LONGEST]) from error
 
 
@@ -85,13 +85,17 @@ def search_sessions(
     limit: Annotated[int, Field(ge=1, le=30)] = 8,
 ) -> str:
     """Search the user's past coding-agent sessions, of every agent and project. Gives each one's
-    id, title, folder and date, and the passages that match. Your own session can match too."""
+    id, title, folder and date, and the passages that match. Your own session can match too.
+    Scripted sessions are searched where no other matches."""
     with _explaining():
         asked = Query(query)
         if complaints := asked.take_filters():
             raise Failure(complaints[0])
         if "hidden" in asked.filters.states:
             raise Failure("the user has hidden those sessions.")
+        if (found := _listing(asked, limit)) != answers.NOTHING:
+            return found
+        asked.filters.headless = True
         return _listing(asked, limit)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sessionlog.search.terms import Marker
 
 MATCHES_SHOWN = 3
-_BEFORE, _LENGTH, _SURROUNDINGS = 40, 200, 500
+_BEFORE, _LENGTH, _SURROUNDINGS = 40, 200, 8000
 
 
 class Results:
@@ -81,5 +81,6 @@ def snippet(message: Message, at: int) -> Message:
     if end < len(text):
         line = f"{line}…"
     cut = Message(message.role, message.time, line, message.number)
-    cut.surroundings = text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]
+    cut.at = min(at, _SURROUNDINGS)
+    cut.surroundings = text[at - cut.at : end + _SURROUNDINGS]
     return cut

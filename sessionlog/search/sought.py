@@ -13,6 +13,7 @@ from sessionlog.text.cleaning import one_line
 _MOST_LINES = 500_000
 _AROUND = 3  # Lines on each side, which vouch for one that says little by itself.
 _SHORTEST_TELLING = 10
+_BOILERPLATE = re.compile(r"import[\w.]+;?$|package[\w.]+;?$|#include<|#!/|if__name__==")
 _UNCOMMITTED = "0" * 40
 
 
@@ -31,6 +32,7 @@ class Commit:
     subject: str
     authored: float
     committed: float
+    top: str  # Of its repository.
 
 
 @dataclass(eq=False)
@@ -54,9 +56,13 @@ def _git(folder: str, *words: str) -> str:
         raise Failure(f"{folder} is in no git repository.")
     done = git.run(folder, *words)
     if done.returncode:
-        said = one_line(done.stderr.decode(errors="replace").partition("\n")[0], 200)
-        raise Failure(f"git says: {said.removeprefix('fatal: ')}")
+        raise _complaint(done.stderr)
     return done.stdout.decode(errors="replace")
+
+
+def _complaint(stderr: bytes) -> Failure:
+    said = one_line(stderr.decode(errors="replace").partition("\n")[0], 200)
+    return Failure(f"git says: {said.removeprefix('fatal: ')}")
 
 
 def _described(folder: str, revision: str) -> Commit:
@@ -70,7 +76,7 @@ def _described(folder: str, revision: str) -> Commit:
     if not said or ".." in revision:
         raise Failure(f"{revision!r} is no commit of this repository.")
     digest, authored, committed, subject = said.removesuffix("\n").split(" ", 3)
-    return Commit(digest, subject, int(authored), int(committed))
+    return Commit(digest, subject, int(authored), int(committed), git.top_of(folder) or folder)
 
 
 def commit(folder: str, revision: str) -> Sought:
@@ -106,7 +112,7 @@ def _path_after(sign: str, header: str) -> str:
 
 
 def _tells(text: str) -> bool:
-    return len(text) >= _SHORTEST_TELLING
+    return len(text) >= _SHORTEST_TELLING and not _BOILERPLATE.match(text)
 
 
 def _check_length(text: str) -> None:
@@ -147,8 +153,10 @@ def _blamed(folder: str, path: str, name: str) -> list[tuple[str, Line]]:
     with open(path, "rb") as file:
         content = file.read().decode(errors="replace")
     _check_length(content)
-    done = git.run(folder, "blame", "--line-porcelain", "--no-textconv", "-w", "--", path)
-    now = time.time()
+    blame = "blame", "--line-porcelain", "--no-textconv", "-w", "--", path
+    done, now = git.run(folder, *blame), time.time()
+    if done.returncode and not git.run(folder, "cat-file", "-e", f"HEAD:{name}").returncode:
+        raise _complaint(done.stderr)
     if done.returncode:  # git does not know the file yet.
         texts = content.removesuffix("\n").split("\n")
         return [(_UNCOMMITTED, Line(name, bare(text), now)) for text in texts]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from math import inf
 
 from sessionlog import model
 from sessionlog.agents import commits, tools
@@ -15,6 +16,7 @@ from sessionlog.search.results import Results, snippet
 from sessionlog.search.sought import Commit, Line, Sought, bare
 from sessionlog.system import folders, records
 from sessionlog.text.cleaning import one_line
+from sessionlog.text.masking import MASK, mask
 from sessionlog.text.wording import counted
 
 _SLACK = 120  # Seconds by which the clocks of git and a transcript may differ.
@@ -22,6 +24,7 @@ _MOST_BYTES = 1_000_000_000  # Of transcripts that changed the files, the latest
 _ENOUGH_CHARACTERS = 120  # Of telling lines, whatever their share.
 _ENOUGH_SHARE = 0.25
 _SHORTEST_PIECE = 12
+_SHORTEST_SUBJECT = 20  # That is evidence by itself. Any repository can have a "wip".
 _FOR_COMMITTING = 0.5  # It counts as much as writing this share of the lines.
 
 
@@ -29,10 +32,11 @@ _FOR_COMMITTING = 0.5  # It counts as much as writing this share of the lines.
 class _Trace:
     """The evidence in one session."""
 
-    lines: set[Line] = field(default_factory=set)
+    lines: dict[Line, float] = field(default_factory=dict)  # With when it first wrote each.
+    edited: set[Line] = field(default_factory=set)  # Those that came by an edit, not a whole file.
     made: str = ""  # How it is known to have made the commit.
     call: Message | None = None  # The one that did most of it.
-    weight: int = 0
+    weight: float = 0
 
 
 def behind(index: Index, sought: Sought, chosen: filters.Filters) -> Results:
@@ -100,8 +104,9 @@ def _traces(index: Index, sought: Sought, rows: Collection[int]) -> dict[int, _T
     for number, source in _editors(index, by_path, rows, latest):
         trace = traces.setdefault(number, _Trace())
         index.library.problems.attempt(
-            source.agent, source.path, _add_edits, trace, source, by_path
+            source.agent, source.path, _add_edits, trace, source, by_path, sought.focus
         )
+    _discount_rewrites(traces.values())
     if commit := sought.commit:
         for number, source in _active_at(index, commit, rows):
             trace = traces.setdefault(number, _Trace())
@@ -109,6 +114,20 @@ def _traces(index: Index, sought: Sought, rows: Collection[int]) -> dict[int, _T
                 source.agent, source.path, _add_commit, trace, source, commit
             )
     return traces
+
+
+def _discount_rewrites(traces: Collection[_Trace]) -> None:
+    """To write a whole file anew is not to write the lines that another session put there."""
+    first: dict[Line, float] = {}
+    for trace in traces:
+        for line, moment in trace.lines.items():
+            first[line] = min(moment, first.get(line, moment))
+    for trace in traces:
+        trace.lines = {
+            line: moment
+            for line, moment in trace.lines.items()
+            if line in trace.edited or moment == first[line]
+        }
 
 
 def _editors(
@@ -141,7 +160,9 @@ def _end_of(path: str, paths: Collection[str]) -> str:
     return next((end for end in ends if end in paths), "")
 
 
-def _add_edits(trace: _Trace, source: Source, by_path: dict[str, dict[str, list[Line]]]) -> None:
+def _add_edits(
+    trace: _Trace, source: Source, by_path: dict[str, dict[str, list[Line]]], focus: Line | None
+) -> None:
     edits: dict[object, Event] = {}
     awaited: list[bytes] = []  # The latest calls, whose results say whether they failed.
     cues = [os.path.basename(path).encode() if path.isascii() else b"" for path in by_path]
@@ -162,11 +183,16 @@ def _add_edits(trace: _Trace, source: Source, by_path: dict[str, dict[str, list[
         if any(_end_of(os.path.join(folder, file), by_path) for file in event.files):
             for file, diff in tools.change_by_file(event, None):
                 if path := _end_of(os.path.normpath(os.path.join(folder, file)), by_path):
-                    _add_diff(trace, event, path, diff, by_path[path])
+                    _add_diff(trace, event, path, diff, by_path[path], focus)
 
 
 def _add_diff(
-    trace: _Trace, event: Event, path: str, diff: str, wanted: dict[str, list[Line]]
+    trace: _Trace,
+    event: Event,
+    path: str,
+    diff: str,
+    wanted: dict[str, list[Line]],
+    focus: Line | None,
 ) -> None:
     is_removal = next(iter(wanted.values()))[0].is_removed
     rows = [row[1:] for row in diff.split("\n") if row[:1] == ("-" if is_removal else "+")]
@@ -177,14 +203,19 @@ def _add_diff(
             # An edit can start or end within a line.
             text = next((own for own in wanted if text in own and len(own) < 3 * len(text)), "")
         found |= {line: row for line in wanted.get(text, ()) if event.time <= line.before + _SLACK}
-    trace.lines.update(found)
-    if (weight := sum(len(line.text) for line in found if line.tells)) > trace.weight:
-        whole = found[max(found, key=lambda line: (line.tells, len(line.text)))]
+    for line in found:
+        trace.lines.setdefault(line, event.time)
+    if found and tools.change(event, None)[0] == tools.DIFF:
+        trace.edited.update(found)
+    weight = inf if focus in found else sum(len(line.text) for line in found if line.tells)
+    if weight > trace.weight:
+        whole = found[max(found, key=lambda line: (line is focus, line.tells, len(line.text)))]
         row = one_line(whole, 100)
         trace.weight = weight
         trace.call = Message("tool", event.time, one_line(f"{event.label} {path}: {row}"))
         trace.call.found = row.removesuffix("…")
-        trace.call.surroundings = f"{event.label} {path}: {whole}"
+        is_secret = whole not in mask(diff)  # Only the lines around it may show that.
+        trace.call.surroundings = f"{event.label} {path}: {MASK if is_secret else whole}"
 
 
 def _active_at(index: Index, commit: Commit, rows: Collection[int]) -> Iterator[tuple[int, Source]]:
@@ -217,9 +248,11 @@ def _add_commit(trace: _Trace, source: Source, commit: Commit) -> None:
         elif event.kind == model.RESULT and (call := calls.pop(event.ref, None)):
             for digest, subject in commits.made_by(tools.command(call), event.text, event.failed):
                 is_then = call.time - _SLACK <= commit.authored <= event.time + _SLACK
+                is_here = folders.within(reading.session().cwd or "", commit.top)
+                is_no_chance = trace.lines or is_here or len(subject) >= _SHORTEST_SUBJECT
                 if digest and commit.hash.startswith(digest):
                     trace.made = "made the commit"
-                elif subject == commit.subject and is_then and not trace.made:
+                elif subject == commit.subject and is_then and is_no_chance and not trace.made:
                     trace.made = f"made the commit, as {digest}" if digest else "made the commit"
                 else:
                     continue

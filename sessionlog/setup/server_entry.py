@@ -2,12 +2,12 @@
 
 import json
 import re
-import tomllib
 from dataclasses import dataclass, field
 
 from sessionlog.agents import hook_files
 from sessionlog.model import Failure, Json
 from sessionlog.setup.pieces import Piece
+from sessionlog.system import toml_edits
 
 NAME = "sessionlog"
 
@@ -38,9 +38,10 @@ class ServerEntry(Piece):
         if not _is_ours(settings.get(self.key, {}).get(NAME, {})):
             return existing
         del settings[self.key][NAME]
-        if not settings[self.key]:
-            del settings[self.key]
-        return self._written(settings, existing)
+        content = self._written(settings, existing)
+        if self.path.endswith(".toml"):
+            return content
+        return hook_files.without_empty(content, settings, settings, self.key)
 
     def is_blank(self, content: bytes) -> bool:
         return re.sub(rb"\s", b"", content) in (b"", b"{}")
@@ -52,7 +53,7 @@ class ServerEntry(Piece):
 
     def _parsed(self, content: bytes) -> Json:
         if self.path.endswith(".toml"):
-            settings = _from_toml(content)
+            settings = toml_edits.parsed(content)
         else:
             settings = hook_files.parsed(content, comments=True)
         servers = settings.get(self.key, {})
@@ -72,25 +73,15 @@ class ServerEntry(Piece):
         return f"[{self.key}.{NAME}]\n{''.join(own)}"
 
     def _as_toml(self, settings: Json, like: bytes) -> bytes:
-        """By lines, since uninstalling has no library. The result is read back to be sure."""
-        ours = rf"(?m)(?:^\r?\n)?^\[{self.key}\.{NAME}(?:\..*)?\].*\n(?:^[^\[#\r\n].*\n?)*"
-        text = re.sub(ours, "", like.decode())
+        ours = re.compile(rf"\[{self.key}\.{NAME}[.\]]")
+        content = toml_edits.without_tables(like, ours.match)
         if entry := settings.get(self.key, {}).get(NAME):
-            newline = "\r\n" if "\r\n" in text else "\n"
-            gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-            text += (gap + self._table(entry)).replace("\n", newline)
-        found = _from_toml(text.encode())
+            content = toml_edits.with_tables(content, self._table(entry))
+        found = toml_edits.parsed(content)
         if {self.key: {}} | found != {self.key: {}} | settings:
             raise Failure(f"its {self.key}.{NAME} is written in a way that only you can change")
-        return text.encode()
+        return content
 
 
 def _is_ours(entry: Json) -> bool:
     return "/sessionlog/bin/sessionlog" in str(entry.get("command"))
-
-
-def _from_toml(content: bytes) -> Json:
-    try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise Failure(f"it is not valid TOML ({error}); correct it and run this again") from None

@@ -29,7 +29,7 @@ def chosen() -> filters.Filters:
     given = request.args.get
     return filters.Filters(
         agents=_field("agent", lambda name: [agent_named(name)]) or [],
-        project=given("project", ""),
+        project=given("project", "").replace("\0", ""),
         branch=given("branch", ""),
         file=given("file", ""),
         since=_field("since", filters.moment),

@@ -115,3 +115,10 @@ def test_it_takes_the_filters_of_ccs_and_names_wrong_input(home):
         assert list(usage(home, "--by", "project", *words, cwd=home.path / "blog")) == ["blog"]
     for words in (["walrus"], ["--by", "year"], ["since:whenever"]):
         assert home.run("sessionlog", "usage", *words).returncode == 2
+
+
+def test_a_filter_can_hold_a_space_that_the_shell_has_unquoted(home):
+    Claude(home, home.folder("my shop")).turn("one")
+    Claude(home, home.folder("my other")).turn("two")
+    (total,) = json.loads(home.ok("sessionlog", "usage", "--json", "in:my shop"))
+    assert total["sessions"] == 1

@@ -100,3 +100,23 @@ def test_blame_gives_the_evidence_and_wrong_input_is_named(home, ask):
         ("read_session", {"id": chat.id, "subagent": "x"}, "no such sub-agent"),
     ):
         assert said in ask(tool, is_error=True, **arguments)
+
+
+def test_a_secret_is_not_shown_by_blame_or_beside_a_hit_and_is_no_hit(home, ask):
+    top = home.repository("shop")
+    text = "env:\n  - name: DB_PASSWORD\n    value: Tr0ub4dor-horse9\n"
+    body = "\n".join(["Qm9k/eVR4/" * 6] * 25)
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----"
+    chat = Claude(home, top).turn("go").turn(f"{key} walrus", "DB_PASSWORD=hunter2xyzq9")
+    chat.call("Write", {"file_path": "d.yaml", "content": text})
+    home.write("shop/d.yaml", text)
+    assert "d.yaml: REDACTED" in ask("blame", folder=str(top), file="d.yaml:3")
+    assert "> user: REDACTED walrus" in ask("search_sessions", query="walrus")
+    assert ask("search_sessions", query="hunter2x") == "No session was found."
+
+
+def test_an_edit_can_be_read_and_a_scripted_session_found(home, ask):
+    edit = {"file_path": "a.py", "old_string": "x", "new_string": "NEWCODE"}
+    chat = Claude(home, headless=True).prompt("walrus").call("Edit", edit)
+    assert chat.id in ask("search_sessions", query="walrus")
+    assert "> +NEWCODE" in ask("read_session", id=chat.id, around="newcode")

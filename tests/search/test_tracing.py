@@ -56,7 +56,9 @@ def test_a_sub_agents_patch_a_database_and_a_rename_hold(home, repository):
     parent.subagent("helper").call("Write", {"file_path": "src/hooks.py", "content": NEW})
     chats = [parent, Codex(home).prompt("go").call("apply_patch", {"input": patch})]
     chats.append(
-        Opencode(home).prompt("go").call("write", {"filePath": "src/hooks.py", "content": NEW})
+        Opencode(home)
+        .prompt("go")
+        .call("edit", {"filePath": "src/hooks.py", "oldString": "", "newString": NEW})
     )
     home.write("checkout/src/hooks.py", OLD * 5)
     commit(home, repository, "More")
@@ -69,7 +71,7 @@ def test_a_sub_agents_patch_a_database_and_a_rename_hold(home, repository):
 def test_its_own_git_commit_counts_even_after_a_rebase(home, repository):
     home.write("checkout/by-hand.txt", "nothing that an agent wrote")
     digest = commit(home, repository, "Add a note")
-    chat = Claude(home, at=time.time() - 5).prompt("Commit it")
+    chat = Claude(home, repository, at=time.time() - 5).prompt("Commit it")
     chat.shell("git commit -m 'Add a note'", f"[main {digest[:7]}] Add a note")
     Claude(home, at=time.time() - 5).prompt("Only look").shell("git log", f"{digest} Add a note")
     assert traced(home, repository, "--commit", digest) == [(chat.id, "made the commit")]
@@ -146,3 +148,31 @@ def test_a_hash_of_any_length_is_a_search_word(home, length, printed):
     assert home.found(digest[:length]) == [in_output.id]
     said = Claude(home).turn("hello", f"Committed as {digest[:printed]}.")
     assert said.id in home.found(digest[:length].upper())
+
+
+def test_a_line_leads_to_the_turn_and_the_session_that_first_wrote_it(home, repository):
+    chat = Claude(home, repository).prompt("Write it")
+    chat.call("Write", {"file_path": "s.py", "content": NEW}).prompt("Add a timeout")
+    chat.call("Edit", {"file_path": "s.py", "old_string": "", "new_string": "TIMEOUT = 30_000"})
+    whole = f"{NEW}TIMEOUT = 30_000\n# One more comment.\n"
+    Claude(home, repository).prompt("Comment").call(
+        "Write", {"file_path": "s.py", "content": whole}
+    )
+    home.write("checkout/s.py", whole)
+    (found,) = home.ccs("--blame", "s.py:5", cwd=repository)
+    assert found["id"] == chat.id
+    assert [m["text"] for m in found["matches"]] == ["Add a timeout", "Edit s.py: TIMEOUT = 30_000"]
+
+
+def test_common_lines_and_a_common_subject_are_no_evidence(home, repository):
+    common = 'import subprocess\nif __name__ == "__main__":\n'
+    other = Claude(home, at=time.time() - 20).prompt("go")
+    other.call("Write", {"file_path": "deep/main.py", "content": "#!/bin/env python\n"})
+    other.call("Write", {"file_path": "deep/main.py", "content": common})
+    home.write("checkout/main.py", f"{common}    sell_everything()\n")
+    commit(home, repository, "Sell")
+    assert traced(home, repository, "--commit", "HEAD") == []
+    other.shell("git commit -am wip", "[main 1234abc] wip")
+    home.write("checkout/other.py", "by_my_own_hand()\n")
+    commit(home, repository, "wip")
+    assert traced(home, repository, "--commit", "HEAD") == []

@@ -36,6 +36,10 @@ def test_install_py_outlives_its_checkout_updates_and_uninstalls(bare, clone, ne
         assert "Open a new terminal" in bare.ok(
             python, clone / "install.py", env=network, timeout=400
         )
+    bare.ok(python, clone / "install.py", "--mcp", env=network, timeout=400)
+    assert (
+        "the MCP server answers" in bare.run(bare.path / ".local/bin/sessionlog", "doctor").stdout
+    )
     (environment,) = bare.data.glob("env-*")
     shutil.rmtree(clone)
     chat = does_the_main_job(bare)

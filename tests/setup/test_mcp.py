@@ -57,3 +57,16 @@ def test_a_file_that_cannot_take_it_is_left_alone_and_doctor_says_so(home):
     assert home.run("sessionlog", "doctor").stdout.count("FAULT") == 2
     home.ok("sessionlog", "uninstall")
     assert {name: (home.path / name).read_text() for name in files} == files
+
+
+def test_removal_takes_the_users_keys_in_our_entry_and_leaves_their_comments(home):
+    commented = '{"mcpServers": {\n  // "old": {}\n}}\n'
+    codex, gemini = (
+        home.write(".codex/config.toml", ""),
+        home.write(".gemini/settings.json", commented),
+    )
+    home.ok("sessionlog", "install", "--mcp")
+    codex.write_text(codex.read_text() + "\n# Slow.\nstartup_timeout_sec = 30\n\n# Mine.\n[x]\n")
+    home.ok("sessionlog", "install", "--no-mcp")
+    assert codex.read_text() == "\n# Mine.\n[x]\n"
+    assert '// "old"' in gemini.read_text() and '"sessionlog"' not in gemini.read_text()

@@ -22,7 +22,7 @@ OPTIONS = (
 
 
 def run(options: Options) -> int:
-    query = Query(" ".join(options.filters), filters=filtering.chosen(options))
+    query = Query(" ".join(map(_requoted, options.filters)), filters=filtering.chosen(options))
     if complaints := query.take_filters():
         raise WrongUsage("sessionlog usage", complaints[0])
     if query.text:
@@ -44,6 +44,12 @@ def run(options: Options) -> int:
         )
         _explain(overall)
     return 0
+
+
+def _requoted(word: str) -> str:
+    """The shell has taken the quotes from `in:"my shop"`."""
+    key, _, value = word.partition(":")
+    return f'{key}:"{value}"' if " " in value and ":" not in value and '"' not in value else word
 
 
 def _explain(overall: report.Total) -> None:
