@@ -1,6 +1,7 @@
 """Finding the sessions that the user means by an id or a project."""
 
 from sessionlog.actions import trashed, upkeep
+from sessionlog.agents.ids import beginnings
 from sessionlog.archive import trash
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
@@ -35,7 +36,7 @@ def all_listed(library: Library, prefixes: Sequence[str]) -> list[Session]:
 
 
 def _starting_with(prefix: str, sessions: Sequence[Session]) -> list[Session]:
-    return [s for s in sessions if prefix and s.id.lower().startswith(prefix.lower())]
+    return [s for s in sessions if prefix and s.id.lower().startswith(beginnings(prefix.lower()))]
 
 
 def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:

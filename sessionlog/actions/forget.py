@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.actions import briefs, upkeep
+from sessionlog.actions import briefs, reused_ids, upkeep
 from sessionlog.archive import restoring, trash
 from sessionlog.folderlog import writer
 
@@ -22,6 +22,7 @@ def irreplaceable(sessions: Sequence[Session]) -> list[Session]:
 
 def forget(library: Library, sessions: Sequence[Session]) -> None:
     keys = {session.key for session in sessions}
+    reused_ids.note(library, sessions)
     library.ledger.forget(keys)  # First, so that a hook at this moment adds nothing back.
     library.forgotten.update(keys)
     restoring.erase(keys)

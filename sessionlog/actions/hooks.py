@@ -136,7 +136,7 @@ def _locate(library: Library, agent: Agent, id: str, transcript: str) -> list[So
         store = library.stores.at(agent, root)
         stores = [store]
         path = store.root + transcript[len(root) :]
-        named = agent.layout.source(store.root, *os.path.split(path))
+        named = agent.layout.source_at(store.root, path)
         if named and named.id in ("", id) and os.path.exists(path):
             return [named]
     found = (

@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from sessionlog.actions import reused_ids
 from sessionlog.agents import titles
 from sessionlog.folderlog import writer
 from sessionlog.model import Session
@@ -18,7 +19,7 @@ def name(library: Library, session: Session, text: str) -> Session:
         mark.name, mark.agents_name = titles.shown(text), session.name
 
     (current,) = _as_they_are_now(library, [session])
-    library.marks.change([current], edit)
+    _change(library, [current], edit)
     _log(library, library.marks.apply(current))
     return current
 
@@ -27,7 +28,7 @@ def pin(library: Library, sessions: Sequence[Session], pinned: bool) -> None:
     def edit(mark: Mark, _: Session) -> None:
         mark.pinned = pinned
 
-    library.marks.change(sessions, edit)
+    _change(library, sessions, edit)
 
 
 def hide(library: Library, sessions: Sequence[Session]) -> None:
@@ -35,7 +36,7 @@ def hide(library: Library, sessions: Sequence[Session]) -> None:
         mark.hidden_at = session.updated  # By the agent's clock, as its next prompt will be.
 
     sessions = _as_they_are_now(library, sessions)
-    library.marks.change(sessions, edit)
+    _change(library, sessions, edit)
     folders = {os.path.realpath(session.cwd) for session in sessions if session.cwd}
     writer.unlog(library, {session.key for session in sessions}, folders)
 
@@ -44,9 +45,16 @@ def unhide(library: Library, sessions: Sequence[Session]) -> None:
     def edit(mark: Mark, _: Session) -> None:
         mark.hidden_at = 0.0
 
-    library.marks.change(sessions, edit)
+    _change(library, sessions, edit)
     for session in _as_they_are_now(library, sessions):
         _log(library, library.marks.apply(session))
+
+
+def _change(
+    library: Library, sessions: Sequence[Session], edit: Callable[[Mark, Session], None]
+) -> None:
+    reused_ids.note(library, sessions)
+    library.marks.change(sessions, edit)
 
 
 def _as_they_are_now(library: Library, sessions: Sequence[Session]) -> list[Session]:

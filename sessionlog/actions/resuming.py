@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import suppress
 
 from sessionlog.actions import choosing, upkeep
+from sessionlog.agents.ids import beginnings
 from sessionlog.folderlog import numbering, titles
 from sessionlog.folderlog.folder_sessions import FolderSessions
 from sessionlog.model import Failure, Session
@@ -145,6 +146,6 @@ def _that_fit(text: str, sessions: Sequence[Session]) -> list[Session]:
     return whole or [
         session
         for session, id, title in names
-        if (len(wanted) >= _SHORTEST_ID and id.startswith(wanted))
+        if (len(wanted) >= _SHORTEST_ID and id.startswith(beginnings(wanted)))
         or all(word in title for word in wanted.split())
     ]

@@ -37,6 +37,14 @@ def open_library(chosen: Settings | None = None) -> Library:
     library = Library(chosen)
     if problem:
         library.problems.add(problem)
+    if any(
+        AGENTS[name].birth
+        for name, _ in (*library.forgotten, *library.marks.by_key)
+        if name in AGENTS
+    ):
+        from sessionlog.actions import reused_ids
+
+        reused_ids.release(library)
     return library
 
 

@@ -41,13 +41,15 @@ class Turn:
 class Hooks:
     """The agent runs a command of ours after each turn. The defaults follow Claude Code's way.
 
-    `hooks/agents/<name>.*` goes to `file` within the agent's own folder. Where others write to
-    that too, `shared` is its format. `advice` is what the user must do until there is an
-    `approval`. `pid_variable` names the agent's process to a hook. `service` is an argument by
-    which to know a process that runs the hooks for all of the agent's terminals.
+    `hooks/agents/<name>.*`, or that of an agent whose hooks these are `like`, goes to `file` within
+    the agent's own folder. Where others write to that too, `shared` is its format. `advice` is
+    what the user must do until there is an `approval`. `pid_variable` names the agent's process to
+    a hook. `service` is an argument by which to know a process that runs the hooks for all of the
+    agent's terminals.
     """
 
     tells_end = True  # There is an event whenever the user quits.
+    takes_groks_payload = False  # Grok runs the hooks of Claude Code and Cursor too.
 
     def __init__(
         self,
@@ -56,7 +58,9 @@ class Hooks:
         advice: str = "",
         pid_variable: str = "",
         service: str = "",
+        like: str = "",
     ) -> None:
+        self.like = like
         self.file = file
         self.shared = shared
         self.advice = advice
@@ -67,6 +71,8 @@ class Hooks:
         return home and os.path.join(home, self.file)
 
     def turn(self, payload: Json) -> Turn:
+        if "hookEventName" in payload and not self.takes_groks_payload:
+            return Turn()
         turn = self.subject(payload)
         turn.event = self.event(payload)
         if is_number(pid := os.environ.get(self.pid_variable, ""), 9):
@@ -122,6 +128,8 @@ class Detour:
     So no command of its own does it, and `sessionlog resume` stands in.
     """
 
+    moves = True  # False for one that only forks.
+
     def is_needed(self, session: Session, fork: bool) -> bool:
         return bool(session.moved_from)
 
@@ -143,6 +151,11 @@ class Briefing:
     def start(self, prompt: str, brief: str, folder: str, talk: Talk) -> tuple[list[str], str]:
         """The arguments, and the new session's id where it has one already."""
         return self._arguments(prompt, brief), ""
+
+
+def by_path(*options: str) -> Briefing:
+    """For an agent that takes its first prompt after these options, and attaches no file."""
+    return Briefing(lambda prompt, brief: [*options, f"{prompt} {brief}"])
 
 
 def with_workspace_file(prompt: str, brief: str) -> list[str]:

@@ -40,6 +40,10 @@ class Agent:
         # The shell block wraps the program, and each of its aliases that is the same file.
         wrapped: bool = True,
         aliases: Sequence[str] = (),
+        # What its `--help` says, where an unrelated program has the same name.
+        signature: str = "",
+        # When the session that has an id in a store was made, where ids are used again.
+        birth: Callable[[str, str], str] | None = None,
         # The agent deletes old sessions, so the archive keeps copies.
         expiry: Expiry | None = None,
         # The command that resumes a session, where that is not always its line.
@@ -79,6 +83,8 @@ class Agent:
         self.hooks = hooks
         self.wrapped = wrapped
         self.aliases = aliases
+        self.signature = signature
+        self.birth = birth
         self.expiry = expiry
         self.resume = resume
         self.detour = detour
@@ -95,3 +101,11 @@ class Agent:
         self.servers = servers
         self.worktrees = worktrees
         self.skills = skills
+
+    def is_on_path(self) -> bool:
+        from shutil import which
+
+        from sessionlog.system import programs
+
+        path = which(self.program)
+        return bool(path and (not self.signature or self.signature in programs.help_of(path)))

@@ -32,22 +32,27 @@ _BOM = b"\xef\xbb\xbf"
 class JsonEvents:
     """`{"hooks": {EVENT: [ENTRY, ...]}}`, with `comments` where the agent accepts them."""
 
+    key = "hooks"
+
     def __init__(self, comments: bool = False) -> None:
         self.comments = comments
+
+    def _events(self, settings: Json) -> Any:
+        return settings.get(self.key, {}) if self.key else settings
 
     def with_ours(self, existing: bytes, template: bytes) -> bytes:
         settings, ours = parsed(existing, self.comments), records.parse(template)
         for key, value in ours.items():
             if key != "hooks":
                 settings.setdefault(key, value)
-        hooks = settings.setdefault("hooks", {})
+        hooks = settings.setdefault(self.key, {}) if self.key else settings
         for event, entries in ours["hooks"].items():
             held = hooks.setdefault(event, [])
             if not isinstance(held, list):
                 raise Failure(f"its hooks.{event} is not a list")
-            if [entry for entry in held if _holds_ours(entry)] != entries:
+            if [entry for entry in held if holds_ours(entry)] != entries:
                 # Ours keeps its place, since Codex's trust in each entry goes by position.
-                at = next((nth for nth, entry in enumerate(held) if _holds_ours(entry)), len(held))
+                at = next((nth for nth, entry in enumerate(held) if holds_ours(entry)), len(held))
                 before = held[:at] + _without_ours(held[at : at + 1])
                 hooks[event] = before + entries + _without_ours(held[at + 1 :])
         return written(settings, existing)
@@ -58,8 +63,8 @@ class JsonEvents:
         if not re.search(OUR_HOOK, existing.decode(errors="replace")):
             return existing
         settings = parsed(existing, comments=True)
-        hooks = settings.get("hooks", {})
-        events = [e for e, held in hooks.items() if isinstance(held, list) and _holds_ours(held)]
+        hooks = self._events(settings)
+        events = [e for e, held in hooks.items() if isinstance(held, list) and holds_ours(held)]
         for event in events:
             hooks[event] = _without_ours(hooks[event])
         content = written(settings, existing)
@@ -77,13 +82,19 @@ class JsonEvents:
         return jsonc.read(path)
 
     def places(self, path: str) -> list[tuple[str, int]]:
-        hooks = self.settings(path).get("hooks")
+        hooks = self._events(self.settings(path))
         if not isinstance(hooks, dict):
             return []
         lists = {event: held for event, held in hooks.items() if isinstance(held, list)}
         return [
-            (event, n) for event in lists for n, one in enumerate(lists[event]) if _holds_ours(one)
+            (event, n) for event in lists for n, one in enumerate(lists[event]) if holds_ours(one)
         ]
+
+
+class BareEvents(JsonEvents):
+    """`{EVENT: [ENTRY, ...]}`."""
+
+    key = ""
 
 
 def _text(content: bytes) -> str:
@@ -127,17 +138,17 @@ def without_empty(content: bytes, settings: Json, parent: Json, key: str) -> byt
     return content
 
 
-def _holds_ours(entry: Any) -> bool:
+def holds_ours(entry: Any) -> bool:
     import re
 
-    return bool(re.search(OUR_HOOK, str(entry)))
+    return bool(re.search(OUR_HOOK, " ".join(str(entry).split())))
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:
     """The user may have put a hook of their own into our group."""
     kept = []
     for entry in entries:
-        if not _holds_ours(entry):
+        if not holds_ours(entry):
             kept.append(entry)
         elif isinstance(entry, dict) and (others := _without_ours(entry.get("hooks", []))):
             kept.append(entry | {"hooks": others})

@@ -5,7 +5,7 @@ A listing raises when it cannot be read, so it never looks empty.
 
 import os
 
-from sessionlog.system import copying, folders, lines
+from sessionlog.system import copying, folders, lines, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 class Layout:
     """Only `source` has no default."""
+
+    shares_files = False  # A source's file holds other sessions too, so it is never copied.
 
     def __init__(self, agent: str) -> None:
         self.agent = agent  # Agents that share a format share a layout.
@@ -32,6 +34,10 @@ class Layout:
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         """The source that an entry of a shelf is, if it is one."""
         raise NotImplementedError
+
+    def source_at(self, root: str, transcript: str) -> Source | None:
+        """The source that a hook names by its path."""
+        return self.source(root, *os.path.split(transcript))
 
     def sources(self, root: str, shelf: str) -> list[Source]:
         found = [
@@ -87,6 +93,10 @@ class Layout:
         """Each record from position `start` on: its position, the next one's, and its JSON."""
         return lines.read_lines(source.path, start)
 
+    def companion(self, source: Source) -> Json | None:
+        """What a file beside the records says of the session, for `Parser.describe`."""
+        return None
+
     def annotate(self, source: Source, session: Session, state: Json) -> None:
         """Add the facts that are kept beside the records. `state` is the parser's."""
 
@@ -106,6 +116,45 @@ class Layout:
 
     def claim(self, project: str, folder: str) -> None:
         """Make that entry the folder's, where its name does not say so."""
+
+
+class CompanionLayout(Layout):
+    """Beside each source's records lies a small JSON file, which the agent rewrites."""
+
+    def companion_of(self, source: Source) -> str:
+        raise NotImplementedError
+
+    def companion(self, source: Source) -> Json | None:
+        return records.read(self.companion_of(source))
+
+    def stamp(self, source: Source) -> None:
+        super().stamp(source)
+        source.stamp = hash((source.stamp, change_time(self.companion_of(source))))
+
+    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
+        return [*super().watched(root, shelf, sources), *map(self.companion_of, sources)]
+
+
+def change_time(path: str) -> int:
+    """Zero for a file that is not there."""
+    try:
+        return os.stat(path).st_ctime_ns
+    except FileNotFoundError:
+        return 0
+
+
+def numbered(found: Iterable[bytes], start: int) -> Iterator[tuple[int, int, bytes]]:
+    """Records that are no lines of a file, with their numbers for positions."""
+    return ((n, n + 1, raw) for n, raw in enumerate(found) if n >= start)
+
+
+def files_beside(source: Source, own_folder: str) -> list[str]:
+    """The rest of a session that has a folder of its own, less what belongs to a process."""
+    return [
+        path
+        for path in folders.files_under(own_folder)
+        if path != source.path and not path.endswith((".lock", ".hold", "-wal", "-shm"))
+    ]
 
 
 def dashed(folder: str) -> str:

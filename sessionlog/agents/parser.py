@@ -53,6 +53,9 @@ class Parser:
         """Whether a line may decide what another means, and so must not be skipped in a scan."""
         return False
 
+    def describe(self, companion: Json) -> None:
+        """Note the facts of `Layout.companion`. It comes before the records, in each reading."""
+
     def parse(self, record: Json) -> Iterable[Event]:
         raise NotImplementedError
 
@@ -127,6 +130,12 @@ class Parser:
         event = Event(USAGE, "", text_of(model), ref)
         event.usage, event.cost = Usage(*now[:4]), dollars
         return (event,)
+
+    def charge(self, model: object, dollars: float) -> None:
+        """A session's whole cost, where its tokens are not recorded."""
+        self.session.cost = dollars
+        key = spending.key(self.session.updated, text_of(model), 0)
+        spending.add(self.spending, key, (0, 0, 0, 0, 0, dollars, 0))
 
     def kind(self, record: Json) -> str:
         """What the raw inspector calls a record."""
@@ -207,6 +216,12 @@ def with_images(event: Event, content: Any) -> Event:
     if found:
         event.images = [url for url in found if url.startswith("data:image/")]
     return event
+
+
+def uncached(usage: Json, keys: Sequence[str]) -> tuple[float, ...]:
+    """The counts for `spend`, where the recorded input includes what was cached."""
+    sent, output, read, written = (number(usage.get(key)) for key in keys)
+    return sent - read - written, output, read, written
 
 
 def spawned(child: str, ref: str, description: str = "") -> Event:

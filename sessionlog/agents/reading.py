@@ -111,6 +111,7 @@ class Reading:
         source, parser, seekable, path = self.source, self.parser, self.seekable, self.source.path
         self.finished = False
         self._tally.look_at_the_clock()
+        self._read_companion()
         if not self.offset:
             yield from self._history()
         stop = self.offset + budget if budget and self.seekable else float("inf")
@@ -130,6 +131,13 @@ class Reading:
                 yield events
         yield from self._held_back()
         self.finished = True
+
+    def _read_companion(self) -> None:
+        if companion := self.agent.layout.companion(self.source):
+            try:
+                self.parser.describe(companion)
+            except _MALFORMED:
+                self.parser.pass_over("companion file")
 
     def _held_back(self) -> Iterator[list[Event]]:
         for event in self.parser.finish():
@@ -198,6 +206,7 @@ class Reading:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
         facts, source = self._facts, self.source
         if self.seekable or source.path.endswith(lines.ZST):
+            self._read_companion()
             decode = records.decoder(0)
             for position, _, raw in self.agent.layout.records(source, 0):
                 self._parse(raw, decode, source.path, position)

@@ -24,6 +24,7 @@ _REPLACEMENTS = (
     ("oldString", "newString"),
     ("oldText", "newText"),
     ("old_str", "new_str"),
+    ("old_text", "new_text"),
 )
 _CONTENTS = ("content", "contents", "file_text", "new_source")
 _WRITING = {*_CONTENTS, *_PATCHES, *(new for _, new in _REPLACEMENTS), "edits"}

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 
+from sessionlog.agents.ids import beginnings
 from sessionlog.index import schema
 from sessionlog.model import Session
 
@@ -82,7 +83,8 @@ class Index:
 
     def numbers_by_prefix(self, prefix: str) -> list[int]:
         query = "SELECT session FROM sessions WHERE id >= ? AND id < ?"
-        return [n for (n,) in self.db.execute(query, (prefix, prefix + "\x7f"))] if prefix else []
+        starts = beginnings(prefix) if prefix else ()
+        return [n for start in starts for (n,) in self.db.execute(query, (start, start + "\x7f"))]
 
     def number_of(self, session: Session) -> int:
         query = "SELECT session FROM sessions WHERE agent = ? AND id = ?"

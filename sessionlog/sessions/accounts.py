@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from shutil import which
 
 from sessionlog.agents import AGENTS, agent_named
 from sessionlog.agents.base import Agent
@@ -67,7 +66,7 @@ def others_for(library: Library, session: Session) -> list[Store]:
     """Those whose agent can be started here."""
 
     def can_start(store: Store) -> bool:
-        return store.agent.name in library.settings.launch or bool(which(store.agent.program))
+        return store.agent.name in library.settings.launch or store.agent.is_on_path()
 
     own = root_of(session)
     return [s for s in _all(library) if can_start(s) and not identity.same(s.root, own)]

@@ -3,7 +3,7 @@
 import os
 
 from sessionlog.agents import AGENTS
-from sessionlog.model import Session
+from sessionlog.model import Failure, Session
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from sessionlog.system import folders, lines, sqlite
@@ -12,6 +12,11 @@ from sessionlog.system import folders, lines, sqlite
 def files_of(library: Library, session: Session) -> dict[str, str]:
     """Each one's path, by the name that it has uncompressed within a store. Its own is first."""
     agent, own = AGENTS[session.agent], session.source()
+    if agent.layout.shares_files:
+        raise Failure(
+            f"{agent.name} keeps {session.id} in a database with all its other data, which is never"
+            f" copied. `sessionlog export {session.id}` writes the session out."
+        )
     sources = [own, *lookup.family(library, session)]
     logs = [source.path for source in sources]
     if agent.history:

@@ -25,7 +25,8 @@ def in_another_folder(session: Session, folder: str, fork: bool = False) -> list
 
 def can_follow(session: Session, folder: str, fork: bool = False) -> bool:
     """Whether it continues in the folder that has taken the place of its own."""
-    return bool(AGENTS[session.agent].detour or in_another_folder(session, folder, fork))
+    detour = AGENTS[session.agent].detour
+    return bool((detour and detour.moves) or in_another_folder(session, folder, fork))
 
 
 def takes_detour(session: Session, fork: bool) -> bool:

@@ -3,6 +3,7 @@
 import os
 
 from sessionlog.agents import AGENTS
+from sessionlog.agents.ids import beginnings
 from sessionlog.agents.reading import Reading
 from sessionlog.sessions.stores import Store
 from sessionlog.system import folders, identity
@@ -67,7 +68,7 @@ def everything(library: Library) -> list[Session]:
 
 def by_prefix(library: Library, prefixes: Iterable[str], forgotten: bool = False) -> list[Session]:
     """Those whose id starts with one of the prefixes."""
-    starts = tuple(prefix.lower() for prefix in prefixes if prefix)
+    starts = tuple(start for prefix in prefixes if prefix for start in beginnings(prefix.lower()))
 
     def fits(source: Source) -> bool:
         known = source if source.id else _identify(library, source)

@@ -6,7 +6,6 @@ import re
 import shlex
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from shutil import which
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.abilities import Hooks
@@ -128,8 +127,10 @@ def completions(scripts: dict[str, str]) -> Iterator[Piece]:
 
 
 def is_present(library: Library, agent: Agent) -> bool:
+    if agent.signature:  # Its namesake can have a folder of that name too.
+        return agent.is_on_path() or any(map(os.path.isdir, library.stores.roots(agent)))
     homes = map(agent.home.of, library.stores.roots(agent))
-    return bool(which(agent.program)) or any(home and os.path.isdir(home) for home in homes)
+    return agent.is_on_path() or any(home and os.path.isdir(home) for home in homes)
 
 
 def _homes_in_use(library: Library, agent: Agent) -> list[str | None]:
@@ -142,15 +143,20 @@ def hooks(library: Library, agent: Agent) -> Iterator[Piece]:
     if not agent.hooks:
         return
     templates = folders.names(folders.shipped("agents"))
-    (template,) = (name for name in templates if name.startswith(f"{agent.name}."))
-    command = json.dumps(hook_command(agent))[1:-1]
+    (template,) = (
+        name for name in templates if name.startswith(f"{agent.hooks.like or agent.name}.")
+    )
+    is_script = template.endswith(".sh")  # In any other, the command stands within a string.
+    command = hook_command(agent) if is_script else json.dumps(hook_command(agent))[1:-1]
     content = shells.filled(f"agents/{template}", command=command).encode()
     paths = map(agent.hooks.path, _homes_in_use(library, agent))
     for path in dict.fromkeys(filter(None, paths)):
         if agent.hooks.shared:
             yield HookEntries(path, f"{agent.name} hook", content, format=agent.hooks.shared)
         else:
-            yield Piece(path, f"{agent.name} hook", content, guarded=True)
+            yield Piece(
+                path, f"{agent.name} hook", content, _PROGRAM if is_script else None, guarded=True
+            )
 
 
 def servers(library: Library, agents: Iterable[Agent]) -> Iterator[Piece]:

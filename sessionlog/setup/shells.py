@@ -52,6 +52,8 @@ def code(shell: str) -> str:
     wrap = f" {shlex.quote(quoted(folders.data('bin', 'wrap')))}" if shell not in _IF_SAME else ""
     calls = []
     for agent in (agent for agent in AGENTS.values() if agent.wrapped):
+        if agent.signature and not agent.is_on_path():
+            continue
         calls.append(f"sessionlog_wrap {agent.name} {agent.program}{wrap}")
         for alias in agent.aliases:
             condition = _IF_SAME.get(shell, "if sessionlog_same {}; then {}; fi")

@@ -232,3 +232,17 @@ class Ledger:
     def unforget(self, key: Key) -> None:
         with self:
             self._decide("DELETE FROM forgotten WHERE agent = ? AND id = ?", *key)
+
+    # Ids that are used again
+
+    def births(self) -> dict[Key, str]:
+        return {(agent, id): birth for agent, id, birth in self.read("SELECT * FROM births")}
+
+    def note_birth(self, key: Key, birth: str) -> None:
+        with self:
+            self._decide("INSERT OR REPLACE INTO births VALUES (?, ?, ?)", *key, birth)
+
+    def release(self, key: Key) -> None:
+        with self:
+            for table in ("births", "marks", "forgotten", "moved_sessions"):
+                self._decide(f"DELETE FROM {table} WHERE agent = ? AND id = ?", *key)

@@ -104,3 +104,16 @@ def _program_and_environment(
     if not (program := which(name, path=environment.get("PATH"))):
         raise Failure(f"{name} is not on your PATH. Install it, or open a shell that has it.")
     return os.path.abspath(program), environment
+
+
+def help_of(program: str) -> str:
+    """What it prints for `--help`, if it does so promptly."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            [program, "--help"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10
+        )
+    except OSError, subprocess.TimeoutExpired:
+        return ""
+    return done.stdout.decode(errors="replace")

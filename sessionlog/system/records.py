@@ -119,3 +119,15 @@ def pretty(raw: bytes) -> str:
     except ValueError, RecursionError:
         return raw.decode(errors="replace").rstrip("\n")
     return text.encode(errors="backslashreplace").decode()
+
+
+def document(path: str) -> Any:
+    """A file that is one JSON value. One that is half written raises, so it never looks empty."""
+    with open(path, "rb") as file:
+        raw = file.read()
+    try:
+        return decoder(len(raw))(raw)
+    except ValueError:  # The standard library also takes a BOM and lone surrogates.
+        import json
+
+        return json.loads(raw.decode("utf-8-sig", errors="replace"))

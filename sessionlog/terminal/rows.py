@@ -3,7 +3,7 @@
 import os
 from itertools import pairwise
 
-from sessionlog.agents.ids import starts_with_time
+from sessionlog.agents import ids
 from sessionlog.sessions import describing
 from sessionlog.system import folders
 from sessionlog.terminal import style as colours
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from sessionlog.search.terms import Marker
     from sessionlog.terminal.style import Style
 
-SHORT_ID, _LONGER_ID = 8, 13
+SHORT_ID = 8
 # For each state: what a printed row says, and its colour.
 MARKS = {
     "pinned": ("[pinned]", colours.YELLOW),
@@ -42,12 +42,10 @@ _SIGNS = 2  # For which every row has room, so that titles line up.
 
 def short_ids(sessions: Sequence[Session]) -> list[str]:
     """Long enough to tell these apart."""
-    ids = sorted(session.id for session in sessions)
-    shared = (len(os.path.commonprefix(pair)) for pair in pairwise(ids))  # noqa: RUF071
-    length = max(
-        _LONGER_ID if any(map(starts_with_time, ids)) else SHORT_ID, max(shared, default=0) + 1
-    )
-    return [session.id[:length].ljust(length) for session in sessions]
+    whole = [ids.without_common_start(session.id) for session in sessions]
+    shared = (len(os.path.commonprefix(pair)) + 1 for pair in pairwise(sorted(whole)))  # noqa: RUF071
+    length = max([*shared, *map(ids.telling_length, whole)], default=0)
+    return [id[:length].ljust(length) for id in whole]
 
 
 def sign(state: str, style: Style) -> str:
@@ -101,7 +99,7 @@ def _facts(session: Session, style: Style, room: int, used: int, with_id: bool) 
         ),
     ]
     if with_id:
-        cells.append((session.id[:SHORT_ID].ljust(SHORT_ID), colours.DIM))
+        cells.append((short_ids([session])[0].rstrip().ljust(SHORT_ID), colours.DIM))
     shown, left = "", room
     for text, colour in cells:
         if left - width(text) - 2 < max(used, _LEAST_FOR_TITLE):
@@ -161,9 +159,9 @@ def numbered(
     agents = max(len(session.agent) for session in sessions)
     titles = [_title(session, style, None) for session in sessions]
     widths = [_marks(session, style)[1] + width(session.title) for session in sessions]
-    ids = short_ids(sessions)
-    room = max(20, min(max(widths), (columns or 110) - digits - agents - len(ids[0]) - 12))
-    for nth, (session, id) in enumerate(zip(sessions, ids, strict=True)):
+    short = short_ids(sessions)
+    room = max(20, min(max(widths), (columns or 110) - digits - agents - len(short[0]) - 12))
+    for nth, (session, id) in enumerate(zip(sessions, short, strict=True)):
         if nth == len(own) or (nth > len(own) and session.cwd != sessions[nth - 1].cwd):
             heading = one_line(f"In {folders.tilde(session.cwd or '')}:")
             yield ("\n" if nth else "") + style(heading, colours.CYAN)

@@ -10,7 +10,7 @@ from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from tests.support.home import SHARED
 
-STORES = sorted(path.parent for path in SHARED.glob("stores/**/expected.json"))
+STORES = sorted(path.parent for path in SHARED.glob("*stores/**/expected.json"))
 PUBLIC = {
     "claude": ".claude",
     "codex": ".codex",
@@ -28,6 +28,9 @@ def copy(home, source, target=""):
 @pytest.mark.parametrize("store", STORES, ids=lambda path: path.name)
 def test_every_answer_holds_and_every_message_is_rendered(home, store):
     copy(home, store)
+    for projects in home.path.glob(".local/share/crush/projects.json"):  # It names the databases.
+        text = projects.read_text()
+        projects.write_text(text.replace('"data_dir": "/home/dev', f'"data_dir": "{home.path}'))
     listed = {session["id"]: session for session in home.ccs("--all", "-n", "0")}
     for case in json.loads((store / "expected.json").read_text())["sessions"]:
         got, answer = listed.get(case["id"]), case["answer"]

@@ -129,6 +129,7 @@ class Speed:
     def history(self):
         home = self.home
         ccusage = next(self.scratch.glob("peers/node_modules/@ccusage/*/bin/ccusage"))
+        ccusage.chmod(0o755)  # Its launcher in Node would do this, and take longer to start.
         reports = (
             partial(timed, home, "sessionlog", "usage"),
             partial(timed, home, ccusage, "daily", "--offline"),

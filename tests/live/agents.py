@@ -5,6 +5,8 @@ import platform
 import shutil
 from dataclasses import dataclass
 
+import yaml
+
 from tests.support.home import CHECKOUT
 
 MODULES = CHECKOUT / ".tools/agents/node_modules"
@@ -68,14 +70,17 @@ def _codex(home, url, folders):
     return {"LAB_KEY": "dummy"}
 
 
-def _opencode(home, url, _):
+def _opencode_settings(url):
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
         "models": {"one": {"limit": {"context": 200_000, "output": 8000}}},
     }
-    config = {"model": "lab/one", "enabled_providers": ["lab"], "provider": {"lab": provider}}
-    home.write(".config/opencode/opencode.json", json.dumps(config))
+    return {"model": "lab/one", "enabled_providers": ["lab"], "provider": {"lab": provider}}
+
+
+def _opencode(home, url, _):
+    home.write(".config/opencode/opencode.json", json.dumps(_opencode_settings(url)))
     # With these in place, 1.x does not try to fetch its plugin library.
     package = {"dependencies": {"@opencode-ai/plugin": "*"}}
     home.folder(".config/opencode/node_modules")
@@ -91,6 +96,102 @@ def _pi(home, url, _):
     home.write(".pi/agent/models.json", json.dumps(models))
     home.write(".pi/agent/settings.json", '{"defaultProvider": "lab", "defaultModel": "stand-in"}')
     return {"PI_OFFLINE": "1"}
+
+
+def _kilo(home, url, _):
+    config = _opencode_settings(url) | {"small_model": "lab/one"}
+    home.write(".config/kilo/kilo.json", json.dumps(config))
+    quiet = ("AUTOUPDATE", "MODELS_FETCH", "SESSION_INGEST", "SHARE")
+    switches = {f"KILO_DISABLE_{name}": "1" for name in quiet}
+    return switches | {"KILO_TELEMETRY_LEVEL": "off", "KILO_NO_DAEMON": "1"}
+
+
+def _grok(home, url, _):
+    config = f"""
+        [models]
+        default = "stand-in"
+        [model.stand-in]
+        model = "stand-in"
+        base_url = "{url}/v1"
+        api_key = "dummy"
+        context_window = 200000
+    """
+    home.write(".grok/config.toml", config)
+    return {"GROK_TELEMETRY_ENABLED": "0", "GROK_DISABLE_AUTOUPDATER": "1"}
+
+
+def _kimi(home, url, _):
+    model = {"PROVIDER_TYPE": "openai", "NAME": "stand-in", "API_KEY": "dummy"}
+    variables = {f"KIMI_MODEL_{k}": v for k, v in (model | {"BASE_URL": f"{url}/v1"}).items()}
+    return variables | {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
+
+
+def _cline(home, url, _):
+    quiet = {"CLINE_TELEMETRY_DISABLED": "1", "CLINE_NO_AUTO_UPDATE": "1"}
+    provider = "--provider", "openai-compatible", "--apikey", "dummy", "--modelid", "stand-in"
+    home.ok("cline", "auth", *provider, "--baseurl", f"{url}/v1", env=quiet)
+    return quiet
+
+
+def _goose(home, url, _):
+    return {
+        "GOOSE_TELEMETRY_OFF": "1",
+        "GOOSE_DISABLE_KEYRING": "1",
+        "GOOSE_PROVIDER": "openai",
+        "GOOSE_MODEL": "stand-in",
+        "OPENAI_API_KEY": "dummy",
+        "OPENAI_HOST": url,
+    }
+
+
+def _vibe(home, url, folders):
+    config = f"""
+        active_model = "stand-in"
+        enable_telemetry = false
+        enable_auto_update = false
+        enable_update_checks = false
+        providers = [{{name = "lab", api_base = "{url}/v1", api_key_env_var = "LAB_KEY"}}]
+        models = [{{name = "stand-in", provider = "lab", alias = "stand-in"}}]
+    """
+    home.write(".vibe/config.toml", config)
+    home.write(".vibe/trusted_folders.toml", f"trusted = {json.dumps(folders)}")
+    return {"LAB_KEY": "dummy"}
+
+
+def _omp(home, url, _):
+    (home.bin / "bun").symlink_to(next(MODULES.glob("@oven/bun-linux-*/bin/bun")))
+    provider = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+    provider["models"] = [{"id": "stand-in", "contextWindow": 200_000}]
+    config = {
+        "modelRoles": {"default": "lab/stand-in"},
+        "startup": {"checkUpdate": False, "setupWizard": False},
+        "marketplace": {"autoUpdate": "off"},
+        "dev": {"autoqa": False},
+    }
+    home.write(".omp/agent/models.yml", json.dumps({"providers": {"lab": provider}}))
+    home.write(".omp/agent/config.yml", json.dumps(config))
+    return {}
+
+
+def _hermes(home, url, _):
+    model = {"provider": "custom", "default": "stand-in", "base_url": f"{url}/v1"}
+    model |= {"api_key": "dummy", "context_length": 200_000}
+    security = {"allow_lazy_installs": False, "tirith_enabled": False}
+    config = {"model": model, "security": security, "hooks_auto_accept": True}
+    home.write(".hermes/config.yaml", yaml.safe_dump(config))
+    return {}
+
+
+def _droid(home, url, _):
+    model = {"model": "stand-in", "displayName": "stand-in", "apiKey": "dummy"}
+    model |= {"baseUrl": f"{url}/v1", "provider": "generic-chat-completion-api"}
+    settings = {"cloudSessionSync": False, "customModels": [model]}
+    home.write(".factory/settings.json", json.dumps(settings))
+    return {
+        "FACTORY_DROID_AUTO_UPDATE_ENABLED": "false",
+        "FACTORY_OTEL_ENABLED": "false",
+        "FACTORY_DISABLE_KEYRING": "1",
+    }
 
 
 def _gemini_settings(auth):
@@ -135,4 +236,13 @@ PI = Live("pi", ".bin/pi", "stand-in", ("-p",))
 GEMINI = Live("gemini", ".bin/gemini", "Type your message", ("-p",))
 QWEN = Live("qwen", ".bin/qwen", "Type your message", ("-p",))
 COPILOT = Live("copilot", ".bin/copilot", "/ commands", ("--allow-all", "-p"))
+KILO = Live("kilo", f"@kilocode/cli-{_MACHINE}/bin/kilo", "ctrl.p", ("run",))
+GROK = Live("grok", "../grok", "stand-in", ("-p",))
+KIMI = Live("kimi", ".bin/kimi", "stand-in", ("-p",))
+CLINE = Live("cline", f"@cline/cli-{_MACHINE}/bin/cline", "stand-in", ())
+GOOSE = Live("goose", f"@aaif/goose-binary-{_MACHINE}/bin/goose", "stand-in", ("run", "-t"))
+VIBE = Live("vibe", "../mistral-vibe/bin/vibe", "stand-in", ("-p",))
+OMP = Live("omp", ".bin/omp", "stand-in", ("-p",))
+HERMES = Live("hermes", "../hermes-agent/bin/hermes", "stand-in", ("chat", "-Q", "-q"))
+DROID = Live("droid", f"@factory/cli-{_MACHINE}/bin/droid", "", ("exec", "-m", "custom:stand-in-0"))
 EVERY_AGENT = (CLAUDE, CODEX, OPENCODE1, OPENCODE2, PI, GEMINI, QWEN, COPILOT)

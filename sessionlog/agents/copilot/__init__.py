@@ -6,7 +6,7 @@ from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, S
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import Layout
+from sessionlog.agents.layout import Layout, files_beside
 from sessionlog.agents.parser import text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, processes
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
 OPENING = 100  # Characters by which a name is known to be the first prompt.
-_OF_A_PROCESS = (".lock", ".hold", "-wal", "-shm")
 _FLAGS = (
     Flag("--add-dir", takes=FOLDER),
     Flag("--reasoning-effort", takes=WORD),
@@ -77,8 +76,7 @@ class CopilotLayout(Layout):
 
     def side_files(self, source: Source) -> list[str]:
         own = os.path.dirname(source.path)
-        files = folders.files_under(own) if own != source.root else []
-        return [path for path in files if path != source.path and not path.endswith(_OF_A_PROCESS)]
+        return files_beside(source, own) if own != source.root else []
 
 
 class CopilotHooks(Hooks):

@@ -4,7 +4,7 @@ import re
 
 from sessionlog.agents import answers, parser, tools
 from sessionlog.agents.copilot import OPENING
-from sessionlog.agents.parser import Parser, between, number, text_of
+from sessionlog.agents.parser import Parser, between, text_of
 from sessionlog.model import (
     MID_TURN,
     NOTIFICATION,
@@ -74,10 +74,12 @@ class CopilotParser(Parser):
             yield from _result(data)
         elif kind == "session.usage_record":
             self.inherited, self.state["itemised"] = self.state.get("copied", False), True
-            yield from self.spend(data["usage"].get("model"), _counts(data["usage"]))
+            yield from self.spend(
+                data["usage"].get("model"), parser.uncached(data["usage"], _COUNTS)
+            )
         elif kind == "session.shutdown" and "itemised" not in self.state:
             for model, metrics in data["modelMetrics"].items():  # They cover every earlier run.
-                counts = _counts(metrics["usage"])
+                counts = parser.uncached(metrics["usage"], _COUNTS)
                 yield from self.spend(model, counts, f"shutdown {model}", is_total=True)
         elif kind == "session.compaction_complete":
             yield parser.compaction(data.get("summaryContent"))
@@ -109,8 +111,3 @@ def _result(data: Json) -> list[Event]:
         if text.startswith(opening) and "shellExecution" not in data:
             return answers.after(result, opening)
     return [result]
-
-
-def _counts(usage: Json) -> tuple[float, ...]:
-    sent, output, cached, written = (number(usage.get(key)) for key in _COUNTS)
-    return sent - cached - written, output, cached, written

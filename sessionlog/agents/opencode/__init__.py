@@ -8,11 +8,12 @@ import os
 import sqlite3
 from zlib import crc32
 
-from sessionlog.agents.abilities import Briefing, Detour, Hooks, Servers
+from sessionlog.agents.abilities import Detour, Hooks, Servers, by_path
 from sessionlog.agents.base import Agent
+from sessionlog.agents.database import record
 from sessionlog.agents.flags import Flag
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import Layout
+from sessionlog.agents.layout import Layout, numbered
 from sessionlog.agents.opencode.exchange import OpencodeExchange
 from sessionlog.model import Failure, Source
 from sessionlog.system import folders, lines, records, sqlite
@@ -82,15 +83,11 @@ def _query(agent: str, root: str, path: str, where: str = "1", *values: str) -> 
     return found
 
 
-def _databases(root: str) -> list[str]:
+def _databases(agent: str, root: str) -> list[str]:
     if os.path.isfile(root):
         return [root]
-    names = [n for n in os.listdir(root) if n.startswith("opencode") and n.endswith(".db")]
+    names = [n for n in os.listdir(root) if n.startswith(agent) and n.endswith(".db")]
     return [os.path.join(root, name) for name in sorted(names)]
-
-
-def _record(table: str, row: Json, data: bytes = b"{}") -> bytes:
-    return b'{"table":"%s","row":%s,"data":%s}' % (table.encode(), records.encode(row), data)
 
 
 def _database_records(source: Source) -> Iterator[bytes]:
@@ -101,7 +98,7 @@ def _database_records(source: Source) -> Iterator[bytes]:
                 whole = zip((column[0] for column in found.description), values, strict=True)
                 row = {name: value for name, value in whole if name in _COLUMNS}
                 row["parent_id"] = _top_parent(db, table, row["parent_id"])
-                yield _record("session", {**row, "table": table, "superseded": nth > 0})
+                yield record("session", {**row, "table": table, "superseded": nth > 0})
                 yield from (_messages_v2 if table == "session_v2" else _messages)(db, source.id)
                 return
 
@@ -119,7 +116,7 @@ def _messages_v2(db: sqlite3.Connection, session: str) -> Iterator[bytes]:
     query = """SELECT id, type, time_created, CAST(data AS BLOB) FROM session_message
                WHERE session_id = ? ORDER BY seq"""
     for id, kind, created, data in db.execute(query, (session,)):
-        yield _record("session_message", {"id": id, "type": kind, "time_created": created}, data)
+        yield record("session_message", {"id": id, "type": kind, "time_created": created}, data)
 
 
 def _messages(db: sqlite3.Connection, session: str) -> Iterator[bytes]:
@@ -127,9 +124,9 @@ def _messages(db: sqlite3.Connection, session: str) -> Iterator[bytes]:
                   WHERE session_id = ? ORDER BY time_created, id"""
     parts = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
     for id, created, data in db.execute(messages, (session,)):
-        yield _record("message", {"id": id, "time_created": created}, data)
+        yield record("message", {"id": id, "time_created": created}, data)
         for part, part_data in db.execute(parts, (id,)):
-            yield _record("part", {"id": part, "time_created": created}, part_data)
+            yield record("part", {"id": part, "time_created": created}, part_data)
 
 
 def _storage(source: Source, *names: str) -> str:
@@ -140,30 +137,36 @@ def _storage(source: Source, *names: str) -> str:
 def _file_records(source: Source) -> Iterator[bytes]:
     info = records.read(source.path)
     row = {**info, "parent_id": info.get("parentID"), "in_files": True}
-    yield _record("session", row)
+    yield record("session", row)
     folder = _storage(source, "message", source.id)
     for name in sorted(folders.names(folder)):
         id = name.removesuffix(".json")
-        yield _record("message", {"id": id}, lines.read_bytes(os.path.join(folder, name)))
+        yield record("message", {"id": id}, lines.read_bytes(os.path.join(folder, name)))
         parts = _storage(source, "part", id)
         for part in sorted(folders.names(parts)):
-            yield _record("part", {}, lines.read_bytes(os.path.join(parts, part)))
+            yield record("part", {}, lines.read_bytes(os.path.join(parts, part)))
 
 
 class OpencodeHome(Home):
     has_siblings = False  # Its variable is every program's.
 
+    @property
+    def _database_variable(self) -> str:
+        return f"{self.sessions.upper()}_DB"
+
     def roots(self) -> list[str]:
         roots = super().roots()
-        named = os.environ.get("OPENCODE_DB")
+        named = os.environ.get(self._database_variable)
         return [*roots, os.path.join(roots[-1], named)] if named else roots
 
     def of(self, root: str) -> str | None:
         return root
 
     def environment(self, session: Session) -> dict[str, str | None]:
-        usual = session.path.endswith((".json", f"{os.sep}opencode{os.sep}opencode.db"))
-        variables = {"OPENCODE_DB": None if usual else session.path}
+        usual = session.path.endswith(
+            (".json", f"{os.sep}{self.sessions}{os.sep}{self.sessions}.db")
+        )
+        variables = {self._database_variable: None if usual else session.path}
         if usual:
             default = session.root == self.default_root()
             variables[self.variable] = None if default else os.path.dirname(session.root)
@@ -171,8 +174,10 @@ class OpencodeHome(Home):
 
 
 class OpencodeLayout(Layout):
+    shares_files = True
+
     def shelves(self, root: str) -> list[str]:
-        return _databases(root) + self._project_folders(root)
+        return _databases(self.agent, root) + self._project_folders(root)
 
     def _project_folders(self, root: str) -> list[str]:
         projects = os.path.join(root, "project")  # 0.x had one storage a project.
@@ -195,7 +200,7 @@ class OpencodeLayout(Layout):
         return Source(self.agent, root, path, name[:-5], None) if name.endswith(".json") else None
 
     def in_folder(self, root: str, folder: str) -> list[Source]:
-        if databases := _databases(root):
+        if databases := _databases(self.agent, root):
             where = "directory = ? AND parent_id IS NULL"
             return [
                 source
@@ -216,7 +221,7 @@ class OpencodeLayout(Layout):
         if source.path.endswith(".json"):
             super().stamp(source)
             messages = len(folders.names(_storage(source, "message", source.id)))
-            source.stamp = hash((source.stamp, messages, len(_databases(source.root))))
+            source.stamp = hash((source.stamp, messages, len(_databases(self.agent, source.root))))
             return
         found = _query(self.agent, source.root, source.path, "id = ?", source.id)
         if not found:
@@ -225,20 +230,22 @@ class OpencodeLayout(Layout):
 
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         read = _file_records if source.path.endswith(".json") else _database_records
-        return ((n, n + 1, raw) for n, raw in enumerate(read(source)) if n >= start)
+        return numbered(read(source), start)
 
     def annotate(self, source: Source, session: Session, state: Json) -> None:
         session.size = 0
-        if source.path.endswith(".json") and _databases(source.root):
+        if source.path.endswith(".json") and _databases(self.agent, source.root):
             session.resumable = False  # Once there is a database, opencode ignores the files.
 
 
-class OpencodeHooks(Hooks):
+class PluginHooks(Hooks):
     tells_end = False
 
     def path(self, home: str | None) -> str | None:
         return _in_config(self.file)
 
+
+class OpencodeHooks(PluginHooks):
     def objection(self) -> str:
         import subprocess
         from tempfile import TemporaryDirectory
@@ -271,19 +278,21 @@ class OpencodeDetour(Detour):
         if session.moved_from:
             requests.move(session, folder, run)
             if not _has_arrived(session, folder):
-                raise Failure(f"this opencode did not move the session from {session.moved_from}.")
+                raise Failure(
+                    f"this {session.agent} did not move the session from {session.moved_from}."
+                )
         if fork and session.generation == 2:
             return ["opencode", "--session", requests.fork(session, run)]
-        return _fork(session) if fork else ["opencode", "--session", session.id]
+        return fork_of(session) if fork else [session.agent, "--session", session.id]
 
 
 def _has_arrived(session: Session, folder: str) -> bool:
-    found = OPENCODE.layout.in_folder(session.root, os.path.realpath(folder))
+    found = OpencodeLayout(session.agent).in_folder(session.root, os.path.realpath(folder))
     return session.id in {source.id for source in found}
 
 
-def _fork(session: Session) -> list[str]:
-    return ["opencode", "--session", session.id, "--fork"]
+def fork_of(session: Session) -> list[str]:
+    return [session.agent, "--session", session.id, "--fork"]
 
 
 class OpencodeServers(Servers):
@@ -301,7 +310,7 @@ def _in_config(file: str) -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or folders.home(".config"), file)
 
 
-def _parser() -> type[Parser]:
+def load_parser() -> type[Parser]:
     from sessionlog.agents.opencode.parser import OpencodeParser
 
     return OpencodeParser
@@ -313,12 +322,12 @@ OPENCODE = Agent(
     resume_option="--session ",
     home=OpencodeHome("XDG_DATA_HOME", ".local/share", "opencode"),
     layout=OpencodeLayout("opencode"),
-    parser=_parser,
+    parser=load_parser,
     hooks=OpencodeHooks("opencode/plugins/sessionlog.js", service="serve"),
-    fork=lambda session: _fork(session) if session.generation else None,
+    fork=lambda session: fork_of(session) if session.generation else None,
     detour=OpencodeDetour(),
-    exchange=OpencodeExchange(),
+    exchange=OpencodeExchange("opencode"),
     flags=[Flag("--auto", bypass=True)],
-    briefing=Briefing(lambda prompt, brief: ["--prompt", f"{prompt} {brief}"]),
+    briefing=by_path("--prompt"),
     servers=OpencodeServers("opencode/opencode.json", key="mcp"),
 )

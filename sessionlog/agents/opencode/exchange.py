@@ -12,10 +12,13 @@ if TYPE_CHECKING:
 
 
 class OpencodeExchange(Exchange):
+    def __init__(self, program: str) -> None:
+        self._program = program
+
     def export(self, generation: int, id: str, run: Run) -> bytes:
         if generation == 2:
             return run(["opencode", "session", "export", "--standalone", id])
-        return run(["opencode", "export", id])
+        return run([self._program, "export", id])
 
     def checked(self, exported: bytes, id: str, parents: Collection[str]) -> bytes:
         """1.x files each message and part under the session that it names."""
@@ -33,7 +36,7 @@ class OpencodeExchange(Exchange):
         except AttributeError, LookupError, TypeError:
             is_sound = False
         if not is_sound:
-            raise Failure(f"what should be opencode's export of {id} is something else")
+            raise Failure(f"what should be {self._program}'s export of {id} is something else")
         return records.encode(document)
 
     def messages(self, exported: bytes) -> list[str]:
@@ -46,7 +49,7 @@ class OpencodeExchange(Exchange):
         """1.x adds what it lacks. 2.x passes over a session that it has."""
         if generation != 2:
             for path in files:
-                run(["opencode", "import", path])
+                run([self._program, "import", path])
             return
         try:
             _replace(id, files, bool(earlier), run)

@@ -13,13 +13,20 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Json
 
-_BOOKKEEPING = ("context_edit", "custom", "label", "model_change", "thinking_level_change", "usage")
 _SKILL = r'(?s)\A<skill name="([^"]*)".*?</skill>\s*'
 _FILES = r'(?s)\A(?:<file name="[^"]*">.*?</file>\s*)+'
 
 
 class PiParser(Parser):
-    landmarks = (b'"session_info"',)
+    landmarks: tuple[bytes, ...] = (b'"session_info"',)
+    bookkeeping: tuple[str, ...] = (
+        "context_edit",
+        "custom",
+        "label",
+        "model_change",
+        "thinking_level_change",
+        "usage",
+    )
 
     def needless(self, line: bytes) -> bool:
         return b'"message":{"role":"toolResult"' in line[:200] and b'"isError":false' in line[-100:]
@@ -27,13 +34,8 @@ class PiParser(Parser):
     def parse(self, record: Json) -> Iterator[Event]:
         kind, session = record["type"], self.session
         if kind == "session":
-            if not session.cwd:  # The id in the file's name can be another.
-                session.id, session.cwd = record["id"], record["cwd"]
-                if record.get("parentSession"):
-                    self.state["forked_at"] = seconds(record["timestamp"])
-                    # The parent's file is named `<time>_<id>.jsonl`.
-                    name = os.path.basename(record["parentSession"])
-                    session.forked_from = name.partition("_")[2].removesuffix(".jsonl")
+            if not session.cwd:
+                self.begin(record)
             return
         self.link(record.get("id", ""), record.get("parentId"))
         if "forked_at" in self.state:
@@ -48,10 +50,21 @@ class PiParser(Parser):
             yield Event(SYSTEM, record["summary"], "summary")
         elif kind == "custom_message":
             yield parser.context(record["content"])
-        elif kind not in _BOOKKEEPING:
+        elif kind not in self.bookkeeping:
             self.pass_over(kind)
         if usage := record.get("usage"):
             yield from self._spent(usage, record.get("model"))
+
+    def begin(self, header: Json) -> None:
+        """The id in the file's name can be another. A file with a title on top is oh-my-pi's."""
+        session = self.session
+        if "title" in self.state.get("unknown", ()):
+            return
+        session.id, session.cwd = header["id"], header["cwd"]
+        if header.get("parentSession"):
+            self.state["forked_at"] = seconds(header["timestamp"])
+            name = os.path.basename(header["parentSession"])  # `<time>_<id>.jsonl`
+            session.forked_from = name.partition("_")[2].removesuffix(".jsonl")
 
     def _message(self, message: Json) -> Iterator[Event]:
         role, content = message["role"], message.get("content")
