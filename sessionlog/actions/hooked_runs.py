@@ -39,7 +39,7 @@ def session_is_open(
         if run := runs.recorded(library, agent.name, process):
             break
         words = processes.arguments(process.pid)
-        if not own and (turn.pid or processes.runs(words, agent.program)):
+        if not own and (turn.pid or processes.runs(words, hooks.process or agent.program)):
             if hooks.service in words[1:2]:
                 # A turn can go on after its terminal has closed, so only its start tells.
                 if turn.event == OPENED and not is_known(library, agent, turn.id):

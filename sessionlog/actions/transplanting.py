@@ -77,7 +77,10 @@ def transplant(
         files = belongings.files_of(library, arriving)
         own, *others = (belongings.plain_copy(name, path, spare) for name, path in files.items())
         project, (place, *places) = _targets(list(files), store, present, folder)
-        due = [pair for pair in zip(others, places, strict=True) if _is_due(*pair, store, arriving)]
+        pairs = list(zip(others, places, strict=True))
+        due = [pair for pair in pairs if _is_due(*pair, store, arriving)]
+        if standing is Standing.FURTHER:
+            due += [pair for pair in pairs if store.agent.layout.is_pointer(pair[1])]
         if present and place == lines.plain_name(present.path):
             is_own_due = standing is Standing.FURTHER
         else:

@@ -45,7 +45,7 @@ class Hooks:
     the agent's own folder. Where others write to that too, `shared` is its format. `advice` is
     what the user must do until there is an `approval`. `pid_variable` names the agent's process to
     a hook. `service` is an argument by which to know a process that runs the hooks for all of the
-    agent's terminals.
+    agent's terminals. `process` is a pattern for its name in `ps`, where that is not the program's.
     """
 
     tells_end = True  # There is an event whenever the user quits.
@@ -59,13 +59,15 @@ class Hooks:
         pid_variable: str = "",
         service: str = "",
         like: str = "",
+        process: str = "",
     ) -> None:
-        self.like = like
         self.file = file
         self.shared = shared
         self.advice = advice
         self.pid_variable = pid_variable
         self.service = service
+        self.like = like
+        self.process = process
 
     def path(self, home: str | None) -> str | None:
         return home and os.path.join(home, self.file)

@@ -110,6 +110,10 @@ class Layout:
 
     # Moving a session in from another store
 
+    def is_pointer(self, path: str) -> bool:
+        """Whether a side file only says which of the others are current."""
+        return False
+
     def project_for(self, root: str, folder: str) -> str:
         """The entry of the root that it must lie in. Empty where it can keep its own."""
         return ""

@@ -140,6 +140,7 @@ class Reading:
                 self.parser.pass_over("companion file")
 
     def _held_back(self) -> Iterator[list[Event]]:
+        self.parser.record = {}
         for event in self.parser.finish():
             event.path, self.is_provisional = self.source.path, True
             if self._tally.admit(event):
@@ -196,7 +197,8 @@ class Reading:
         if before and self.title_records is not None:
             for nth, title in enumerate(self._titles()):
                 if title != before[nth]:
-                    self.title_records[nth] = position
+                    # An event that was held back lies in an earlier record.
+                    self.title_records[nth] = (events and events[0].position) or position
         return events
 
     def _titles(self) -> tuple[str, str, str]:
@@ -205,8 +207,8 @@ class Reading:
     def identify(self) -> Session:
         """Read no further than it takes to learn the id, the parent and the starting folder."""
         facts, source = self._facts, self.source
+        self._read_companion()
         if self.seekable or source.path.endswith(lines.ZST):
-            self._read_companion()
             decode = records.decoder(0)
             for position, _, raw in self.agent.layout.records(source, 0):
                 self._parse(raw, decode, source.path, position)

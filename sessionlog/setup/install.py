@@ -55,9 +55,7 @@ def install(
             installer.add(piece)
         for agent, hooks, objection in agents:
             if objection:
-                notes.append(
-                    f"{agent.name} has no hook: {objection}. --{agent.name}-plugin adds it."
-                )
+                notes.append(f"{agent.name} has no hook: {objection}. --opencode-plugin adds it.")
             elif _add_hooks(installer, hooks, plan.hooks(library, agent)):
                 notes.append(hooks.advice)
         for piece in plan.servers(library, plan.present(library)):

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
 from sessionlog.sessions.stores import Store
-from tests.support.chats import EVERY_AGENT, IN_FILES, Claude, Codex, Cursor, Gemini, Pi, Qwen
+from tests.support.builders import EVERY_AGENT, IN_FILES
+from tests.support.chats import Claude, Codex, Cursor, Gemini, Pi, Qwen
 from tests.support.home import logged
+from tests.support.more_chats import Crush
 
 
 @pytest.mark.parametrize("builder", EVERY_AGENT)
@@ -31,7 +33,7 @@ def test_a_session_is_described_searched_and_logged(home, builder):
     }
     calls = 3 if builder is Claude else 2
     spent = {"input": 10 * calls, "output": 20 * calls, "cache_read": 30 * calls, "cache_write": 0}
-    assert tokens == (None if builder is Cursor else spent)
+    assert tokens == (None if builder in (Cursor, Crush) else spent)
     for word in ("walrus", "pelican", "target"):
         assert home.found(word) == home.found("--grep", word) == [chat.id]
     assert logged(chat.folder) == home.listed(chat.folder) == [chat.id]

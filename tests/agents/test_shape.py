@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from tests.support.chats import EVERY_AGENT, Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen
+from tests.support.builders import EVERY_AGENT
+from tests.support.chats import Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen
 from tests.support.home import logged
 
 HUNK = "@@ -40,2 +40,1 @@\n-cone six\n-cone six\n+cone ten"

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from sessionlog.transcript.as_brief import LONGEST
-from tests.support.chats import EVERY_AGENT, Claude
+from tests.support.builders import EVERY_AGENT
+from tests.support.chats import Claude
 
 
 def brief(home, chat):

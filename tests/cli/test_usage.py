@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.chats import EVERY_AGENT, Claude, Codex, Cursor, Pi, expired
+from tests.support.builders import EVERY_AGENT
+from tests.support.chats import Claude, Codex, Cursor, Pi, expired
 
 NOON = datetime(2026, 3, 30, 12, tzinfo=UTC).timestamp()
 MODEL = "claude-sonnet-4-5"  # Dollars a million: 3 in, 15 out, 0.3 read, 3.75 or 6 written.

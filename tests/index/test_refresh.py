@@ -11,7 +11,8 @@ from sessionlog.index import early_check, extract, refresher, schema
 from sessionlog.index.index import Index
 from sessionlog.sessions.library import Library
 from sessionlog.system import folders
-from tests.support.chats import EVERY_AGENT, Claude, Codex, Pi
+from tests.support.builders import EVERY_AGENT
+from tests.support.chats import Claude, Codex, Pi
 
 
 def contents(index):

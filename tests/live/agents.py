@@ -20,6 +20,7 @@ class Live:
     executable: str
     ready: str  # What its screen shows once it takes input.
     headless: tuple[str, ...]  # Followed by the prompt.
+    dialog: tuple[str, str] = ("", "")  # What it may first ask, and the key that answers.
 
     def __str__(self):
         return self.name
@@ -79,13 +80,16 @@ def _opencode_settings(url):
     return {"model": "lab/one", "enabled_providers": ["lab"], "provider": {"lab": provider}}
 
 
+def _as_if_fetched(home, program, plugin_library):
+    package = {"dependencies": {plugin_library: "*"}}
+    home.folder(f".config/{program}/node_modules")
+    home.write(f".config/{program}/package.json", json.dumps(package))
+    home.write(f".config/{program}/package-lock.json", json.dumps({"packages": {"": package}}))
+
+
 def _opencode(home, url, _):
     home.write(".config/opencode/opencode.json", json.dumps(_opencode_settings(url)))
-    # With these in place, 1.x does not try to fetch its plugin library.
-    package = {"dependencies": {"@opencode-ai/plugin": "*"}}
-    home.folder(".config/opencode/node_modules")
-    home.write(".config/opencode/package.json", json.dumps(package))
-    home.write(".config/opencode/package-lock.json", json.dumps({"packages": {"": package}}))
+    _as_if_fetched(home, "opencode", "@opencode-ai/plugin")
     quiet = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
     return {f"OPENCODE_DISABLE_{name}": "1" for name in quiet}
 
@@ -101,6 +105,7 @@ def _pi(home, url, _):
 def _kilo(home, url, _):
     config = _opencode_settings(url) | {"small_model": "lab/one"}
     home.write(".config/kilo/kilo.json", json.dumps(config))
+    _as_if_fetched(home, "kilo", "@kilocode/plugin")
     quiet = ("AUTOUPDATE", "MODELS_FETCH", "SESSION_INGEST", "SHARE")
     switches = {f"KILO_DISABLE_{name}": "1" for name in quiet}
     return switches | {"KILO_TELEMETRY_LEVEL": "off", "KILO_NO_DAEMON": "1"}
@@ -134,6 +139,7 @@ def _cline(home, url, _):
 
 
 def _goose(home, url, _):
+    home.write(".config/goose/config.yaml", "GOOSE_TELEMETRY_ENABLED: false\n")
     return {
         "GOOSE_TELEMETRY_OFF": "1",
         "GOOSE_DISABLE_KEYRING": "1",
@@ -238,11 +244,38 @@ QWEN = Live("qwen", ".bin/qwen", "Type your message", ("-p",))
 COPILOT = Live("copilot", ".bin/copilot", "/ commands", ("--allow-all", "-p"))
 KILO = Live("kilo", f"@kilocode/cli-{_MACHINE}/bin/kilo", "ctrl.p", ("run",))
 GROK = Live("grok", "../grok", "stand-in", ("-p",))
-KIMI = Live("kimi", ".bin/kimi", "stand-in", ("-p",))
-CLINE = Live("cline", f"@cline/cli-{_MACHINE}/bin/cline", "stand-in", ())
-GOOSE = Live("goose", f"@aaif/goose-binary-{_MACHINE}/bin/goose", "stand-in", ("run", "-t"))
+KIMI = Live("kimi", ".bin/kimi", "stand-in", ("-p",), ("Trust this project", "Enter"))
+CLINE = Live(
+    "cline", f"@cline/cli-{_MACHINE}/bin/cline", "Auto-approve", (), ("Try ClinePass", "Escape")
+)
+GOOSE = Live(
+    "goose",
+    f"@aaif/goose-binary-{_MACHINE}/bin/goose",
+    "Enter to send",
+    ("run", "-t"),
+    ("original working", "n"),
+)
 VIBE = Live("vibe", "../mistral-vibe/bin/vibe", "stand-in", ("-p",))
 OMP = Live("omp", ".bin/omp", "stand-in", ("-p",))
 HERMES = Live("hermes", "../hermes-agent/bin/hermes", "stand-in", ("chat", "-Q", "-q"))
 DROID = Live("droid", f"@factory/cli-{_MACHINE}/bin/droid", "", ("exec", "-m", "custom:stand-in-0"))
-EVERY_AGENT = (CLAUDE, CODEX, OPENCODE1, OPENCODE2, PI, GEMINI, QWEN, COPILOT)
+# Those with a terminal program that runs offline.
+EVERY_AGENT = (
+    CLAUDE,
+    CODEX,
+    OPENCODE1,
+    OPENCODE2,
+    PI,
+    GEMINI,
+    QWEN,
+    COPILOT,
+    KILO,
+    GROK,
+    KIMI,
+    CLINE,
+    GOOSE,
+    VIBE,
+    OMP,
+    HERMES,
+)
+FOLLOW_A_MOVE = tuple(agent for agent in EVERY_AGENT if agent not in (GROK, KIMI))

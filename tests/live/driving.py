@@ -23,6 +23,13 @@ def open_agent(terminal, agent, command, folder):
         time.sleep(1)
         screen.press("Down", "Enter")
         screen.expect_gone("Hooks need review")
+    question, key = agent.dialog
+    if question:
+        screen.expect(f"{question}|{agent.ready}", PATIENCE)
+        time.sleep(2)
+        if question in screen.screen():
+            screen.press(key)
+            screen.expect_gone(question)
     screen.expect(agent.ready, PATIENCE)
     return screen
 

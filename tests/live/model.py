@@ -68,6 +68,21 @@ def _responses_search(word):
     return [created, {"type": "response.output_item.done", "item": item}, completed]
 
 
+def _must_submit(request):
+    """A scripted run of Cline goes on until the model calls this tool."""
+    return any(tool["function"]["name"] == "submit_and_exit" for tool in request.get("tools", ()))
+
+
+def _chat_submission(text):
+    start, end = _chat(text)
+    arguments = json.dumps({"summary": f"It is done: {text}", "verified": True})
+    function = {"name": "submit_and_exit", "arguments": arguments}
+    call = {"index": 0, "id": "call_end", "type": "function", "function": function}
+    start["choices"][0]["delta"]["tool_calls"] = [call]
+    end["choices"][0]["finish_reason"] = "tool_calls"
+    return [start, end]
+
+
 _SEARCH = "mcp__sessionlog__search_sessions"
 _SEARCHES = {_anthropic: _anthropic_search, _responses: _responses_search}
 _PROTOCOLS = {"/messages": _anthropic, "/responses": _responses, "/chat/": _chat, "ontent": _gemini}
@@ -104,6 +119,8 @@ class _Handler(BaseHTTPRequestHandler):
         wanted = re.search(r"recall (zz\w+)", body)
         if wanted and not re.search("toolu_1|call_1", body):
             events = _SEARCHES[protocol](wanted[1])
+        if protocol is _chat and _must_submit(request):
+            events = _chat_submission(text)
         streams = ":generateContent" not in self.path
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if streams else "application/json")

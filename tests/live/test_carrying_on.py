@@ -7,10 +7,28 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.live.agents import CLAUDE, CODEX, EVERY_AGENT, GEMINI, PI, QWEN
+from tests.live.agents import (
+    CLAUDE,
+    CLINE,
+    CODEX,
+    EVERY_AGENT,
+    FOLLOW_A_MOVE,
+    GEMINI,
+    GOOSE,
+    GROK,
+    HERMES,
+    KILO,
+    OMP,
+    PI,
+    QWEN,
+    VIBE,
+)
 from tests.live.driving import PATIENCE, kill_everything, open_agent, run_headless, say
+from tests.support.chats import Claude
 from tests.support.home import Home, logged, wait_for
 from tests.support.running import to_reopen
+
+_TRAVEL = [agent for agent in FOLLOW_A_MOVE if agent not in (GOOSE, HERMES)]
 
 
 def only(home, word):
@@ -133,6 +151,17 @@ def test_a_hand_off_gives_the_model_the_goal_and_the_unanswered_prompt(
     assert "say zzgoal" in home.ok("sessionlog", "export", new["id"], "--format", "brief")
 
 
+@pytest.mark.parametrize("agent", [KILO, GROK, CLINE, GOOSE, VIBE, OMP], ids=str)
+def test_an_agent_opens_on_the_brief_of_another(home, install, terminal, model, agent):
+    folder, old = install(agent), Claude(home, home.folder("shop")).turn("Mend the kiln")
+    screen = terminal("bash", cwd=folder, size=(140, 45))
+    screen.enter(f"resume --in {agent.name}")
+    wait_for(lambda: home.ccs("-t", agent.name), screen.screen, PATIENCE)
+    (brief,) = home.cache.glob("briefs/**/*.md")
+    wait_for(lambda: any(str(brief) in request for request in model.requests), screen.screen)
+    wait_for(lambda: [s["forked_from"] for s in home.ccs("-t", agent.name)] == [old.id])
+
+
 def test_another_account_gets_the_whole_session(home, install, terminal):
     folder = install(CLAUDE)
     run_headless(home, CLAUDE, folder, "zzbefore")
@@ -144,7 +173,7 @@ def test_another_account_gets_the_whole_session(home, install, terminal):
     assert "heard-zzbefore-zzafter-zzback" in said and len(home.ccs("--all")) == 1
 
 
-@pytest.mark.parametrize("agent", EVERY_AGENT, ids=str)
+@pytest.mark.parametrize("agent", _TRAVEL, ids=str)
 def test_a_pack_resumes_under_another_home_and_comes_back(home, install, terminal, agent):
     server = Home(home.path / "far/away")
     try:
@@ -165,7 +194,7 @@ def test_a_pack_resumes_under_another_home_and_comes_back(home, install, termina
 
         (server.path / "out of sight").rename(server.path / "shop")
         said = server.ok("sessionlog", "unpack", pack)
-        assert said.startswith("Unpacked" if agent is PI else "Brought up to date")
+        assert said.startswith("Unpacked" if agent in (PI, OMP) else "Brought up to date")
         assert only(server, "zzhere")["prompts"] == 2
     finally:
         kill_everything(server)

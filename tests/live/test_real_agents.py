@@ -9,7 +9,24 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.live.agents import CLAUDE, CODEX, EVERY_AGENT, GEMINI, OPENCODE1, OPENCODE2, QWEN
+from tests.live.agents import (
+    CLAUDE,
+    CODEX,
+    DROID,
+    EVERY_AGENT,
+    FOLLOW_A_MOVE,
+    GEMINI,
+    GOOSE,
+    GROK,
+    HERMES,
+    KILO,
+    KIMI,
+    OMP,
+    OPENCODE1,
+    OPENCODE2,
+    QWEN,
+    VIBE,
+)
 from tests.live.driving import PATIENCE, kill_everything, open_agent, run_headless, say
 from tests.support.home import lines, logged, wait_for
 
@@ -37,7 +54,10 @@ def test_the_wrapper_logs_a_session_when_no_hook_does(home, install, agent):
     folder = install(agent)
     for path, entry in json.loads((home.data / "installed.json").read_text()).items():
         if entry["what"].endswith("hook"):
-            kept = json.loads(Path(path).read_text()) if entry["kind"] == "Hooks" else None
+            if path.endswith((".toml", ".yaml")):
+                home.write(path, Path(path).read_text().replace(" hook ", " --version "))
+                continue
+            kept = json.loads(Path(path).read_text()) if path.endswith("settings.json") else None
             os.unlink(path)
             if kept:
                 home.write(path, json.dumps(kept | {"hooks": {}}))
@@ -72,7 +92,7 @@ def test_an_expired_session_comes_back_with_its_history(home, install, terminal,
     assert home.ccs("--all", "zzold")[0]["state"] == "ready"
 
 
-@pytest.mark.parametrize("agent", EVERY_AGENT, ids=str)
+@pytest.mark.parametrize("agent", FOLLOW_A_MOVE, ids=str)
 def test_a_session_continues_in_its_renamed_folder(home, install, terminal, model, agent):
     folder = install(agent)
     run_headless(home, agent, folder, "zzbefore")
@@ -82,16 +102,20 @@ def test_a_session_continues_in_its_renamed_folder(home, install, terminal, mode
     (session,) = home.ccs("--all", "zzafter")
     assert (session["cwd"], session["state"]) == (str(renamed), "ready")
     wait_for(lambda: logged(renamed)[-1] == session["id"])
-    assert not folder.exists() and any(str(renamed) in request for request in model.requests)
+    assert not folder.exists()
+    if agent not in (VIBE, HERMES):  # They keep the system prompt with which they began.
+        assert any(str(renamed) in request for request in model.requests)
 
 
-@pytest.mark.parametrize("agent", [GEMINI, OPENCODE1, OPENCODE2, QWEN], ids=str)
+@pytest.mark.parametrize(
+    "agent", [GEMINI, OPENCODE1, OPENCODE2, QWEN, KILO, GROK, KIMI, GOOSE, OMP], ids=str
+)
 def test_a_fork_has_the_history_and_leaves_the_original(home, install, terminal, agent):
     folder = install(agent)
     run_headless(home, agent, folder, "zzbefore")
     (original,) = home.ccs("--all")
     screen = open_agent(terminal, agent, "resume --fork", folder)
-    if agent is OPENCODE1:  # It takes input before it has opened the fork.
+    if agent in (OPENCODE1, KILO):  # It takes input before it has opened the fork.
         screen.expect("heard-zzbefore", PATIENCE)
     assert say(screen, "zzafter") == "heard-zzbefore-zzafter"
     (fork,) = home.ccs("--all", "zzafter")
@@ -99,7 +123,7 @@ def test_a_fork_has_the_history_and_leaves_the_original(home, install, terminal,
         [fork["id"], original["id"]],
         [original["id"], fork["id"]],
     )
-    assert fork["forked_from"] == (None if agent is OPENCODE1 else original["id"])
+    assert fork["forked_from"] == (None if agent in (OPENCODE1, KILO, GOOSE) else original["id"])
 
 
 def test_a_running_claude_is_shown_with_its_pid_and_can_be_forked(home, install, terminal):
@@ -178,3 +202,20 @@ def test_a_running_qwen_is_known_and_its_chat_is_not_moved_from_under_it(home, i
     done = home.run("resume", "--fork", cwd=folder.rename(home.path / "renamed"))
     assert f"process {session['pid']} is still writing" in done.stderr
     assert os.path.exists(session["path"])
+
+
+def test_droid_logs_a_scripted_turn_and_its_fork(home, install):
+    """Its terminal program needs an account."""
+    folder = install(DROID)
+    home.ok("droid", *DROID.headless, "say zzfirst", cwd=folder)
+    (first,) = logged(folder)
+    said = home.ok("droid", *DROID.headless, "--fork", first, "say zzsecond", cwd=folder)
+    assert "heard-zzfirst-zzsecond" in said
+    assert [session["forked_from"] for session in home.ccs("--all", "zzsecond")] == [first]
+
+
+def test_grok_runs_claudes_hook_too_and_that_takes_nothing(home, install):
+    folder = install(GROK)
+    run_headless(home, GROK, folder, "zzfirst")
+    assert [session["agent"] for session in home.ccs("--all")] == ["grok"]
+    assert home.errors() == "" and not list(home.data.glob("archive/*/claude-*/*/*"))

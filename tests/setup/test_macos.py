@@ -15,7 +15,8 @@ import pytest
 from sessionlog.setup import plan
 from sessionlog.system import desktop, platforms, sqlite
 from sessionlog.web import opening
-from tests.support.chats import EVERY_AGENT, Claude, Codex, Gemini, Opencode
+from tests.support.builders import EVERY_AGENT
+from tests.support.chats import Claude, Codex, Gemini, Opencode
 from tests.support.home import lines, logged
 
 

@@ -480,10 +480,6 @@ class Cursor(InDatabase):
         return {"conversation_id": self.id, "workspace_roots": [self.cwd], "cursor_version": "1"}
 
 
-EVERY_AGENT = (Claude, Codex, Opencode, Opencode1, Pi, Cursor, Gemini, Qwen, Copilot)
-IN_FILES = (Claude, Codex, Pi, Gemini, Qwen, Copilot)
-
-
 def age(chat, days):
     moment = time.time() - days * 86_400
     os.utime(chat.path, (moment, moment))

@@ -166,8 +166,12 @@ class Home:
         return [session["id"] for session in listed]
 
     def hook(self, chat, env=None, **changes):
-        payload = json.dumps(chat.payload() | changes)
-        done = self.run("sessionlog", "hook", chat.agent, input=payload, env=env)
+        """For an agent that has no hook, what its wrapper does."""
+        command = "sessionlog", "hook", chat.agent
+        if chat.payload:
+            done = self.run(*command, input=json.dumps(chat.payload() | changes), env=env)
+        else:
+            done = self.run(*command, "--since", "0", cwd=chat.folder, env=env)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
     def errors(self):

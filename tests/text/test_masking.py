@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessionlog.text.masking import mask
-from tests.support.chats import IN_FILES, Claude
+from tests.support.builders import IN_FILES
+from tests.support.chats import Claude
 from tests.support.home import lines
 
 _chance = random.Random(1)

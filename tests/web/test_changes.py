@@ -3,9 +3,11 @@ from playwright.sync_api import expect
 
 from sessionlog.agents import commits
 from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode, Pi, Qwen
+from tests.support.more_chats import Cline, Crush, Droid, Goose, Grok, Hermes, Kilo, Kimi, Omp, Vibe
 from tests.web.browsing import EDIT, long_chat, settle
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n a\n-b\n+c\n+d\n*** End Patch"
+TEXTS = {"old_text": "a\nb", "new_text": "a\nc\nd"}
 # Each agent's own tool and arguments for the same edit.
 EDITS = {
     Claude: ("Edit", EDIT),
@@ -16,6 +18,19 @@ EDITS = {
     Gemini: ("replace", EDIT),
     Qwen: ("edit", EDIT),
     Copilot: ("edit", {"path": "a.py", "old_str": "a\nb", "new_str": "a\nc\nd"}),
+    Kilo: ("edit", {"filePath": "a.py", "oldString": "a\nb", "newString": "a\nc\nd"}),
+    Grok: ("search_replace", EDIT),
+    Kimi: ("Edit", {"path": "a.py", "old_string": "a\nb", "new_string": "a\nc\nd"}),
+    Cline: ("editor", {"path": "a.py", **TEXTS}),
+    Goose: ("edit", {"path": "a.py", "before": "a\nb", "after": "a\nc\nd"}),
+    Vibe: (
+        "file_system.search_replace",
+        {"file_path": "a.py", "content": [{"old_str": "a\nb", "new_str": "a\nc\nd"}]},
+    ),
+    Omp: ("edit", {"path": "a.py", "edits": [TEXTS]}),
+    Hermes: ("patch", {"path": "a.py", "old_string": "a\nb", "new_string": "a\nc\nd"}),
+    Crush: ("edit", EDIT),
+    Droid: ("Edit", {"file_path": "a.py", "old_str": "a\nb", "new_str": "a\nc\nd"}),
 }
 
 

@@ -67,7 +67,7 @@ CLINE = Agent(
     parser=_parser,
     resume_option="--id ",
     home=Home("CLINE_DATA_DIR", ".cline/data", "sessions"),
-    hooks=ClineHooks("hooks/TaskComplete.sh"),
+    hooks=ClineHooks("hooks/TaskComplete.sh", service="--cline-hub-daemon"),
     move=lambda session, _, fork: None if fork else ["cline", "--id", session.id],
     briefing=by_path("-i"),
 )

@@ -93,5 +93,6 @@ GOOSE = Agent(
     home=GooseHome("XDG_DATA_HOME", ".local/share", "goose/sessions"),
     hooks=GooseHooks(".agents/plugins/sessionlog/hooks/hooks.json", like="claude"),
     fork=lambda session: _resume(session, "--fork"),
+    move=lambda session, _, fork: None if fork else _resume(session),
     briefing=by_path("run", "--interactive", "--text"),
 )

@@ -89,7 +89,7 @@ KIMI = Agent(
     parser=_parser,
     resume_option="--session ",
     home=Home("KIMI_CODE_HOME", ".kimi-code", "sessions"),
-    hooks=Hooks("config.toml", hook_texts.TomlTables()),
+    hooks=Hooks("config.toml", hook_texts.TomlTables(), process="kimi|kimi-code"),
     fork=lambda session: ["kimi", "fork", session.id],
     detour=KimiFork(),
     servers=Servers("mcp.json"),

@@ -29,11 +29,16 @@ class OmpHome(Home):
 
 
 class OmpLayout(Layout):
+    def shelves(self, root: str) -> list[str]:
+        """In a folder that the two may share, those that are named in pi's way are pi's."""
+        is_own = f"{os.sep}.omp{os.sep}" in root
+        return [s for s in super().shelves(root) if is_own or os.path.basename(s)[:2] != "--"]
+
     def shelves_of(self, root: str, folder: str) -> list[str]:
         """A name starts from the home, the temporary folder or the root, by place and version."""
         end = os.path.basename(folder).translate(str.maketrans("\\:", "--"))
-        names = [n for n in folders.names(root) if end in n or n in ("-", "-tmp")]
-        return [os.path.join(root, name) for name in names]
+        named = {os.path.basename(shelf): shelf for shelf in self.shelves(root)}
+        return [named[name] for name in named if end in name or name in ("-", "-tmp")]
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)

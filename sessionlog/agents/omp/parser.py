@@ -32,9 +32,8 @@ class OmpParser(PiParser):
             is_given = record.get("source") == "user"
             titles = (record["title"], "") if is_given else ("", record["title"])
             self.session.name, self.session.auto_title = titles
-        elif self.position or "/.omp/" in self.session.path:
+        else:
             yield from super().parse(record)
-        # Otherwise the file is pi's, in a folder that the two share.
 
     def begin(self, header: Json) -> None:
         """A fork names its parent by its id, and has copies of the sub-agents too."""

@@ -278,16 +278,14 @@ class OpencodeDetour(Detour):
         if session.moved_from:
             requests.move(session, folder, run)
             if not _has_arrived(session, folder):
-                raise Failure(
-                    f"this {session.agent} did not move the session from {session.moved_from}."
-                )
+                raise Failure(f"this opencode did not move the session from {session.moved_from}.")
         if fork and session.generation == 2:
             return ["opencode", "--session", requests.fork(session, run)]
-        return fork_of(session) if fork else [session.agent, "--session", session.id]
+        return fork_of(session) if fork else ["opencode", "--session", session.id]
 
 
 def _has_arrived(session: Session, folder: str) -> bool:
-    found = OpencodeLayout(session.agent).in_folder(session.root, os.path.realpath(folder))
+    found = OPENCODE.layout.in_folder(session.root, os.path.realpath(folder))
     return session.id in {source.id for source in found}
 
 

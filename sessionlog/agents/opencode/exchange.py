@@ -46,21 +46,16 @@ class OpencodeExchange(Exchange):
     def take_in(
         self, generation: int, id: str, files: Sequence[str], earlier: Sequence[str], run: Run
     ) -> None:
-        """1.x adds what it lacks. 2.x passes over a session that it has."""
-        if generation != 2:
-            for path in files:
-                run([self._program, "import", path])
-            return
+        """opencode 1.x adds what it lacks. The others pass over a session that they have."""
+        program = self._program
+        importing = [program, "session", "import"] if generation == 2 else [program, "import"]
+        replaces = bool(earlier) and (generation == 2 or program != "opencode")
         try:
-            _replace(id, files, bool(earlier), run)
+            if replaces:
+                run([program, "session", "delete", id])
+            for path in files:
+                run([*importing, path])
         except Failure:
-            for path in earlier:
-                run(["opencode", "session", "import", path])
+            for path in earlier if replaces else ():
+                run([*importing, path])
             raise
-
-
-def _replace(id: str, files: Sequence[str], is_there: bool, run: Run) -> None:
-    if is_there:
-        run(["opencode", "session", "delete", id])
-    for path in files:
-        run(["opencode", "session", "import", path])

@@ -19,8 +19,8 @@ def move(session: Session, folder: str, run: Run) -> None:
     with TemporaryDirectory() as private:  # Imported, it keeps its id and takes the folder.
         exported = os.path.join(private, "session.json")
         with open(exported, "wb") as file:
-            file.write(run([session.agent, "export", session.id]))
-        run([session.agent, "import", exported])
+            file.write(run(["opencode", "export", session.id]))
+        run(["opencode", "import", exported])
 
 
 def fork(session: Session, run: Run) -> str:

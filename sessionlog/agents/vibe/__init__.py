@@ -80,6 +80,9 @@ class VibeLayout(CompanionLayout):
     def side_files(self, source: Source) -> list[str]:
         return files_beside(source, os.path.dirname(source.path))
 
+    def is_pointer(self, path: str) -> bool:
+        return os.path.basename(path) == "CURRENT"
+
 
 def _changing(source: Source) -> list[str]:
     """The files by which a session of 3.x shows a new turn."""
@@ -107,7 +110,7 @@ VIBE = Agent(
     parser=_parser,
     resume_option="--resume ",
     home=VibeHome("VIBE_HOME", ".vibe", "logs/session"),
-    hooks=VibeHooks("hooks.toml", hook_texts.TomlTables()),
+    hooks=VibeHooks("hooks.toml", hook_texts.TomlTables(), process="vibe|vibe-rs"),
     move=lambda session, _, fork: None if fork else ["vibe", "--resume", session.id],
     briefing=by_path(),
 )

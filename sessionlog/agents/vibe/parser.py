@@ -54,13 +54,19 @@ class VibeParser(Parser):
             yield Event(THINKING, record["text"])
         elif kind == "effect":
             yield from _effect(record)
+        elif kind == "origin":
+            self._origin(record["import_provenance"], record["session_metadata"] or {})
         elif kind == "totals":
-            if imported := record["imported"]:  # 3.x resumes a session of 2.x under a new id.
-                self.session.forked_from = imported["source"]["session_id"]
             counts = parser.uncached(record["usage"] or {}, _COUNTS)
             yield from self.spend(self.state.get("model"), counts, is_total=True)
         elif kind not in ("notice", "callback", "checkpoint"):
             self.pass_over(kind)
+
+    def _origin(self, imported: Json | None, metadata: Json) -> None:
+        if imported:  # 3.x resumes a session of 2.x under a new id.
+            self.session.forked_from = imported["source"]["session_id"]
+        if metadata.get("subagent_spawn_key"):
+            self.session.parent = metadata["root_session_id"]
 
     def finish(self) -> Iterable[Event]:
         if any(totals := self.state.get("totals", ())):

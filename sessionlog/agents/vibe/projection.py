@@ -9,7 +9,7 @@ _TRIES = 3  # Vibe deletes old generations as it runs.
 
 
 def read(folder: str) -> list[Json]:
-    """Its entries, and last a record of its totals and its origin."""
+    """Its entries, between a record of its origin and one of its totals."""
     for _ in range(_TRIES - 1):
         try:
             return _read(folder)
@@ -37,9 +37,10 @@ def _read(folder: str) -> list[Json]:
                 elif change["op"] == "remove_entry":
                     entries.pop(change["id"], None)
                 snapshot = change.get("state", snapshot)
-    imported = records.read(os.path.join(generation, "runtime-state.json")).get("import_provenance")
-    totals = {"type": "totals", "usage": snapshot["session"]["tokenUsage"], "imported": imported}
-    return [*entries.values(), totals]
+    runtime = records.read(os.path.join(generation, "runtime-state.json"))
+    origin = {key: runtime.get(key) for key in ("import_provenance", "session_metadata")}
+    totals = {"type": "totals", "usage": snapshot["session"]["tokenUsage"]}
+    return [{"type": "origin", **origin}, *entries.values(), totals]
 
 
 def _within(folder: str, part: str, name: str) -> str:

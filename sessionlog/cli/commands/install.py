@@ -18,7 +18,7 @@ OPTIONS = (
     Option("--no-meaning", help="stop that, and delete the model and the embeddings"),
     Option("--mcp", help="let every agent search and read the sessions of all"),
     Option("--no-mcp", help="stop that"),
-    Option("--opencode-plugin", help="add the plugin to opencode 1.x too"),
+    Option("--opencode-plugin", help="add the plugin to opencode 1.x and a new Kilo too"),
     Option("--force", help="replace another program's `ccs` or `resume`, keeping a backup"),
 )
 _NEXT = """\
