@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
+    from sessionlog.agents.base import Agent
     from sessionlog.model import Key, Source
     from sessionlog.system.settings import Settings
 
@@ -74,7 +75,7 @@ def briefly(library: Library) -> None:
 
 def for_folder(library: Library, folder: str) -> None:
     shelves: set[str] = set()
-    for store in library.stores.live(agent for agent in AGENTS.values() if agent.expiry):
+    for store in library.stores.live(_expiring(library)):
         if not os.path.isdir(store.root):
             continue
         agent = store.agent
@@ -107,8 +108,7 @@ def completely(library: Library) -> None:
 
 
 def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
-    expiring = [agent for agent in AGENTS.values() if agent.expiry]
-    roots = [(store.agent, store.root) for store in library.stores.live(expiring)]
+    roots = [(store.agent, store.root) for store in library.stores.live(_expiring(library))]
     upkeep = Upkeep(library.settings, library.forgotten, library.problems, budget)
     upkeep.tend(roots, closely)
     _relog_expired(library, upkeep)
@@ -142,3 +142,7 @@ def erase_cached(keys: Collection[Key]) -> None:
     summaries.delete()
     erasing.erase(keys)
     embeddings.erase(keys)
+
+
+def _expiring(library: Library) -> list[Agent]:
+    return [agent for agent in library.stores.agents() if agent.expiry]

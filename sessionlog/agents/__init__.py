@@ -1,52 +1,43 @@
 """The registry of agents. Nothing outside this package knows a store's format."""
 
-from sessionlog.agents.base import Agent
-from sessionlog.agents.claude import CLAUDE
-from sessionlog.agents.cline import CLINE
-from sessionlog.agents.codex import CODEX
-from sessionlog.agents.copilot import COPILOT
-from sessionlog.agents.crush import CRUSH
-from sessionlog.agents.cursor import CURSOR
-from sessionlog.agents.droid import DROID
-from sessionlog.agents.gemini import GEMINI
-from sessionlog.agents.goose import GOOSE
-from sessionlog.agents.grok import GROK
-from sessionlog.agents.hermes import HERMES
-from sessionlog.agents.kilo import KILO
-from sessionlog.agents.kimi import KIMI
-from sessionlog.agents.omp import OMP
-from sessionlog.agents.opencode import OPENCODE
-from sessionlog.agents.pi import PI
-from sessionlog.agents.qwen import QWEN
-from sessionlog.agents.vibe import VIBE
+from sessionlog.agents.registry import Entry, Registry
 
-AGENTS: dict[str, Agent] = {
-    agent.name: agent
-    for agent in (
-        CLAUDE,
-        CODEX,
-        OPENCODE,
-        PI,
-        CURSOR,
-        GEMINI,
-        QWEN,
-        COPILOT,
-        KILO,
-        GROK,
-        KIMI,
-        CLINE,
-        GOOSE,
-        VIBE,
-        OMP,
-        HERMES,
-        CRUSH,
-        DROID,
-    )
-}
+AGENTS = Registry(
+    Entry(
+        "claude",
+        [".claude"],
+        ["CLAUDE_CONFIG_DIR", "CCS_SESSIONS_DIR"],
+        worktrees=".claude/worktrees",
+    ),
+    Entry("codex", [".codex"], ["CODEX_HOME"]),
+    Entry("opencode", [".local/share/opencode"], ["OPENCODE_DB"]),
+    Entry("pi", [".pi"], ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"]),
+    Entry(
+        "cursor",
+        [".cursor", ".config/cursor", ".config/Cursor"],
+        ["CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR"],
+        programs=["cursor-agent", "agent"],
+    ),
+    Entry("gemini", [".gemini", ".cache/.gemini"], ["GEMINI_CLI_HOME"]),
+    Entry("qwen", [".qwen"], ["QWEN_HOME", "QWEN_RUNTIME_DIR"]),
+    Entry("copilot", [".copilot"], ["COPILOT_HOME"]),
+    Entry("kilo", [".local/share/kilo"], ["KILO_DB"], programs=["kilo", "kilocode"]),
+    Entry("grok", [".grok"], ["GROK_HOME"]),
+    Entry("kimi", [".kimi-code"], ["KIMI_CODE_HOME"]),
+    Entry("cline", [".cline"], ["CLINE_DATA_DIR"]),
+    Entry("goose", [".local/share/goose"], ["GOOSE_PATH_ROOT"]),
+    Entry("vibe", [".vibe"], ["VIBE_HOME"]),
+    Entry("omp", [".omp"], []),
+    Entry("hermes", [".hermes"], ["HERMES_HOME"]),
+    Entry("crush", [".local/share/crush"], ["CRUSH_GLOBAL_DATA"]),
+    Entry("droid", [".factory"], ["FACTORY_HOME_OVERRIDE"]),
+)
 
 
 def agent_named(text: str) -> str:
-    for agent in AGENTS.values():
-        if text.strip().lower() in (agent.name, agent.program):
-            return agent.name
+    word = text.strip().lower()
+    if word in AGENTS:
+        return word
+    if word in AGENTS.by_program:
+        return AGENTS.by_program[word]
     raise ValueError(f"{text!r} is none of {', '.join(AGENTS)}")

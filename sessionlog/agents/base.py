@@ -70,8 +70,7 @@ class Agent:
         history: Callable[[Source], list[tuple[str, int, bool]]] | None = None,
         outputs: Outputs | None = None,
         servers: Servers | None = None,
-        # Where it puts its git worktrees within a repository, and its skills within its home.
-        worktrees: str = "",
+        # Where it puts its skills within its home.
         skills: str = "",
     ) -> None:
         self.name = name
@@ -99,7 +98,6 @@ class Agent:
         self.history = history
         self.outputs = outputs
         self.servers = servers
-        self.worktrees = worktrees
         self.skills = skills
 
     def is_on_path(self) -> bool:

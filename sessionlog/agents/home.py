@@ -42,8 +42,6 @@ class Home:
         """The agent's own folder; None for a root that lies outside any."""
         if not self.sessions:
             return root
-        if root.endswith(os.sep + self.sessions):
-            return root.removesuffix(os.sep + self.sessions)
         home, name = os.path.split(root)
         return home if name == os.path.basename(self.sessions) else None
 

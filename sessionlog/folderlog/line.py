@@ -19,11 +19,6 @@ _HARMLESS = " .,:/_+-@%"
 _INERT = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in _HARMLESS)}
 _INERT |= {ord("'"): "’", ord("&"): "+", ord('"'): "", ord("`"): ""}
 _NO_BREAK_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
-_STARTS = [
-    (f"{program} {agent.resume_option}", agent.name)
-    for agent in AGENTS.values()
-    for program in (agent.program, *agent.aliases)
-]
 
 
 def inert_title(title: str) -> str:
@@ -64,7 +59,9 @@ def parse(line: str, agent_of: Callable[[str], str]) -> Key | None:
     command = without_title(line)
     if command.startswith(_THROUGH_US) and is_id(id := command.removeprefix(_THROUGH_US)):
         return agent_of(id), id
-    for start, agent in _STARTS:
-        if command.startswith(start) and is_id(id := command[len(start) :]):
+    program, _, rest = command.partition(" ")
+    if agent := AGENTS.by_program.get(program):
+        option = AGENTS[agent].resume_option
+        if rest.startswith(option) and is_id(id := rest.removeprefix(option)):
             return agent, id
     return None

@@ -3,6 +3,7 @@
 import os
 import time
 
+from sessionlog.agents import AGENTS
 from sessionlog.archive.vault import vaults
 from sessionlog.index import early_check
 from sessionlog.system import folders
@@ -64,6 +65,9 @@ class Changes:
         self.changed: list[Shelf] = []
         for store in library.stores.all():
             self._visit(store)
+        if self._unseen:  # They may be those of an agent whose whole folder is away.
+            for store in library.stores.live(set(AGENTS.values()) - set(library.stores.agents())):
+                self._spare(store)
         self.vanished: list[bytes] = list(self._unseen)
 
     def _visit(self, store: Store) -> None:

@@ -124,7 +124,7 @@ def _candidates(
 def _owners_of_outputs(index: Index, paths: Collection[str]) -> set[int]:
     return {
         index.number_of(Session(agent.name, agent.outputs.owner(path)))
-        for agent in AGENTS.values()
+        for agent in index.library.stores.agents()
         if agent.outputs
         for path in paths
     }

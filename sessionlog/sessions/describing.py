@@ -13,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.model import Json, Session
 
-_WORKTREES = [*(agent.worktrees for agent in AGENTS.values() if agent.worktrees), ".worktrees"]
 # What a session can be: its sign, and what that means.
 SIGNS = {
     "pinned": ("★", "pinned"),
@@ -34,7 +33,7 @@ def project(folder: str | None) -> str:
     """A folder's short name. A worktree's own is often a number, so it has its repository's."""
     if not folder:
         return "?"
-    for place in _WORKTREES:  # This holds for one that is gone, too.
+    for place in (*AGENTS.worktrees, ".worktrees"):  # This holds for one that is gone, too.
         folder = folder.partition(f"/{place}/")[0] or folder
     folder = git.repository_if_linked(folder) or folder
     return one_line(os.path.basename(folders.tilde(folder)) or os.sep)

@@ -38,7 +38,7 @@ class Library:
 
     def agent_of(self, id: str) -> str:
         """Empty for a session that is not in the ledger and has not been looked up."""
-        return self._agents.get(id) or self.ledger.agent_of(id, AGENTS)
+        return self._agents.get(id) or self.ledger.agent_of(id, list(AGENTS))
 
     def sessions(
         self, sources: Iterable[Source], nearby: Collection[str] = (), forgotten: bool = False

@@ -28,7 +28,7 @@ def recorded_names(library: Library, folder: str) -> list[str]:
 
 
 def in_folder(
-    library: Library, folder: str, agents: Collection[Agent] = AGENTS.values()
+    library: Library, folder: str, agents: Collection[Agent] | None = None
 ) -> list[Session]:
     """The sessions that resume in a folder, at a cost that does not grow with the rest."""
     names = recorded_names(library, folder)

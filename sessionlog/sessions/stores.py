@@ -56,7 +56,7 @@ class Store:
 class Stores:
     def __init__(self, chosen: settings.Settings, ledger: Ledger, problems: Problems) -> None:
         for table, names in (("roots", chosen.roots), ("launch", chosen.launch)):
-            for name in names.keys() - AGENTS.keys():
+            for name in names.keys() - set(AGENTS):
                 known = ", ".join(AGENTS)
                 raise Failure(
                     f"{settings.path()} has {table} for {name!r}, which is none of {known}."
@@ -94,14 +94,21 @@ class Stores:
             self._ledger.remember_root(agent.name, root)
             self._remembered.append((agent.name, root))
 
-    def live(self, agents: Iterable[Agent] = AGENTS.values()) -> list[Store]:
-        return [Store(agent, root) for agent in agents for root in self.roots(agent)]
+    def agents(self) -> list[Agent]:
+        """Those that may have a store."""
+        names = {*AGENTS.likely(), *self._configured, *(name for name, _ in self._remembered)}
+        names.update(vault.agent.name for vault in vaults())
+        return [AGENTS[name] for name in AGENTS if name in names]
 
-    def all(self, agents: Collection[Agent] = AGENTS.values()) -> list[Store]:
+    def live(self, agents: Iterable[Agent] | None = None) -> list[Store]:
+        chosen = self.agents() if agents is None else agents
+        return [Store(agent, root) for agent in chosen for root in self.roots(agent)]
+
+    def all(self, agents: Collection[Agent] | None = None) -> list[Store]:
         """The live ones, then the trees of the archive whose sessions are listed."""
         found = self.live(agents)
         for vault in vaults():
-            if vault.agent in agents:
+            if agents is None or vault.agent in agents:
                 trees = [vault.expired]
                 if self._problems.attempt(vault.agent.name, vault.root, vault.is_out_of_reach):
                     trees.append(vault.saved)  # Every copy is all that there is, for now.

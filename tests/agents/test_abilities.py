@@ -6,6 +6,7 @@ from annotationlib import Format
 
 import pytest
 
+from sessionlog.agents import AGENTS
 from sessionlog.model import Session
 from sessionlog.search.filters import Filters
 from sessionlog.search.query import Query
@@ -13,7 +14,12 @@ from tests.support.chats import Pi
 from tests.support.home import CHECKOUT, logged
 
 BARE = """
-AGENTS["bare"] = Agent(
+from sessionlog.agents.base import Agent
+from sessionlog.agents.home import Home
+from sessionlog.agents.pi import PiLayout
+from sessionlog.agents.pi.parser import PiParser
+
+BARE = Agent(
     name="bare",
     program="bare",
     resume_option="--id ",
@@ -22,11 +28,7 @@ AGENTS["bare"] = Agent(
     parser=lambda: PiParser,
 )
 """
-IMPORTS = """
-from sessionlog.agents.home import Home
-from sessionlog.agents.pi import PiLayout
-from sessionlog.agents.pi.parser import PiParser
-"""
+ENTRY = 'AGENTS = Registry(*AGENTS._entries.values(), Entry("bare", [".bare"], ["BARE_HOME"]))\n'
 
 
 @pytest.fixture
@@ -51,7 +53,8 @@ def changed(home):
 def test_an_agent_with_no_abilities_is_installed_logged_found_resumed_and_uninstalled(
     home, changed
 ):
-    changed("agents/__init__.py", IMPORTS + BARE)
+    changed("agents/__init__.py", ENTRY)
+    home.write("checkout/sessionlog/agents/bare.py", BARE)
     home.fake_agent("bare")
     assert "bare hook" not in home.ok("sessionlog", "install")
     chat = Pi(home, root=home.path / ".bare").turn("hello walrus")
@@ -86,3 +89,17 @@ def test_each_of_a_sessions_facts_comes_back_under_its_own_name():
     names = list(inspect.signature(Session, annotation_format=Format.STRING).parameters)
     again = Session(*Session(**{name: name for name in names}).facts())
     assert [getattr(again, name) for name in names] == names
+
+
+@pytest.mark.parametrize("name", list(AGENTS))
+def test_the_registry_knows_what_the_adapter_does(home, monkeypatch, name):
+    agent = AGENTS[name]
+    assert all(AGENTS.by_program[program] == name for program in (agent.program, *agent.aliases))
+    assert name not in AGENTS.likely()
+    if name != "omp":  # Its variable is pi's.
+        with monkeypatch.context() as patch:
+            patch.setenv(agent.home.variable, str(home.folder("moved")))
+            home.folder(agent.home.current_root())
+            assert name in AGENTS.likely()
+    home.folder(agent.home.default_root())
+    assert name in AGENTS.likely()

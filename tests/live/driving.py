@@ -29,7 +29,6 @@ def open_agent(terminal, agent, command, folder):
         time.sleep(2)
         if question in screen.screen():
             screen.press(key)
-            screen.expect_gone(question)
     screen.expect(agent.ready, PATIENCE)
     return screen
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sessionlog import search
+from sessionlog.agents import AGENTS
 from sessionlog.index import refresher
 from sessionlog.index.index import Index
 from sessionlog.model import Failure
@@ -237,3 +238,4 @@ def test_a_search_of_a_current_index_loads_no_parser_and_no_slow_library(home):
     loaded = re.findall(r"\| +(\S+)", home.run("ccs", "walrus").stderr)
     assert "sessionlog.search.ranked" in loaded
     assert not {"re", "json", "typing", "dataclasses", "pathlib"}.intersection(loaded)
+    assert {name for name in AGENTS if f"sessionlog.agents.{name}" in loaded} == {"claude"}

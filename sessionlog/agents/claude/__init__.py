@@ -254,7 +254,6 @@ CLAUDE = Agent(
     briefing=Briefing(lambda prompt, brief: ["--", f'{prompt} @"{brief}"']),
     running=_running,
     outputs=Outputs(_outputs, _owner_of_output),
-    worktrees=".claude/worktrees",
     skills="skills",
     servers=ClaudeServers(".claude.json", more={"type": "stdio"}),
 )

@@ -21,12 +21,11 @@ class DroidHome(Home):
 
     has_siblings = False
 
-    def of(self, root: str) -> str | None:
-        return os.path.dirname(root)
-
     def environment(self, session: Session) -> dict[str, str | None]:
         is_default = session.root == self.default_root()
-        return {self.variable: None if is_default else super().of(session.root)}
+        return {
+            self.variable: None if is_default else os.path.dirname(os.path.dirname(session.root))
+        }
 
 
 class DroidLayout(CompanionLayout):

@@ -21,6 +21,10 @@ _META, _LOG, _UNIFIED = "meta.json", "messages.jsonl", "unified"
 
 
 class VibeHome(Home):
+    def of(self, root: str) -> str | None:
+        end = os.sep + self.sessions
+        return root.removesuffix(end) if root.endswith(end) else None
+
     def roots(self) -> list[str]:
         roots = super().roots()
         config = lines.read_bytes(os.path.join(self.of(roots[-1]) or "", "config.toml"))
