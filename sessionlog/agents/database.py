@@ -4,6 +4,7 @@ import os
 from zlib import crc32
 
 from sessionlog.agents.layout import Layout, numbered
+from sessionlog.agents.parser import number
 from sessionlog.model import Source
 from sessionlog.system import records, sqlite
 
@@ -32,6 +33,9 @@ class DatabaseLayout(Layout):
     def messages(self, db: sqlite3.Connection, id: str) -> Iterator[bytes]:
         """The records that follow the session's own."""
         raise NotImplementedError
+
+    def adapt(self, db: sqlite3.Connection) -> None:
+        """Stand in with temporary views for what an older version's database lacks."""
 
     def shelves(self, root: str) -> list[str]:
         return [os.path.join(root, self.file)] if self.file in os.listdir(root) else []
@@ -63,6 +67,7 @@ class DatabaseLayout(Layout):
 
     def _records(self, source: Source) -> Iterator[bytes]:
         with sqlite.Foreign(source.path) as db:
+            self.adapt(db)
             for row in self._sessions(db, "id = ?", source.id):
                 yield record("session", row)
                 yield from self.messages(db, source.id)
@@ -73,10 +78,11 @@ class DatabaseLayout(Layout):
     def _query(self, root: str, path: str, where: str = "1", *values: str) -> list[Source]:
         found = []
         with sqlite.Foreign(path) as db:
+            self.adapt(db)
             for row in self._sessions(db, where, *values):
                 source = Source(self.agent, root, path, row["id"], self._top(db, row["parent"]))
                 source.stamp = crc32(repr(row).encode()) + 1
-                source.mtime = float(row["updated"] or 0)
+                source.mtime = number(row["updated"])
                 source.size = row["messages"] * _WORK_OF_A_MESSAGE
                 found.append(source)
         return found
@@ -93,14 +99,26 @@ class DatabaseLayout(Layout):
 def rows(db: sqlite3.Connection, query: str, *values: str) -> Iterator[Json]:
     found = db.execute(query, values)
     names = [column[0] for column in found.description]
-    return (dict(zip(names, row, strict=True)) for row in found)
+    return (dict(zip(names, map(_plain, row), strict=True)) for row in found)
+
+
+def _plain(value: object) -> object:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def columns(db: sqlite3.Connection, name: str) -> set[str]:
+    """Empty for a table that is not there."""
+    return {row[1] for row in db.execute(f"PRAGMA table_info({name})")}
 
 
 def table(db: sqlite3.Connection, name: str, query: str, *values: str) -> Iterator[bytes]:
     """A record for each row. A column called `data` has JSON, which goes in as it is."""
-    for row in rows(db, query, *values):
-        data = row.pop("data", None)
-        yield record(name, row, data.encode() if data else b"null")
+    return (with_data(name, row) for row in rows(db, query, *values))
+
+
+def with_data(name: str, row: Json) -> bytes:
+    data = row.pop("data", None)
+    return record(name, row, str(data).encode() if data else b"null")
 
 
 def record(name: str, row: Json, data: bytes = b"{}") -> bytes:

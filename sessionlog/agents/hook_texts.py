@@ -1,5 +1,7 @@
 """The formats of hook files in TOML and YAML, which are changed by lines to keep the comments."""
 
+from codecs import BOM_UTF8
+
 from sessionlog.agents.hook_files import holds_ours
 from sessionlog.model import Failure
 from sessionlog.system import lines
@@ -8,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.model import Json
 
-_ONLY_BY_HAND = "its hooks are written in a way that only you can change"
+_INLINE = "its hooks are written inline; write them as {} and run this again"
 
 
 class TomlTables:
@@ -22,7 +24,9 @@ class TomlTables:
         settings, ours = toml_edits.parsed(existing), toml_edits.parsed(template)["hooks"]
         if list(filter(holds_ours, _tables(settings))) == ours:
             return existing
-        rest = re.sub(rb"(?m)^hooks *= *\[\]\r?\n", b"", self.without_ours(existing))
+        rest = self.without_ours(existing)
+        if settings.get("hooks") == []:  # No table can be added to that.
+            rest = re.sub(rb"(?m)^(\xef\xbb\xbf)?hooks *= *\[\] *(?:\r?\n)?", rb"\1", rest, count=1)
         changed = toml_edits.with_tables(rest, template.decode())
         _require_toml(changed, settings, ours)
         return changed
@@ -64,7 +68,7 @@ def _require_toml(changed: bytes, before: Json, ours: list[Json]) -> None:
     except Failure:
         is_right = False
     if not is_right:
-        raise Failure(_ONLY_BY_HAND)
+        raise Failure(_INLINE.format("[[hooks]] tables"))
 
 
 class YamlEvents:
@@ -76,32 +80,25 @@ class YamlEvents:
         if {e: own for e in held if (own := list(filter(holds_ours, held[e])))} == ours:
             return existing
         rest = self.without_ours(existing)
-        wanted = _events(_from_yaml(rest))
-        text = rest.decode().replace("\r\n", "\n")
+        wanted = _from_yaml(rest).get("hooks") or {}
+        text = rest.decode("utf-8-sig").replace("\r\n", "\n")
         for event, (entry,) in ours.items():
             text = _with_command(text, event, entry["command"])
-            wanted[event] = [entry, *wanted.get(event, ())]
-        changed = (text.replace("\n", "\r\n") if b"\r\n" in existing else text).encode()
+            wanted[event] = [entry, *(wanted.get(event) or ())]
+        text = text.replace("\n", "\r\n") if b"\r\n" in existing else text
+        changed = text.encode("utf-8-sig" if existing.startswith(BOM_UTF8) else "utf-8")
         try:
             if _from_yaml(changed) == settings | {"hooks": wanted}:
                 return changed
         except Failure:
             pass
-        raise Failure(_ONLY_BY_HAND)
+        raise Failure(_INLINE.format("indented lists"))
 
     def without_ours(self, existing: bytes) -> bytes:
-        """The agent rewrites the file, and may then fold our command over several lines."""
         import re
 
-        def without_entry(found: re.Match[bytes]) -> bytes:
-            return b"" if holds_ours(found[0].decode(errors="replace")) else found[0]
-
-        changed = re.sub(rb"(?m)^( *)- +command:.*\n?(?:\1 +[^\s#].*\n?)*", without_entry, existing)
-        if changed != existing:  # A key that is left with nothing below it goes too.
-            for key in (rb"on_session_\w+", b"hooks"):
-                emptied = rb"(?m)^( *)%s:\r?\n(?!(?:\s*#.*\n|\s*\n)*\1[ -])" % key
-                changed = re.sub(emptied, b"", changed)
-        return changed
+        block = rb"(?m)(?:^|(?<=\A\xef\xbb\xbf))hooks:.*\n(?:[ #].*\n?|\r?\n)*"
+        return re.sub(block, lambda found: _without_our_entries(found[0]), existing, count=1)
 
     def is_blank(self, content: bytes) -> bool:
         return not content.strip()
@@ -141,7 +138,7 @@ def _with_command(text: str, event: str, command: str) -> str:
     import re
 
     text += "" if text.endswith("\n") or not text else "\n"
-    text = re.sub(r"(?m)^hooks: *(?:\{\}|null)", "hooks:", text)
+    text = re.sub(r"(?m)^hooks: *(?:\{\}|null|~)", "hooks:", text)
     if not re.search(r"(?m)^hooks:", text):
         text += "hooks:\n"
     comments = r".*\n(?: *(?:#.*)?\n)*"
@@ -149,8 +146,27 @@ def _with_command(text: str, event: str, command: str) -> str:
     if listed := re.search(rf"(?m)^ +{event}:{comments}(?=( +)- )", text):
         return text[: listed.end()] + listed[1] + entry + text[listed.end() :]
 
+    if empty := re.search(rf"(?m)^( +){event}:( *\[\])?(.*\n)", text):
+        head = f"{empty[1]}{event}:{empty[3]}{empty[1] * 2}{entry}"
+        return text[: empty.start()] + head + text[empty.end() :]
+
     def with_event(found: re.Match[str]) -> str:
         indent = found[1] or "  "
         return f"{found[0]}{indent}{event}:\n{indent * 2}{entry}"
 
     return re.sub(rf"(?m)^hooks:(?=(?:{comments}( +)\S)?).*\n", with_event, text, count=1)
+
+
+def _without_our_entries(block: bytes) -> bytes:
+    """The agent rewrites the file, and may then fold our command over several lines."""
+    import re
+
+    def without_entry(found: re.Match[bytes]) -> bytes:
+        return b"" if holds_ours(found[0].decode(errors="replace")) else found[0]
+
+    changed = re.sub(rb"(?m)^( *)- +command:.*\n?(?:\1 +[^\s#].*\n?)*", without_entry, block)
+    if changed != block:  # A key that is left with nothing below it goes too.
+        for key in (rb"on_session_(?:end|finalize)", b"hooks"):
+            emptied = rb"(?m)^( *)%s:\r?\n(?!(?: *(?:#.*)?\r?\n)*\1[ -])" % key
+            changed = re.sub(emptied, b"", changed)
+    return changed

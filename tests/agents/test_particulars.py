@@ -1,12 +1,13 @@
 """What sets single agents apart: ids, shared folders, databases and streamed records."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.support.chats import Pi, encode
 from tests.support.home import logged
-from tests.support.more_chats import Cline, Crush, Goose, Grok, Hermes, Kimi, Omp, Vibe
+from tests.support.more_chats import Cline, Crush, Droid, Goose, Grok, Hermes, Kimi, Omp, Vibe
 
 
 @pytest.mark.parametrize("builder", [Goose, Hermes, Cline, Kimi])
@@ -85,3 +86,61 @@ def test_crushs_sessions_move_with_their_project_and_have_their_cost(home):
     assert json.loads(home.ok("sessionlog", "usage", "--json"))[0]["cost_usd"] == 0.5
     moved = chat.folder.rename(home.path / "renamed")
     assert home.listed(moved) == [chat.id]
+
+
+def exported(home, chat):
+    return json.loads(home.ok("sessionlog", "export", chat.id, "--format", "json"))["events"]
+
+
+def test_what_hermes_keeps_in_a_compaction_shows_once(home):
+    chat = Hermes(home, at=1.7e9).turn("first").turn("go on")
+    chat.sql("UPDATE messages SET active = 0, compacted = 1")
+    for role, text in (
+        ("user", "first"),
+        ("user", "[CONTEXT COMPACTION] So far"),
+        ("user", "go on"),
+    ):
+        chat.insert("messages", session_id=chat.id, role=role, content=text, timestamp=1.7e9 + 50)
+    chat.at += 100
+    chat.turn("go on")
+    prompts = [event["text"] for event in exported(home, chat) if event["kind"] == "prompt"]
+    assert prompts == ["first", "go on", "go on"]
+
+
+def test_an_older_database_of_hermes_and_its_odd_values_hide_nothing(home):
+    chat = Hermes(home).turn("first").prompt(b"walrus")
+    chat.sql("UPDATE messages SET timestamp = 'noon' WHERE id = 1")
+    for column in (
+        "model",
+        "api_call_count",
+        "input_tokens DEFAULT 7",
+        "output_tokens",
+        "cache_read_tokens",
+        "cache_write_tokens",
+        "actual_cost_usd",
+    ):
+        chat.sql(f"ALTER TABLE sessions ADD {column}")
+    chat.sql("ALTER TABLE sessions DROP git_branch").sql("DROP TABLE session_model_usage")
+    assert [(s["prompts"], s["tokens"]["input"]) for s in home.ccs("walrus")] == [(2, 7)]
+
+
+def test_kimis_undo_abandons_its_turns(home):
+    chat = Kimi(home).turn("first").turn("second", "Gone.").wire("context.undo", count=1)
+    left = [event["text"] for event in exported(home, chat.turn("third")) if event["abandoned"]]
+    assert left == ["second", "Gone."]
+
+
+def test_omps_edits_name_their_files_and_its_own_addresses_are_none(home):
+    chat = Omp(home).prompt("go").call("edit", {"input": "@@:open a.txt\n@@:find\nx\n@@:rep\ny\n"})
+    chat.call("write", {"path": "local://notes.md", "content": "x"})
+    assert home.found("file:a.txt") == [chat.id] and home.found("file:notes.md") == []
+
+
+@pytest.mark.parametrize("builder", [Grok, Kimi, Droid])
+def test_a_pack_restores_a_session_whole_in_its_own_folder(home, builder):
+    chat = builder(home).turn("hello").rename("Named")
+    before = home.ccs()
+    home.ok("sessionlog", "pack", chat.id, "-o", "out.pack")
+    shutil.rmtree(chat.root / "sessions")
+    home.ok("sessionlog", "unpack", "out.pack")
+    assert home.ccs() == before and home.listed(chat.folder) == [chat.id]

@@ -175,7 +175,7 @@ def test_a_500_mb_transcript_is_served_in_under_300_mb(home):
     server = home.start("sessionlog", "view", chat.id, stdout=subprocess.PIPE, text=True)
     address = server.stdout.readline().strip()
     with urllib.request.urlopen(address.replace("?", "/find?q=pelican&")) as response:
-        assert len(json.load(response)["events"]) == 1
+        assert len(json.load(response)["hits"]) == 1
     with open(f"/proc/{server.pid}/status") as status:
         peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
     assert psutil.Process(server.pid).name().startswith("python") and peak < 300_000

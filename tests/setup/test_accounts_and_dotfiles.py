@@ -239,7 +239,7 @@ def test_a_hook_takes_nothing_from_another_programs_folder(home, name, says_so):
     payload |= {"hookEventName": "stop"} if says_so else {}
     home.ok("sessionlog", "hook", "claude", input=json.dumps(payload))
     assert held_in(home, "*") == lines(home.folder()) == [] and home.errors() == ""
-    assert "grok" not in home.ok("sessionlog", "install")
+    assert "claude hook: ~/.grok" not in home.ok("sessionlog", "install")
 
 
 def test_what_the_first_release_took_from_such_a_folder_is_let_go(home):

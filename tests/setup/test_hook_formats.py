@@ -23,6 +23,8 @@ FILES = [
         ".hermes/config.yaml",
         f"hooks:\n  on_session_end:  # Mine.\n    - command: {MINE}\n      timeout: 5\n",
     ),
+    (".hermes/config.yaml", "prompt: |\n  hooks:\n  text\nwebhook:\n  hooks:\nz: 1\n"),
+    (".hermes/config.yaml", "\ufeffhooks:\n  pre_tool_call:\n    # - command: off\n"),
     (".factory/hooks.json", f'{{\n  "Stop": [{{"hooks": [{{"command": "{MINE}"}}]}}]\n}}\n'),
 ]
 LOADERS = {"toml": tomllib.loads, "yaml": yaml.safe_load, "json": json.loads}
@@ -46,7 +48,12 @@ def test_our_hook_comes_and_goes_and_all_else_stays(home, name, content):
 
 @pytest.mark.parametrize(
     ("name", "empty"),
-    [(".kimi-code/config.toml", "hooks = []"), (".hermes/config.yaml", "hooks: {}")],
+    [
+        (".kimi-code/config.toml", "hooks = []"),
+        (".hermes/config.yaml", "hooks: {}"),
+        (".hermes/config.yaml", "hooks:\n  on_session_end: []"),
+        (".kimi-code/config.toml", "\ufeffhooks = []  # None."),
+    ],
 )
 def test_an_empty_list_of_hooks_takes_ours(home, name, empty):
     path = home.write(name, f"{empty}\n")

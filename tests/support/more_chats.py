@@ -334,7 +334,7 @@ class Hermes(InTables):
     agent, default_root, shell_tool = "hermes", ".hermes", "terminal"
     schema = """
         CREATE TABLE IF NOT EXISTS sessions (
-            id TEXT PRIMARY KEY, source, parent_session_id, cwd, title, git_branch, rewind_count);
+            id TEXT PRIMARY KEY, source, parent_session_id, cwd, title, git_branch);
         CREATE TABLE IF NOT EXISTS messages (
             id INTEGER PRIMARY KEY, session_id, role, content, reasoning, tool_call_id, tool_calls,
             timestamp, active DEFAULT 1, compacted);

@@ -138,6 +138,7 @@ def test_each_trouble_says_what_happened_and_what_to_do(home, visit, serve):
         page.fill(f"[name={field}]", "")
         expect(page.locator("[aria-invalid], #trouble:visible")).to_have_count(0)
     serve.process.kill()
+    page.route("**/sessions?*", lambda route: route.abort())  # Another test can take its port.
     expect(page.locator("#trouble")).to_contain_text("The server has stopped. Start it again")
 
 

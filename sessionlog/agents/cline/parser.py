@@ -61,6 +61,9 @@ def _call(tool: str, arguments: Any, ref: str) -> Event:
         return Event(REPLY, arguments["summary"])
     if tool == "run_commands" and isinstance(arguments.get("commands"), list):
         arguments = {"command": "\n".join(map(str, arguments["commands"]))}
+    elif tool == "editor" and arguments.get("insert_line") is not None:
+        lines = arguments["new_text"].removesuffix("\n").split("\n")
+        arguments = {"path": arguments["path"], "patch": "\n".join([f"+{line}" for line in lines])}
     elif tool == "editor" and not arguments.get("old_text"):
         arguments = {"path": arguments["path"], "content": arguments["new_text"]}
     event = tools.call(tool, arguments, ref)

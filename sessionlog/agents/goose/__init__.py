@@ -39,7 +39,7 @@ class GooseLayout(DatabaseLayout):
     file = "sessions.db"
     sessions = """
         SELECT id, parent_session_id AS parent, working_dir AS folder,
-            strftime('%s', updated_at) AS updated,
+            CAST(strftime('%s', updated_at) AS REAL) AS updated,
             (SELECT count(*) FROM messages WHERE session_id = s.id) AS messages,
             name, user_set_name, session_type, created_at, accumulated_total_tokens
         FROM sessions s"""

@@ -52,6 +52,9 @@ def _message(row: Json, blocks: list[Json]) -> Iterator[Event]:
             yield tools.call(call["name"], arguments, block["id"])
         elif block["type"] == "toolResponse":
             yield _result(block["toolResult"], block["id"])
+            notes = block["toolResult"].get("value", {}).get("_meta") or {}
+            if child := notes.get("subagent_session_id"):
+                yield parser.spawned(child, block["id"])
     if row["role"] == "user":
         yield with_images(Event(PROMPT, text_of(blocks)), blocks)
 

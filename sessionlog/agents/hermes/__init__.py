@@ -5,10 +5,10 @@ import os
 from sessionlog.agents import hook_files, hook_texts
 from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Hooks
 from sessionlog.agents.base import Agent
-from sessionlog.agents.database import DatabaseLayout, table
+from sessionlog.agents.database import DatabaseLayout, columns, rows, table, with_data
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import is_litter
-from sessionlog.agents.parser import text_of
+from sessionlog.agents.parser import number, text_of
 from sessionlog.system import folders, records
 
 TYPE_CHECKING = False
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Json
+
+SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY")
+_AT_ONCE = 0.5  # Seconds.
 
 
 class HermesHome(Home):
@@ -40,8 +43,17 @@ class HermesLayout(DatabaseLayout):
             (SELECT max(timestamp) FROM messages WHERE session_id = s.id) AS updated,
             (SELECT count(*) FROM messages WHERE session_id = s.id) AS messages,
             (SELECT sum(api_call_count) FROM session_model_usage WHERE session_id = s.id) AS calls,
-            parent_session_id, source, title, git_branch, rewind_count
+            (SELECT sum(active) FROM messages WHERE session_id = s.id) AS active,
+            (SELECT git_branch FROM branches WHERE id = s.id) AS git_branch,
+            parent_session_id, source, title
         FROM sessions s"""
+
+    def adapt(self, db: sqlite3.Connection) -> None:
+        branch = "git_branch" if "git_branch" in columns(db, "sessions") else "NULL"
+        db.execute(f"CREATE TEMP VIEW branches AS SELECT id, {branch} AS git_branch FROM sessions")
+        if not columns(db, "session_model_usage"):
+            db.execute("""CREATE TEMP VIEW session_model_usage AS
+                          SELECT *, id AS session_id, NULL AS last_seen FROM sessions""")
 
     def messages(self, db: sqlite3.Connection, id: str) -> Iterator[bytes]:
         messages = """SELECT role, content, reasoning, tool_call_id, timestamp, active, compacted,
@@ -50,8 +62,27 @@ class HermesLayout(DatabaseLayout):
         totals = """SELECT last_seen AS timestamp, model, input_tokens, output_tokens,
                         cache_read_tokens, cache_write_tokens, actual_cost_usd
                     FROM session_model_usage WHERE session_id = ?"""
-        yield from table(db, "message", messages, id)
+        for row in _without_copies(list(rows(db, messages, id))):
+            yield with_data("message", row)
         yield from table(db, "usage", totals, id)
+
+
+def _without_copies(messages: list[Json]) -> Iterator[Json]:
+    """A compaction writes what it keeps once more, with its old time or that of the summary."""
+    summarised = [
+        number(row["timestamp"])
+        for row in messages
+        if text_of(row["content"]).startswith(SUMMARIES)
+    ]
+    compacted: dict[object, set[float]] = {}
+    for row in messages:
+        said = row["role"], row["tool_call_id"] or row["data"] or row["content"]
+        moment = number(row["timestamp"])
+        is_then = any(abs(moment - each) < _AT_ONCE for each in summarised)
+        if said not in compacted or not (is_then or moment in compacted[said]):
+            yield row
+        if row["compacted"]:
+            compacted.setdefault(said, set()).add(moment)
 
 
 class HermesHooks(Hooks):

@@ -1,6 +1,7 @@
 """The rows of a Hermes session."""
 
 from sessionlog.agents import parser, tools, vendors
+from sessionlog.agents.hermes import SUMMARIES
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import NOTIFICATION, PROMPT, RESULT, Event
 
@@ -15,7 +16,6 @@ _COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_to
 _TYPED_IN = ("cli", "tui", "desktop", "acp")  # The rest are chat gateways and scheduled jobs.
 _BLOCKS = "\0json:"  # Before content that is a list.
 # What Hermes itself says as the user has no flag.
-_SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY")
 _REPORTS = ("[ASYNC DELEGATION", "[IMPORTANT: Background process")
 _INJECTED = ("[System: ", "[System note: ", "[IMPORTANT: MCP", "[Your active task list")
 
@@ -47,7 +47,7 @@ def _message(row: Json, calls: list[Json] | None) -> Iterator[Event]:
     if content.startswith(_BLOCKS):
         content = vendors.decoded(f'{{"blocks":{content.removeprefix(_BLOCKS)}}}')["blocks"]
     text = text_of(content)
-    if text.startswith(_SUMMARIES):
+    if text.startswith(SUMMARIES):
         yield parser.compaction(text)
     elif row["role"] == "assistant":
         yield from vendors.openai_reply(text, row["reasoning"], calls)

@@ -44,6 +44,7 @@ class KimiParser(Parser):
     def parse(self, record: Json) -> Iterator[Event]:
         kind = record["type"]
         self.inherited = self.time(record) < self.state.get("forked_at", 0)
+        self._place(kind, record)
         if kind in ("turn.prompt", "turn.steer"):
             blocks = record["input"]
             is_typed = record["origin"]["kind"] == "user" or self.session.parent
@@ -69,6 +70,18 @@ class KimiParser(Parser):
             yield parser.error(record["error"].get("message"))
         elif not kind.startswith(_BOOKKEEPING):
             self.pass_over(kind)
+
+    def _place(self, kind: str, record: Json) -> None:
+        """`/undo` takes back so many of the latest prompts, with all that followed them."""
+        if not self.full:
+            return
+        prompts = self.state.setdefault("prompts", [])
+        if kind == "context.undo" and 0 < record["count"] <= len(prompts):
+            self.rewind(prompts[-record["count"]])
+            del prompts[-record["count"] :]
+        self.link(str(self.position), self.leaf)
+        if kind == "turn.prompt" and record["origin"]["kind"] == "user":
+            prompts.append(str(self.position))
 
 
 def _step(step: Json) -> Iterator[Event]:

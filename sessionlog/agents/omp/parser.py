@@ -3,15 +3,19 @@
 import os
 import re
 
-from sessionlog.agents.parser import seconds
+from sessionlog.agents.parser import seconds, text_of
 from sessionlog.agents.pi.parser import PiParser
-from sessionlog.model import Event
+from sessionlog.model import NOTIFICATION, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from sessionlog.model import Json
+
+_EDITED = r"(?m)^@@:open (.+)$|^\[(.+)#\w+\]$"  # By the mode of the tool.
+_RANGE = r":\d+(?:[-+]\d*)?$"
+_LINE_NUMBER = r"(?m)^([-+ ]) *\d+\|"
 
 
 class OmpParser(PiParser):
@@ -32,8 +36,29 @@ class OmpParser(PiParser):
             is_given = record.get("source") == "user"
             titles = (record["title"], "") if is_given else ("", record["title"])
             self.session.name, self.session.auto_title = titles
-        else:
-            yield from super().parse(record)
+            return
+        for event in super().parse(record):
+            if event.diff:
+                event.diff = re.sub(_LINE_NUMBER, r"\1", event.diff)
+            elif record.get("customType") == "async-result":
+                event.kind, event.label = NOTIFICATION, ""
+            yield event
+
+    def call(self, tool: str, arguments: object, ref: str) -> Event:
+        event = super().call(tool, arguments, ref)
+        given = event.arguments
+        if tool == "edit" and not event.files:
+            opened = re.findall(_EDITED, text_of(given.get("input")))
+            event.files = list(dict.fromkeys(map("".join, opened)))
+            event.text = " ".join(event.files) or event.text
+        elif tool == "task":
+            event.text = (
+                "; ".join([text_of(task.get("task")) for task in given.get("tasks", ())])
+                or event.text
+            )
+        # Its own addresses, such as `agent://`, are no files.
+        event.files = [re.sub(_RANGE, "", file) for file in event.files if "://" not in file]
+        return event
 
     def begin(self, header: Json) -> None:
         """A fork names its parent by its id, and has copies of the sub-agents too."""

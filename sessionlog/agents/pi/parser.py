@@ -94,13 +94,16 @@ class PiParser(Parser):
             elif block["type"] == "thinking" and block["thinking"]:
                 yield Event(THINKING, block["thinking"])
             elif block["type"] == "toolCall":
-                yield tools.call(block["name"], block.get("arguments"), block["id"])
+                yield self.call(block["name"], block.get("arguments"), block["id"])
         if usage := message.get("usage"):
             yield from self._spent(usage, message.get("model"))
         if message.get("stopReason") == "error":
             yield parser.error(message.get("errorMessage"))
         elif message.get("stopReason") == "aborted":
             yield parser.interruption()
+
+    def call(self, tool: str, arguments: object, ref: str) -> Event:
+        return tools.call(tool, arguments, ref)
 
     def _spent(self, usage: Json, model: object) -> Sequence[Event]:
         counts = [usage.get(key) for key in ("input", "output", "cacheRead", "cacheWrite")]
