@@ -1,6 +1,7 @@
 """Searching from a process that stays open and answers many requests, such as the server."""
 
 import os
+import time
 from collections.abc import Callable
 
 from sessionlog import search
@@ -11,8 +12,11 @@ from sessionlog.index.background import Background
 from sessionlog.index.index import Index
 from sessionlog.search.query import Query
 from sessionlog.search.results import Results
+from sessionlog.sessions.library import Library
 from sessionlog.state import database
 from sessionlog.system import settings, sqlite
+
+_BETWEEN_CLOSE_LOOKS = 60  # Seconds. Meanwhile the hooks copy what grows.
 
 
 class Finder:
@@ -20,8 +24,14 @@ class Finder:
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
-        self._refresher = Background(upkeep.open_for_background)
+        self._next_close_look = 0.0
+        self._refresher = Background(self._open)
         self._embedder = Embedder(self._refresher)
+
+    def _open(self) -> Library:
+        if closely := time.monotonic() >= self._next_close_look:
+            self._next_close_look = time.monotonic() + _BETWEEN_CLOSE_LOOKS
+        return upkeep.open_for_background(closely)
 
     @property
     def problems(self) -> list[str]:

@@ -95,10 +95,16 @@ def everywhere(library: Library, budget: float = EVERYDAY_BYTES) -> None:
     _run(library, lambda shelf: shelf not in unchanged, budget)
 
 
-def open_for_background() -> Library:
-    """What a refresh starts with while someone waits for its first rows."""
+def open_for_background(closely: bool = True) -> Library:
+    """What a refresh starts with while someone waits for its first rows.
+
+    Unless `closely`, it passes over the shelves on which no file has come or gone.
+    """
     library = open_library()
-    everywhere(library, _HURRIED_BYTES)
+    if closely:
+        everywhere(library, _HURRIED_BYTES)
+    else:
+        _run(library, lambda _: False, _HURRIED_BYTES)
     return library
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from sessionlog.search.terms import Marker
 
 MATCHES_SHOWN = 3
-_BEFORE, _LENGTH, _SURROUNDINGS = 40, 200, 8000
+_BEFORE, _LENGTH, _SURROUNDINGS = 40, 200, 500
+_AROUND_A_KEY = 8000  # Only its first line shows what it is.
 
 
 class Results:
@@ -81,6 +82,7 @@ def snippet(message: Message, at: int) -> Message:
     if end < len(text):
         line = f"{line}…"
     cut = Message(message.role, message.time, line, message.number)
-    cut.at = min(at, _SURROUNDINGS)
-    cut.surroundings = text[at - cut.at : end + _SURROUNDINGS]
+    reach = _AROUND_A_KEY if "PRIVATE KEY" in text else _SURROUNDINGS
+    cut.at = min(at, reach)
+    cut.surroundings = text[at - cut.at : end + reach]
     return cut
