@@ -253,7 +253,6 @@ GOOSE = Live(
     f"@aaif/goose-binary-{_MACHINE}/bin/goose",
     "Enter to send",
     ("run", "-t"),
-    ("original working", "n"),
 )
 VIBE = Live("vibe", "../mistral-vibe/bin/vibe", "stand-in", ("-p",))
 OMP = Live("omp", ".bin/omp", "stand-in", ("-p",))
@@ -278,4 +277,4 @@ EVERY_AGENT = (
     OMP,
     HERMES,
 )
-FOLLOW_A_MOVE = tuple(agent for agent in EVERY_AGENT if agent not in (GROK, KIMI))
+FOLLOW_A_MOVE = tuple(agent for agent in EVERY_AGENT if agent not in (GROK, KIMI, GOOSE))

@@ -28,7 +28,7 @@ from tests.support.chats import Claude
 from tests.support.home import Home, logged, wait_for
 from tests.support.running import to_reopen
 
-_TRAVEL = [agent for agent in FOLLOW_A_MOVE if agent not in (GOOSE, HERMES)]
+_TRAVEL = [agent for agent in FOLLOW_A_MOVE if agent is not HERMES]
 
 
 def only(home, word):

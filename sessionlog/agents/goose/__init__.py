@@ -72,8 +72,8 @@ def _birth(root: str, id: str) -> str:
     return str(found[0]) if found else ""
 
 
-def _resume(session: Session, *more: str) -> list[str]:
-    return ["goose", "session", "--resume", "--history", "--session-id", session.id, *more]
+def _fork(session: Session) -> list[str]:
+    return ["goose", "session", "--resume", "--history", "--session-id", session.id, "--fork"]
 
 
 def _parser() -> type[Parser]:
@@ -92,7 +92,6 @@ GOOSE = Agent(
     birth=_birth,
     home=GooseHome("XDG_DATA_HOME", ".local/share", "goose/sessions"),
     hooks=GooseHooks(".agents/plugins/sessionlog/hooks/hooks.json", like="claude"),
-    fork=lambda session: _resume(session, "--fork"),
-    move=lambda session, _, fork: None if fork else _resume(session),
+    fork=_fork,
     briefing=by_path("run", "--interactive", "--text"),
 )
