@@ -160,6 +160,11 @@ def by_path(*options: str) -> Briefing:
     return Briefing(lambda prompt, brief: [*options, f"{prompt} {brief}"])
 
 
+def with_attached_file(prompt: str, brief: str) -> list[str]:
+    """pi and its forks attach a file that is an argument of its own."""
+    return [f"@{brief}", f"{prompt} {brief}"]
+
+
 def with_workspace_file(prompt: str, brief: str) -> list[str]:
     """Gemini CLI and its forks attach only what lies in a folder of the workspace."""
     escaped = "".join([c if c.isalnum() or c in "/._-" else f"\\{c}" for c in brief])

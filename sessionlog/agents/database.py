@@ -57,10 +57,7 @@ class DatabaseLayout(Layout):
         return sqlite.stamp(shelf)
 
     def stamp(self, source: Source) -> None:
-        found = self._query(source.root, source.path, "id = ?", source.id)
-        if not found:
-            raise FileNotFoundError(f"{source.id} is not in {source.path}")
-        source.stamp, source.mtime, source.size = found[0].stamp, found[0].mtime, found[0].size
+        take_stamp(source, self._query(source.root, source.path, "id = ?", source.id))
 
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         return numbered(self._records(source), start)
@@ -81,9 +78,7 @@ class DatabaseLayout(Layout):
             self.adapt(db)
             for row in self._sessions(db, where, *values):
                 source = Source(self.agent, root, path, row["id"], self._top(db, row["parent"]))
-                source.stamp = crc32(repr(row).encode()) + 1
-                source.mtime = number(row["updated"])
-                source.size = row["messages"] * _WORK_OF_A_MESSAGE
+                stamp_from_row(source, row, number(row["updated"]), row["messages"])
                 found.append(source)
         return found
 
@@ -94,6 +89,18 @@ class DatabaseLayout(Layout):
                 break
             parent = above["parent"]
         return parent or ""
+
+
+def stamp_from_row(source: Source, row: object, updated: float, messages: int) -> None:
+    source.stamp = crc32(repr(row).encode()) + 1
+    source.mtime, source.size = updated, messages * _WORK_OF_A_MESSAGE
+
+
+def take_stamp(source: Source, found: list[Source]) -> None:
+    """`found` is what a query for its id has just given."""
+    if not found:
+        raise FileNotFoundError(f"{source.id} is not in {source.path}")
+    source.stamp, source.mtime, source.size = found[0].stamp, found[0].mtime, found[0].size
 
 
 def rows(db: sqlite3.Connection, query: str, *values: str) -> Iterator[Json]:

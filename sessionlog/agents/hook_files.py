@@ -1,5 +1,7 @@
 """The formats of the files in which our hooks stand among the user's own settings."""
 
+from codecs import BOM_UTF8
+
 from sessionlog.model import Failure
 from sessionlog.system import jsonc, records
 
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 
 
 OUR_HOOK = r"sessionlog'? hook \w+ >/dev/null 2>&1 \|\| true"
-_BOM = b"\xef\xbb\xbf"
 
 
 class JsonEvents:
@@ -98,7 +99,7 @@ class BareEvents(JsonEvents):
 
 
 def _text(content: bytes) -> str:
-    text = content.removeprefix(_BOM).decode(errors="surrogateescape")
+    text = content.removeprefix(BOM_UTF8).decode(errors="surrogateescape")
     return text if jsonc.blanked(text).strip() else text + "{}\n"
 
 
@@ -123,7 +124,7 @@ def written(settings: Json, like: bytes) -> bytes:
     from sessionlog.system import json_edits
 
     text = json_edits.with_value(_text(like), settings)
-    return (_BOM if like.startswith(_BOM) else b"") + text.encode(errors="surrogateescape")
+    return (BOM_UTF8 if like.startswith(BOM_UTF8) else b"") + text.encode(errors="surrogateescape")
 
 
 def without_empty(content: bytes, settings: Json, parent: Json, key: str) -> bytes:

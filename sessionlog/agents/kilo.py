@@ -28,7 +28,7 @@ KILO = Agent(
     hooks=KiloHooks("kilo/plugins/sessionlog.js", like="opencode"),
     fork=opencode.fork_of,
     move=lambda session, *_: opencode.fork_of(session),  # Its import passes over a known id.
-    exchange=OpencodeExchange("kilo"),
+    exchange=OpencodeExchange("kilo", adds_in_1x=False),
     flags=opencode.OPENCODE.flags,
     briefing=by_path("--prompt"),
     servers=opencode.OpencodeServers("kilo/kilo.json", key="mcp"),

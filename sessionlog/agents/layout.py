@@ -138,6 +138,9 @@ class CompanionLayout(Layout):
     def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
         return [*super().watched(root, shelf, sources), *map(self.companion_of, sources)]
 
+    def side_files(self, source: Source) -> list[str]:
+        return files_beside(source, os.path.dirname(source.path))
+
 
 def change_time(path: str) -> int:
     """Zero for a file that is not there."""

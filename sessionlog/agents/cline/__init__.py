@@ -5,7 +5,7 @@ import os
 from sessionlog.agents.abilities import Hooks, Turn, by_path
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import CompanionLayout, files_beside, numbered
+from sessionlog.agents.layout import CompanionLayout, numbered
 from sessionlog.model import Source
 from sessionlog.system import folders, records
 
@@ -38,9 +38,6 @@ class ClineLayout(CompanionLayout):
         return numbered(
             map(records.encode, records.document(source.path).get("messages", ())), start
         )
-
-    def side_files(self, source: Source) -> list[str]:
-        return files_beside(source, os.path.dirname(source.path))
 
 
 class ClineHooks(Hooks):

@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Hooks, Servers, Turn
+from sessionlog.agents.abilities import Hooks, Servers, Turn, by_path
 from sessionlog.agents.base import Agent
 from sessionlog.agents.cursor import database
 from sessionlog.agents.flags import WORD, Flag
@@ -214,7 +214,7 @@ CURSOR = Agent(
     hooks=CursorHooks("hooks.json", JsonEvents()),
     aliases=("agent",),
     flags=_FLAGS,
-    briefing=Briefing(lambda prompt, brief: [f"{prompt} {brief}"]),
+    briefing=by_path(),
     folder_hash=_digest,
     servers=CursorServers("mcp.json"),
 )

@@ -31,8 +31,8 @@ class DroidHome(Home):
 class DroidLayout(CompanionLayout):
     def shelves_of(self, root: str, folder: str) -> list[str]:
         """How it writes characters other than the slash is not known."""
-        names = [name for name in folders.names(root) if dashed(name) == dashed(folder)]
-        return [os.path.join(root, name) for name in names]
+        wanted = dashed(folder)
+        return [os.path.join(root, name) for name in folders.names(root) if dashed(name) == wanted]
 
     def source(self, root: str, shelf: str, name: str) -> Source | None:
         path = os.path.join(shelf, name)

@@ -5,7 +5,7 @@ import os
 from sessionlog.agents.abilities import Hooks, Servers, by_path
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import CompanionLayout, files_beside
+from sessionlog.agents.layout import CompanionLayout
 from sessionlog.agents.parser import text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, records
@@ -67,9 +67,6 @@ class GrokLayout(CompanionLayout):
                 if parent := text_of(meta.get("parent_session_id")):
                     return parent
         return ""
-
-    def side_files(self, source: Source) -> list[str]:
-        return files_beside(source, os.path.dirname(source.path))
 
     def project_for(self, root: str, folder: str) -> str:
         return name if len(name := _encoded(folder)) <= _LONGEST_NAME else ""

@@ -3,7 +3,7 @@
 import os
 
 from sessionlog.agents import hook_files, hook_texts
-from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Hooks
+from sessionlog.agents.abilities import CLOSED, TURN, Hooks
 from sessionlog.agents.base import Agent
 from sessionlog.agents.database import DatabaseLayout, columns, rows, table, with_data
 from sessionlog.agents.home import Home
@@ -88,8 +88,7 @@ def _without_copies(messages: list[Json]) -> Iterator[Json]:
 class HermesHooks(Hooks):
     def event(self, payload: Json) -> int:
         """`on_session_end` comes after each turn."""
-        events = {"on_session_start": OPENED, "on_session_finalize": CLOSED}
-        return events.get(text_of(payload.get("hook_event_name")), TURN)
+        return CLOSED if payload.get("hook_event_name") == "on_session_finalize" else TURN
 
     def approval(self, path: str, places: Sequence[tuple[str, int]]) -> str:
         if self.shared and self.shared.settings(path).get("hooks_auto_accept"):

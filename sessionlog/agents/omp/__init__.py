@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Servers, Turn
+from sessionlog.agents.abilities import Briefing, Servers, Turn, with_attached_file
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout, files_beside, is_litter
@@ -88,6 +88,6 @@ OMP = Agent(
     hooks=OmpHooks("extensions/sessionlog-omp.js", like="pi"),
     fork=_fork,
     move=lambda session, *_: _fork(session),
-    briefing=Briefing(lambda prompt, brief: [f"@{brief}", f"{prompt} {brief}"]),
+    briefing=Briefing(with_attached_file),
     servers=Servers("mcp.json"),
 )

@@ -6,11 +6,10 @@ first, then each message followed by its parts.
 
 import os
 import sqlite3
-from zlib import crc32
 
 from sessionlog.agents.abilities import Detour, Hooks, Servers, by_path
 from sessionlog.agents.base import Agent
-from sessionlog.agents.database import record
+from sessionlog.agents.database import record, stamp_from_row, take_stamp
 from sessionlog.agents.flags import Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.layout import Layout, numbered
@@ -76,9 +75,7 @@ def _query(agent: str, root: str, path: str, where: str = "1", *values: str) -> 
             )
             for row in db.execute(query, values):
                 source = Source(agent, root, path, row[0], row[1] or "")
-                source.stamp = crc32(repr(row).encode()) + 1
-                source.mtime = max(row[2], row[-1] or 0) / 1000
-                source.size = row[-2] * 10_000  # Only a guess at the work of reading it.
+                stamp_from_row(source, row, max(row[2], row[-1] or 0) / 1000, row[-2])
                 found.append(source)
     return found
 
@@ -223,10 +220,7 @@ class OpencodeLayout(Layout):
             messages = len(folders.names(_storage(source, "message", source.id)))
             source.stamp = hash((source.stamp, messages, len(_databases(self.agent, source.root))))
             return
-        found = _query(self.agent, source.root, source.path, "id = ?", source.id)
-        if not found:
-            raise FileNotFoundError(f"{source.id} is not in {source.path}")
-        source.stamp, source.mtime, source.size = found[0].stamp, found[0].mtime, found[0].size
+        take_stamp(source, _query(self.agent, source.root, source.path, "id = ?", source.id))
 
     def records(self, source: Source, start: int) -> Iterator[tuple[int, int, bytes]]:
         read = _file_records if source.path.endswith(".json") else _database_records
@@ -324,7 +318,7 @@ OPENCODE = Agent(
     hooks=OpencodeHooks("opencode/plugins/sessionlog.js", service="serve"),
     fork=lambda session: fork_of(session) if session.generation else None,
     detour=OpencodeDetour(),
-    exchange=OpencodeExchange("opencode"),
+    exchange=OpencodeExchange("opencode", adds_in_1x=True),
     flags=[Flag("--auto", bypass=True)],
     briefing=by_path("--prompt"),
     servers=OpencodeServers("opencode/opencode.json", key="mcp"),

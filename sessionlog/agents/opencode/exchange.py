@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 
 class OpencodeExchange(Exchange):
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, adds_in_1x: bool) -> None:
         self._program = program
+        self._adds_in_1x = adds_in_1x  # Its import adds what a session that it has lacks.
 
     def export(self, generation: int, id: str, run: Run) -> bytes:
         if generation == 2:
@@ -46,10 +47,10 @@ class OpencodeExchange(Exchange):
     def take_in(
         self, generation: int, id: str, files: Sequence[str], earlier: Sequence[str], run: Run
     ) -> None:
-        """opencode 1.x adds what it lacks. The others pass over a session that they have."""
+        """Where an import would pass over a session that is there, that is deleted first."""
         program = self._program
         importing = [program, "session", "import"] if generation == 2 else [program, "import"]
-        replaces = bool(earlier) and (generation == 2 or program != "opencode")
+        replaces = bool(earlier) and (generation == 2 or not self._adds_in_1x)
         try:
             if replaces:
                 run([program, "session", "delete", id])

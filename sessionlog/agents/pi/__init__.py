@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.agents.abilities import Briefing, Hooks, Servers, Turn
+from sessionlog.agents.abilities import Briefing, Hooks, Servers, Turn, with_attached_file
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import TOOLS, Flag
 from sessionlog.agents.home import Home
@@ -90,7 +90,7 @@ PI = Agent(
     hooks=PiHooks("extensions/sessionlog.js"),
     resume=_resume,
     flags=_FLAGS,
-    briefing=Briefing(lambda prompt, brief: [f"@{brief}", f"{prompt} {brief}"]),
+    briefing=Briefing(with_attached_file),
     fork=_fork,
     move=lambda session, *_: _fork(session),  # A session is tied to the folder in its header.
     servers=Servers("mcp.json"),

@@ -6,7 +6,7 @@ from sessionlog.agents import hook_texts
 from sessionlog.agents.abilities import Hooks, by_path
 from sessionlog.agents.base import Agent
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import CompanionLayout, change_time, files_beside, numbered
+from sessionlog.agents.layout import CompanionLayout, change_time, numbered
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records
 
@@ -80,9 +80,6 @@ class VibeLayout(CompanionLayout):
         from sessionlog.agents.vibe import projection
 
         return numbered(map(records.encode, projection.read(os.path.dirname(source.path))), start)
-
-    def side_files(self, source: Source) -> list[str]:
-        return files_beside(source, os.path.dirname(source.path))
 
     def is_pointer(self, path: str) -> bool:
         return os.path.basename(path) == "CURRENT"
