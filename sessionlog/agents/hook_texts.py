@@ -83,8 +83,10 @@ class YamlEvents:
         wanted = _from_yaml(rest).get("hooks") or {}
         text = rest.decode("utf-8-sig").replace("\r\n", "\n")
         for event, (entry,) in ours.items():
+            if not isinstance(others := wanted.get(event) or [], list):
+                raise Failure(f"its hooks.{event} is not a list")
             text = _with_command(text, event, entry["command"])
-            wanted[event] = [entry, *(wanted.get(event) or ())]
+            wanted[event] = [entry, *others]
         text = text.replace("\n", "\r\n") if b"\r\n" in existing else text
         changed = text.encode("utf-8-sig" if existing.startswith(BOM_UTF8) else "utf-8")
         try:

@@ -81,12 +81,18 @@ def test_hermes_approval_is_announced_and_its_rewriting_survived(home):
         (".kimi-code/config.toml", "not toml"),
         (".hermes/config.yaml", "hooks: {a: [b]}\n"),
         (".hermes/config.yaml", "a: [\n"),
+        (".hermes/config.yaml", "hooks:\n  on_session_end: true\n"),
     ],
 )
 def test_a_file_that_cannot_be_changed_safely_is_left_and_named(home, name, content):
     path = home.write(name, content)
     done = home.run("sessionlog", "install")
     assert path.name in done.stdout + done.stderr and path.read_text() == content
+
+
+def test_a_list_of_approvals_in_another_shape_approves_nothing(home):
+    home.write(".hermes/shell-hooks-allowlist.json", '{"approvals": null}')
+    assert "allow each sessionlog hook" in home.ok("sessionlog", "install")
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,9 @@ class HermesHooks(Hooks):
         if self.shared and self.shared.settings(path).get("hooks_auto_accept"):
             return "accepts all"
         allowed = records.read(os.path.join(os.path.dirname(path), "shell-hooks-allowlist.json"))
-        ours = [str(each) for each in allowed.get("approvals", ()) if hook_files.holds_ours(each)]
+        if not isinstance(approvals := allowed.get("approvals"), list):
+            return ""
+        ours = [str(each) for each in approvals if hook_files.holds_ours(each)]
         return "".join(ours) if len(ours) >= len(places) else ""
 
 
