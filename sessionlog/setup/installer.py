@@ -4,13 +4,12 @@ import contextlib
 import json
 import os
 import shutil
-import time
 from dataclasses import dataclass
 
 from sessionlog.agents import AGENTS
 from sessionlog.folderlog import writer
 from sessionlog.model import Failure, Json
-from sessionlog.setup import pieces
+from sessionlog.setup import backups, pieces
 from sessionlog.setup.pieces import IN_PLACE, MISSING, Piece
 from sessionlog.setup.server_entry import ServerEntry
 from sessionlog.state.homes import Homes
@@ -92,7 +91,7 @@ class Installer:
             self.changes.append(Change(REMOVE, piece))
             if self.dry_run:
                 return
-            if os.path.lexists(theirs := _displaced(piece.path)):
+            if os.path.lexists(theirs := backups.displaced(piece.path)):
                 os.unlink(piece.path)
                 shutil.move(theirs, piece.path)
             elif piece.wholly_ours or (
@@ -152,12 +151,12 @@ def _recorded(path: str, entry: Json) -> Piece:
 def _add_to(piece: Piece, existing: bytes) -> None:
     content = piece.added_to(existing)
     if existing and not piece.wholly_ours:
-        _back_up(piece.path, existing)
+        backups.keep(piece.path, existing)
     _write(piece, content)
 
 
 def _displace(piece: Piece) -> None:
-    theirs = _displaced(piece.path)
+    theirs = backups.displaced(piece.path)
     folders.make_private(os.path.dirname(theirs))
     atomic.remove(theirs)
     shutil.copy2(piece.path, theirs, follow_symlinks=False)
@@ -169,23 +168,6 @@ def _write(piece: Piece, content: bytes) -> None:
     path = piece.path if piece.wholly_ours else os.path.realpath(piece.path)
     folders.make_private(os.path.dirname(path))
     atomic.write(path, [content], mode=piece.mode, staging=folders.data())
-
-
-def _backup_path(group: str, path: str) -> str:
-    name = folders.tilde(path).removeprefix("~").strip(os.sep).replace(os.sep, "%")
-    return folders.data("backups", group, name[-200:])
-
-
-def _displaced(path: str) -> str:
-    """Where another program's file waits until we are uninstalled."""
-    return _backup_path("displaced", path)
-
-
-def _back_up(path: str, content: bytes) -> None:
-    backup = _backup_path(time.strftime("%Y%m%d-%H%M%S"), path)
-    folders.make_private(os.path.dirname(backup))
-    with contextlib.suppress(FileExistsError):
-        atomic.write(backup, [content], overwrite=False)
 
 
 def _remove_empty_folders(path: str, topmost: str) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from sessionlog.agents import hook_files
 from sessionlog.model import Failure, Json
+from sessionlog.setup import backups
 from sessionlog.setup.pieces import Piece
-from sessionlog.system import toml_edits
+from sessionlog.system import jsonc, toml_edits
 
 NAME = "sessionlog"
 
@@ -20,6 +21,10 @@ class ServerEntry(Piece):
     entry: Json = field(default_factory=dict)
     kind = "Server"
     wholly_ours = False
+
+    @property
+    def _is_toml(self) -> bool:
+        return self.path.endswith(".toml")
 
     def added_to(self, existing: bytes) -> bytes:
         settings = self._parsed(existing)
@@ -39,20 +44,30 @@ class ServerEntry(Piece):
             return existing
         del settings[self.key][NAME]
         content = self._written(settings, existing)
-        if self.path.endswith(".toml"):
+        if self._is_toml or self._table_was_there():
             return content
         return hook_files.without_empty(content, settings, settings, self.key)
+
+    def _table_was_there(self) -> bool:
+        """Before we added to it, as the latest backup without our entry shows."""
+        for backup in backups.of(self.path):
+            servers = jsonc.read(backup).get(self.key)
+            if not isinstance(servers, dict):
+                return False
+            if NAME not in servers:
+                return True
+        return False
 
     def is_blank(self, content: bytes) -> bool:
         return re.sub(rb"\s", b"", content) in (b"", b"{}")
 
     def by_hand(self) -> str:
-        if self.path.endswith(".toml"):
+        if self._is_toml:
             return self._table(self.entry)
         return json.dumps({self.key: {NAME: self.entry}}, indent=2)
 
     def _parsed(self, content: bytes) -> Json:
-        if self.path.endswith(".toml"):
+        if self._is_toml:
             settings = toml_edits.parsed(content)
         else:
             settings = hook_files.parsed(content, comments=True)
@@ -62,11 +77,9 @@ class ServerEntry(Piece):
         return settings
 
     def _written(self, settings: Json, like: bytes) -> bytes:
-        return (
-            self._as_toml(settings, like)
-            if self.path.endswith(".toml")
-            else hook_files.written(settings, like)
-        )
+        if self._is_toml:
+            return self._as_toml(settings, like)
+        return hook_files.written(settings, like)
 
     def _table(self, entry: Json) -> str:
         own = [f"{key} = {json.dumps(entry[key], ensure_ascii=False)}\n" for key in self.entry]

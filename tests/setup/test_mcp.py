@@ -70,3 +70,12 @@ def test_removal_takes_the_users_keys_in_our_entry_and_leaves_their_comments(hom
     home.ok("sessionlog", "install", "--no-mcp")
     assert codex.read_text() == "\n# Mine.\n[x]\n"
     assert '// "old"' in gemini.read_text() and '"sessionlog"' not in gemini.read_text()
+
+
+@pytest.mark.parametrize("removal", [["install", "--no-mcp"], ["uninstall"]])
+def test_an_empty_table_of_servers_that_the_user_had_stays(home, removal):
+    path = home.write(".claude.json", '{"mcpServers": {}, "numStartups": 3}')
+    home.ok("sessionlog", "install", "--mcp")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"numStartups": 4}))
+    home.ok("sessionlog", *removal)
+    assert json.loads(path.read_text()) == {"mcpServers": {}, "numStartups": 4}
