@@ -49,7 +49,6 @@ class Hooks:
     """
 
     tells_end = True  # There is an event whenever the user quits.
-    takes_groks_payload = False  # Grok runs the hooks of Claude Code and Cursor too.
 
     def __init__(
         self,
@@ -73,8 +72,6 @@ class Hooks:
         return home and os.path.join(home, self.file)
 
     def turn(self, payload: Json) -> Turn:
-        if "hookEventName" in payload and not self.takes_groks_payload:
-            return Turn()
         turn = self.subject(payload)
         turn.event = self.event(payload)
         if is_number(pid := os.environ.get(self.pid_variable, ""), 9):

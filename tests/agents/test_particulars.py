@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.chats import Pi, encode
+from tests.support.chats import Cursor, Pi, encode
 from tests.support.home import logged
 from tests.support.more_chats import Cline, Crush, Droid, Goose, Grok, Hermes, Kimi, Omp, Vibe
 
@@ -59,6 +59,14 @@ def test_claudes_hook_ignores_the_payload_of_grok(home):
     chat = Grok(home).turn("first")
     home.ok("sessionlog", "hook", "claude", input=json.dumps(chat.payload()))
     assert logged(chat.folder) == [] and not list(home.data.glob("archive/*/*"))
+
+
+def test_cursors_hook_ignores_a_payload_that_grok_marks_as_its_own(home):
+    chat = Cursor(home).turn("first")
+    home.hook(chat, hookEventName="stop")
+    assert logged(chat.folder) == []
+    home.hook(chat)
+    assert logged(chat.folder) == [chat.id]
 
 
 def test_a_turn_that_is_only_in_vibes_journal_is_read(home):

@@ -188,6 +188,8 @@ class CursorHooks(Hooks):
         return folders.home(".cursor", self.file)
 
     def subject(self, payload: Json) -> Turn:
+        if "hookEventName" in payload:  # Grok runs Cursor's hooks too, with sessions of its own.
+            return Turn()
         # The transcript that Cursor names is the lossy copy, and a hook runs in `~/.cursor`.
         workspace = payload.get("workspace_roots") or [os.environ.get("CURSOR_PROJECT_DIR")]
         return Turn(payload.get("conversation_id"), folder=workspace[0])

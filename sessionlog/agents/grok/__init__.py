@@ -73,8 +73,6 @@ class GrokLayout(CompanionLayout):
 
 
 class GrokHooks(Hooks):
-    takes_groks_payload = True
-
     def event(self, payload: Json) -> int:
         name = text_of(payload.get("hookEventName")).replace("_", "").lower()
         return super().event({"hook_event_name": name})
