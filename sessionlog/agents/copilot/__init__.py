@@ -6,7 +6,7 @@ from sessionlog.agents.abilities import CLOSED, OPENED, TURN, Briefing, Hooks, S
 from sessionlog.agents.base import Agent
 from sessionlog.agents.flags import FOLDER, TOOLS, WORD, Flag
 from sessionlog.agents.home import Home
-from sessionlog.agents.layout import Layout, files_beside
+from sessionlog.agents.layout import CompanionLayout
 from sessionlog.agents.parser import text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, processes
@@ -30,11 +30,7 @@ _FLAGS = (
 )
 
 
-def _workspace(source: Source) -> bytes:
-    return lines.read_bytes(os.path.join(os.path.dirname(source.path), "workspace.yaml"))
-
-
-class CopilotLayout(Layout):
+class CopilotLayout(CompanionLayout):
     def shelves(self, root: str) -> list[str]:
         return [root, *super().shelves(root)]
 
@@ -49,18 +45,18 @@ class CopilotLayout(Layout):
         top = os.path.join(os.path.dirname(root), "history-session-state")
         return [os.path.join(top, name) for name in folders.names(top) if name.endswith(".json")]
 
-    def watched(self, root: str, shelf: str, sources: Sequence[Source]) -> list[str]:
-        return [*super().watched(root, shelf, sources), os.path.join(shelf, "workspace.yaml")]
+    def companion_of(self, source: Source) -> str:
+        return os.path.join(os.path.dirname(source.path), "workspace.yaml")
 
-    def stamp(self, source: Source) -> None:
-        super().stamp(source)
-        source.stamp = hash((source.stamp, int.from_bytes(_workspace(source))))
+    def companion(self, source: Source) -> None:
+        """Its name is judged by the first prompt, so `annotate` reads it after the records."""
 
     def annotate(self, source: Source, session: Session, state: Json) -> None:
         import yaml
 
+        content = lines.read_bytes(self.companion_of(source))
         try:
-            workspace = yaml.load(_workspace(source), yaml.BaseLoader)  # Every value as a string.
+            workspace = yaml.load(content, yaml.BaseLoader)  # Every value as a string.
         except yaml.YAMLError, RecursionError:
             return
         if isinstance(workspace, dict):
@@ -75,8 +71,8 @@ class CopilotLayout(Layout):
             session.branch = session.branch or workspace.get("branch")
 
     def side_files(self, source: Source) -> list[str]:
-        own = os.path.dirname(source.path)
-        return files_beside(source, own) if own != source.root else []
+        has_a_folder = os.path.dirname(source.path) != source.root
+        return super().side_files(source) if has_a_folder else []
 
 
 class CopilotHooks(Hooks):
