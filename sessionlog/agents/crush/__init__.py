@@ -1,13 +1,14 @@
 """Crush: a `.crush/crush.db` in each project, which `projects.json` lists."""
 
 import os
+from functools import lru_cache
 
 from sessionlog.agents.base import Agent
 from sessionlog.agents.database import DatabaseLayout, table
 from sessionlog.agents.home import Home
 from sessionlog.agents.parser import text_of
 from sessionlog.model import Source
-from sessionlog.system import records
+from sessionlog.system import lines, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,12 @@ class CrushHome(Home):
 
 def _projects(root: str) -> dict[str, str]:
     """Each database's folder. Subfolders can share one, and then it is the topmost."""
-    listed = records.read(os.path.join(root, "projects.json")).get("projects")
+    return _projects_in(lines.read_bytes(os.path.join(root, "projects.json")))
+
+
+@lru_cache(maxsize=4)  # Each session asks for its folder.
+def _projects_in(listing: bytes) -> dict[str, str]:
+    listed = records.parse(listing).get("projects")
     entries = [entry for entry in listed or () if isinstance(entry, dict)]
     pairs = [(text_of(entry.get("path")), text_of(entry.get("data_dir"))) for entry in entries]
     return {
