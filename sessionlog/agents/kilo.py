@@ -6,6 +6,7 @@ from sessionlog.agents import opencode
 from sessionlog.agents.abilities import by_path
 from sessionlog.agents.base import Agent
 from sessionlog.agents.opencode.exchange import OpencodeExchange
+from sessionlog.agents.opencode.layout import OpencodeLayout
 
 
 class KiloHooks(opencode.PluginHooks):
@@ -23,7 +24,7 @@ KILO = Agent(
     aliases=["kilocode"],
     resume_option="--session ",
     home=opencode.OpencodeHome("XDG_DATA_HOME", ".local/share", "kilo"),
-    layout=opencode.OpencodeLayout("kilo"),
+    layout=OpencodeLayout("kilo"),
     parser=opencode.load_parser,
     hooks=KiloHooks("kilo/plugins/sessionlog.js", like="opencode"),
     fork=opencode.fork_of,
