@@ -3,7 +3,7 @@
 import re
 
 from sessionlog.agents import answers, parser, tools
-from sessionlog.agents.gemini import digest
+from sessionlog.agents.gemini.layout import digest
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
 from sessionlog.system import records
