@@ -61,7 +61,9 @@ class Given:
 def given_in(flags: Sequence[Flag], words: Sequence[str]) -> Iterator[Given]:
     words = words[: words.index("--")] if "--" in words else words
     for at, word in enumerate(words):
-        for flag in flags if word.startswith("-") else ():
+        if not word.startswith("-"):
+            continue
+        for flag in flags:
             given = _as(flag, word, words[at + 1 :])
             if given and flag.key:  # A key and its value can stand apart.
                 given.values = [value.replace(" ", "") for value in given.values]

@@ -194,6 +194,11 @@ def text_of(content: Any) -> str:
     return ""
 
 
+def as_blocks(content: str | list[Json]) -> list[Json]:
+    """A message's content, for which a string stands where it is one block of text."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
 def between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 

@@ -109,10 +109,8 @@ def change_by_file(event: Event, result: Event | None) -> list[tuple[str, str]]:
         name = heading.partition(": ")[2]
         path = next((file for file in event.files if file == name), paths.get(name, name))
         if heading.startswith("Move to: ") and found:
-            found[-1] = (
-                path,
-                "\n".join(filter(None, [f"*** Moved from {found[-1][0]}", found[-1][1], lines])),
-            )
+            former, diff = found.pop()
+            found.append((path, "\n".join(filter(None, [f"*** Moved from {former}", diff, lines]))))
         elif heading.startswith(_PATCHED):
             note = "*** Deleted\n" if heading.startswith("Delete") else ""
             found.append((path, note + lines))

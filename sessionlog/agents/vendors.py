@@ -36,5 +36,6 @@ def openai_reply(content: object, thinking: object, calls: list[Json] | None) ->
 
 def decoded(value: Any) -> Any:
     """An object that is stored as JSON within a string. Anything else stays as it is."""
-    is_object = isinstance(value, str) and value.startswith("{")
-    return (is_object and records.parse(value.encode(errors="replace"))) or value
+    if isinstance(value, str) and value.startswith("{"):
+        return records.parse(value.encode(errors="replace")) or value
+    return value

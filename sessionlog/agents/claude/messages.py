@@ -31,9 +31,8 @@ def _slash_command(text: str) -> str:
 
 
 def builtin_command(text: str) -> Event:
-    if between(text, "command-name") == "/goal" and (
-        goal := parser.goal(between(text, "command-args"))
-    ):
+    is_goal = between(text, "command-name") == "/goal"
+    if is_goal and (goal := parser.goal(between(text, "command-args"))):
         return goal
     output = between(text, "local-command-stdout") or between(text, "local-command-stderr")
     return Event(SYSTEM, _slash_command(text) or output, "command")

@@ -106,7 +106,8 @@ class ClaudeParser(Parser):
         session = self.session
         is_own = record.get("sessionId") in (None, session.id)
         if kind == "custom-title":
-            session.name = record["customTitle"] if is_own else session.name
+            if is_own:
+                session.name = record["customTitle"]
         elif kind == "ai-title":
             if is_own:
                 session.auto_title, self.state["titled"] = record["aiTitle"], True

@@ -60,10 +60,8 @@ class Queue:
         dequeued = self._state.pop("dequeued", None)
         may_be_removed = prompt.label == MID_TURN or dequeued not in (None, text)
         if _discard(self._shown_early, text) or (may_be_removed and _discard(self._removed, text)):
-            prompt.text, prompt.label = (
-                "",
-                ANSWER,
-            )  # Its images are new, but it must not count again.
+            # Its images are new, but it must not count again.
+            prompt.text, prompt.label = "", ANSWER
         elif dequeued is None and not prompt.label:  # Typed at an idle agent: the queue was lost.
             lost = self.left_over()
             self._waiting.clear()

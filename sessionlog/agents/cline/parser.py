@@ -32,8 +32,7 @@ class ClineParser(Parser):
         return seconds(record.get("ts"))
 
     def parse(self, record: Json) -> Iterator[Event]:
-        content = record["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        blocks = parser.as_blocks(record["content"])
         if record["role"] == "assistant":
             yield from vendors.anthropic_reply(blocks, _call)
             if metrics := record.get("metrics"):

@@ -230,13 +230,13 @@ class CodexParser(Parser):
             yield from self._unexplained_script()
             state["script"] = [ref, item["input"], self.position]
         elif kind in ("function_call", "custom_tool_call"):
-            state["calls"] = [*state.get("calls", ())[-_OPEN_CALLS:], ref]
+            self._note_call(ref)
             arguments = item.get("input") or records.parse(item["arguments"].encode())
             if item["name"] == "request_user_input":
                 state["asked"] = [ref, {q["id"]: q["question"] for q in arguments["questions"]}]
             yield tools.call(item["name"], arguments, ref)
         elif kind in ("local_shell_call", "web_search_call", "tool_search_call"):
-            state["calls"] = [*state.get("calls", ())[-_OPEN_CALLS:], ref]
+            self._note_call(ref)
             yield tools.call(
                 kind.removesuffix("_call"), item.get("action") or item.get("arguments"), ref
             )
@@ -255,6 +255,9 @@ class CodexParser(Parser):
             self.pass_over(f"response_item/{kind}")
         if "script" in state:
             state["scripted"] = True
+
+    def _note_call(self, ref: str) -> None:
+        self.state["calls"] = [*self.state.get("calls", ())[-_OPEN_CALLS:], ref]
 
     def _result(self, result: Event) -> list[Event]:
         ref, patch = self.state.pop("patch", (None, ""))
@@ -295,7 +298,7 @@ class CodexParser(Parser):
         if "script" not in self.state:
             return []
         ref, script, position = self.state.pop("script")
-        self.state["calls"] = [*self.state.get("calls", ())[-_OPEN_CALLS:], ref]
+        self._note_call(ref)
         call = tools.call("exec", script, ref)
         call.position = position
         return [call]
@@ -325,9 +328,8 @@ def _output(output: object, ref: str) -> Event:
     if text.startswith('{"output":'):
         text = text_of(records.parse(text.encode()).get("output")) or text
     failed = bool(code and code[1] != "0") or text.startswith("Script failed")
-    if not failed and text.startswith(
-        ("Chunk ID: ", "Exit code: 0\n")
-    ):  # Timings, then the output.
+    starts_with_timings = text.startswith(("Chunk ID: ", "Exit code: 0\n"))
+    if starts_with_timings and not failed:
         text = text.partition("\nOutput:\n")[2] or text
     return with_images(Event(RESULT, text, "", ref, failed), output)
 

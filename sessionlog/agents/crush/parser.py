@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 _FOLDER_NOTE = r"\s*<cwd>.*</cwd>\s*\Z"  # Ends the output of a command.
+_UNNAMED = ("New Session", "Untitled Session")
 _FAILURE = r"(?m)^Exit code [1-9]"
 
 
@@ -29,12 +30,9 @@ class CrushParser(Parser):
     def parse(self, record: Json) -> Iterator[Event]:
         row = record["row"]
         if record["table"] == "session":
-            self.session.name = (
-                "" if row["title"] in ("New Session", "Untitled Session") else row["title"]
-            )
-            self.state["cost"] = (
-                0 if row["parent"] else number(row["cost"])
-            )  # With the sub-agents'.
+            self.session.name = "" if row["title"] in _UNNAMED else row["title"]
+            # A session's cost includes its sub-agents'.
+            self.state["cost"] = 0 if row["parent"] else number(row["cost"])
             return
         self.state["model"] = row["model"] or self.state.get("model")
         for part in record["data"]:
@@ -54,13 +52,9 @@ class CrushParser(Parser):
         elif kind == "tool_result":
             text, is_shell = data["content"], data.get("name") == "bash"
             failed = data.get("is_error") or (is_shell and re.search(_FAILURE, text))
-            yield Event(
-                RESULT,
-                re.sub(_FOLDER_NOTE, "", text) if is_shell else text,
-                "",
-                data["tool_call_id"],
-                bool(failed),
-            )
+            if is_shell:
+                text = re.sub(_FOLDER_NOTE, "", text)
+            yield Event(RESULT, text, "", data["tool_call_id"], bool(failed))
         elif kind == "shell_command":
             failed = bool(data.get("exit_code"))
             yield from tools.user_shell(data["command"], data.get("output", ""), row["id"], failed)

@@ -8,7 +8,7 @@ from sessionlog.agents.cursor import database
 from sessionlog.agents.flags import WORD, Flag
 from sessionlog.agents.home import Home
 from sessionlog.agents.hook_files import JsonEvents
-from sessionlog.agents.layout import Layout, dashed, folder_by_hash
+from sessionlog.agents.layout import Layout, dashed, folder_by_hash, numbered
 from sessionlog.agents.parser import seconds, text_of
 from sessionlog.model import Source
 from sessionlog.system import folders, lines, records, sqlite
@@ -155,7 +155,7 @@ class CursorLayout(Layout):
         if source.path.endswith(".jsonl"):
             return super().records(source, start)
         read = database.chat_records if _is_chat(source.path) else _text_transcript
-        return ((n, n + 1, raw) for n, raw in enumerate(read(source.path)) if n >= start)
+        return numbered(read(source.path), start)
 
     def annotate(self, source: Source, session: Session, state: Json) -> None:
         if not _is_chat(source.path):

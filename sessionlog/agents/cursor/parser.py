@@ -33,9 +33,7 @@ class CursorParser(Parser):
         elif role == "user":
             yield self._user(content)
         elif role in ("assistant", "tool"):
-            for part in (
-                [{"type": "text", "text": content}] if isinstance(content, str) else content
-            ):
+            for part in parser.as_blocks(content):
                 yield from self._part(part, options.get("highLevelToolCallResult", {}))
 
     def _meta(self, meta: Json) -> None:
@@ -71,10 +69,8 @@ class CursorParser(Parser):
         elif kind == "reasoning" and part["text"]:
             yield Event(THINKING, part["text"])
         elif kind in ("tool-call", "tool_use"):
-            name, arguments = (
-                part.get("toolName") or part["name"],
-                part.get("args", part.get("input")),
-            )
+            name = part.get("toolName") or part["name"]
+            arguments = part.get("args", part.get("input"))
             call = tools.call(name, arguments, part.get("toolCallId", ""))
             for path in call.files:
                 self._mention(path)

@@ -56,10 +56,10 @@ def _message(id: str, message: Json) -> Iterator[Event]:
 def _result(block: Json) -> Event:
     content = block["content"]
     result = Event(RESULT, text_of(content), "", block["tool_use_id"], bool(block.get("is_error")))
-    if result.text.startswith('{"success":true') and isinstance(
-        edit := vendors.decoded(content), dict
-    ):
+    went_well = result.text.startswith('{"success":true')
+    if went_well and isinstance(edit := vendors.decoded(content), dict):
         rows = edit.get("diffLines", ())
         result.diff = "\n".join([_SIGNS.get(row["type"], " ") + row["content"] for row in rows])
-        result.text = "" if rows else result.text
+        if rows:
+            result.text = ""
     return with_images(result, content)

@@ -81,7 +81,7 @@ class GeminiParser(Parser):
 
     def _said(self, kind: str, message: Json) -> Iterator[Event]:
         content = message.get("content") or ""
-        parts = [{"text": content}] if isinstance(content, str) else content
+        parts = parser.as_blocks(content)
         if kind == "user":
             yield from self._user(message, parts)
         elif kind == "gemini":

@@ -22,14 +22,13 @@ _LONGEST_NAME = 255
 
 def _encoded(folder: str) -> str:
     """`urllib.parse.quote` does the same, but takes long to import."""
-    return "".join(
-        [
-            chr(byte)
-            if byte < 128 and (chr(byte).isalnum() or chr(byte) in "-._~")
-            else f"%{byte:02X}"
-            for byte in os.fsencode(folder)
-        ]
-    )
+    return "".join(map(_encoded_byte, os.fsencode(folder)))
+
+
+def _encoded_byte(byte: int) -> str:
+    char = chr(byte)
+    is_plain = char.isascii() and (char.isalnum() or char in "-._~")
+    return char if is_plain else f"%{byte:02X}"
 
 
 class GrokLayout(CompanionLayout):

@@ -57,6 +57,7 @@ class OpencodeExchange(Exchange):
             for path in files:
                 run([*importing, path])
         except Failure:
-            for path in earlier if replaces else ():
-                run([*importing, path])
+            if replaces:
+                for path in earlier:
+                    run([*importing, path])
             raise

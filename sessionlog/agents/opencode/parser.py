@@ -63,9 +63,8 @@ class OpencodeParser(Parser):
         revert = records.parse(revert.encode()) if isinstance(revert, str) else revert
         state["undone_from"] = revert.get("messageID")
         # `opencode run` denies the tools that would wait for a person.
-        session.headless = '"question"' in (rules := text_of(row.get("permission"))) and (
-            '"plan_exit"' in rules and '"deny"' in rules
-        )
+        rules = text_of(row.get("permission"))
+        session.headless = '"question"' in rules and '"plan_exit"' in rules and '"deny"' in rules
 
     def _message(self, message: Json) -> Iterator[Event]:
         state = self.state
@@ -163,5 +162,6 @@ def _with_answers(result: Event, state: Json, metadata: Json) -> list[Event]:
     if "answers" in metadata:
         questions = [each["question"] for each in state["input"]["questions"]]
         return answers.to_questions(result, zip(questions, metadata["answers"], strict=False))
-    result.text = result.text.removeprefix("Error: ") if _FEEDBACK in result.text else result.text
+    if _FEEDBACK in result.text:
+        result.text = result.text.removeprefix("Error: ")
     return answers.after(result, _FEEDBACK)

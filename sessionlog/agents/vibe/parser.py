@@ -18,10 +18,8 @@ _OUTPUTS = ("stdout", "stderr", "content", "matches")
 class VibeParser(Parser):
     def describe(self, companion: Json) -> None:
         session, state = self.session, self.state
-        session.id, session.cwd = (
-            companion["session_id"],
-            companion["environment"]["working_directory"],
-        )
+        folder = companion["environment"]["working_directory"]
+        session.id, session.cwd = companion["session_id"], folder
         self.on_branch(companion.get("git_branch"))
         title = companion.get("title") or ""
         is_manual = companion.get("title_source") == "manual"
