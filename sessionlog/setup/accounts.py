@@ -28,7 +28,7 @@ def adopt_new(library: Library) -> list[Store]:
     """Read each from now on, and return those that we did not know."""
     startup = "\n".join(os.fsdecode(lines.read_bytes(path)) for path in shells.files_with_aliases())
     found = []
-    for agent in (agent for agent in AGENTS.values() if agent.home.has_siblings):
+    for agent in _with_siblings():
         named = [Store(agent, agent.home.root_in(home)) for home in _named_in(startup, agent)]
         for store in (*named, *_beside_its_own(library, agent, backups=False)):
             if not _is_known(library, store):
@@ -38,10 +38,14 @@ def adopt_new(library: Library) -> list[Store]:
 
 
 def taken_for_backups(library: Library) -> Iterator[Store]:
-    for agent in (agent for agent in AGENTS.values() if agent.home.has_siblings):
+    for agent in _with_siblings():
         for store in _beside_its_own(library, agent, backups=True):
             if not _is_known(library, store):
                 yield store
+
+
+def _with_siblings() -> list[Agent]:
+    return [agent for agent in AGENTS.values() if agent.home.has_siblings]
 
 
 def _is_known(library: Library, store: Store) -> bool:

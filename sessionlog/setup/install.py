@@ -63,7 +63,8 @@ def install(
                 installer.add(piece)
             elif piece.path in installer.installed:
                 installer.remove(piece)
-    notes += [mcp.WARNING] if serves else []
+    if serves:
+        notes.append(mcp.WARNING)
     notes += [*_shadowed(), *(statement for _, statement in copies.statements(library))]
     sessions = _census(library)
     if not dry_run:

@@ -163,9 +163,8 @@ def servers(library: Library, agents: Iterable[Agent]) -> Iterator[Piece]:
     for agent in agents:
         if listed := agent.servers:
             entry = listed.entry([_hook_launcher(), "mcp"])
-            for path in dict.fromkeys(
-                map(listed.path, filter(None, _homes_in_use(library, agent)))
-            ):
+            homes = filter(None, _homes_in_use(library, agent))
+            for path in dict.fromkeys(map(listed.path, homes)):
                 yield ServerEntry(path, f"{agent.name} MCP server", key=listed.key, entry=entry)
 
 
@@ -175,7 +174,9 @@ def present(library: Library) -> list[Agent]:
 
 def skills(library: Library) -> Iterator[Piece]:
     content = lines.read_bytes(folders.shipped("skill", "SKILL.md"))
-    for agent in (agent for agent in AGENTS.values() if agent.skills):
+    for agent in AGENTS.values():
+        if not agent.skills:
+            continue
         for home in dict.fromkeys(filter(None, _homes_in_use(library, agent))):
             path = os.path.join(home, agent.skills, "find-session", "SKILL.md")
             yield Piece(path, "skill", content, guarded=True)
@@ -199,9 +200,8 @@ def desktop() -> Iterator[Piece]:
 
 def mac_app() -> Iterator[Piece]:
     contents = folders.home("Applications", "Sessionlog.app", "Contents")
-    plist, icon = (
-        lines.read_bytes(folders.shipped("desktop", n)) for n in ("Info.plist", "icon.icns")
-    )
+    plist = lines.read_bytes(folders.shipped("desktop", "Info.plist"))
+    icon = lines.read_bytes(folders.shipped("desktop", "icon.icns"))
     yield Piece(os.path.join(contents, "Info.plist"), "app", plist)
     yield Piece(os.path.join(contents, "Resources", "icon.icns"), "", icon)
     yield Piece(

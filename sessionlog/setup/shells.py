@@ -51,8 +51,8 @@ def code(shell: str) -> str:
     # Only bash and zsh build their wrappers from a string, which needs the path quoted twice.
     wrap = f" {shlex.quote(quoted(folders.data('bin', 'wrap')))}" if shell not in _IF_SAME else ""
     calls = []
-    for agent in (agent for agent in AGENTS.values() if agent.wrapped):
-        if agent.signature and not agent.is_on_path():
+    for agent in AGENTS.values():
+        if not agent.wrapped or (agent.signature and not agent.is_on_path()):
             continue
         calls.append(f"sessionlog_wrap {agent.name} {agent.program}{wrap}")
         for alias in agent.aliases:

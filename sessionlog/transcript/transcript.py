@@ -100,10 +100,8 @@ class Transcript:
     def use(self, library: Library) -> None:
         """Take the session's marks, flags and folder from a library that is more recent."""
         self._library = library
-        self.session.cwd, self.session.moved_from = (
-            self.session.moved_from or self.session.cwd,
-            None,
-        )
+        if self.session.moved_from:
+            self.session.cwd, self.session.moved_from = self.session.moved_from, None
         library.place(self.session)
 
     def _read(self) -> Iterator[None]:

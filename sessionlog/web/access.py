@@ -38,7 +38,7 @@ class Access:
         self._open_until = time.monotonic() + _RELOAD_SECONDS
 
     def all_closed(self) -> bool:
-        return time.monotonic() > max(self._open_until, 0, *list(self._windows.values()))
+        return time.monotonic() > max([self._open_until, *self._windows.values()])
 
 
 def _same(given: str, secret: str) -> bool:

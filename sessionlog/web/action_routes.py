@@ -29,12 +29,12 @@ def resume(id: str) -> Json:
     else:
         launch.check(session)
     ours = commands.through_us(session, False, (), into=into)
+    command = [*folders.own_command(ours[0]), *ours[1:]]
     with _starting:
         opened = time.monotonic() < _started.get((session.key, into), 0)
-        if not opened and desktop.run_in_terminal(
-            [*folders.own_command(ours[0]), *ours[1:]], session.cwd
-        ):
-            opened, _started[session.key, into] = True, time.monotonic() + _STARTING_SECONDS
+        if not opened and desktop.run_in_terminal(command, session.cwd):
+            _started[session.key, into] = time.monotonic() + _STARTING_SECONDS
+            opened = True
     by_hand = commands.as_line(ours) if into else commands.shell_command(session)
     return {"opened": opened, "command": by_hand}
 

@@ -35,10 +35,9 @@ def session(library: Library, id: str) -> Session:
 
 def get(id: str) -> Opened:
     with _lock:
-        for stale in [
-            key for key in _opened if _opened[key].used < time.monotonic() - _KEPT_SECONDS
-        ]:
-            del _opened[stale]
+        for key, opened in list(_opened.items()):
+            if opened.used < time.monotonic() - _KEPT_SECONDS:
+                del _opened[key]
         if id not in _opened:
             library = upkeep.open_library()
             found = session(library, id)
@@ -51,7 +50,8 @@ def afresh(id: str) -> Transcript:
     """For a page that is loaded: it may have been named, moved or forgotten meanwhile."""
     library, transcript = upkeep.open_library(), get(id).transcript
     if transcript.session.key in library.forgotten:
-        _opened.pop(id, None)
+        with _lock:
+            _opened.pop(id, None)
         return get(id).transcript
     with transcript.lock:
         transcript.use(library)

@@ -84,13 +84,12 @@ def _columns(found: Sequence[Entry], stack: str, series: list[str]) -> list[Colu
     moments = [entry.moment for entry in found]
     first, last = date.fromtimestamp(min(moments)), date.fromtimestamp(max(moments))
     days = [first + timedelta(nth) for nth in range((last - first).days + 1)]
-    period = (
-        "day"
-        if len(days) <= _MOST_COLUMNS
-        else "week"
-        if len(days) <= 7 * _MOST_COLUMNS
-        else "month"
-    )
+    if len(days) <= _MOST_COLUMNS:
+        period = "day"
+    elif len(days) <= 7 * _MOST_COLUMNS:
+        period = "week"
+    else:
+        period = "month"
     columns: dict[str, Column] = {}
     for day in days:
         key = day.strftime(report.PERIODS[period])

@@ -102,9 +102,12 @@ async function step(row, by) {
   else focusRow(beside());
 }
 
+const hasState = (row, state) => row.dataset.states.split(" ").includes(state);
+const pinAction = (row) => (hasState(row, "pinned") ? "unpin" : "pin");
+const hideAction = (row) => (hasState(row, "hidden") ? "unhide" : "hide");
+
 function labelsFor(row) {
-  const states = row.dataset.states.split(" ");
-  const [pin, hide] = [states.includes("pinned") ? "unpin" : "pin", states.includes("hidden") ? "unhide" : "hide"];
+  const [pin, hide] = [pinAction(row), hideAction(row)];
   const capital = (word) => word[0].toUpperCase() + word.slice(1);
   return { [pin]: capital(pin), name: "Name", [hide]: capital(hide), handOff: "Hand off", export: "Export" };
 }
@@ -121,7 +124,11 @@ const ROW_KEYS = {
   ArrowUp: (row) => step(row, -1),
   Enter: (row) => actOn(row, "resume"),
   v: (row) => one(".title", row).click(),
-  ...Object.fromEntries([..."pnhae"].map((key, nth) => [key, (row) => actOn(row, Object.keys(labelsFor(row))[nth])])),
+  p: (row) => actOn(row, pinAction(row)),
+  n: (row) => actOn(row, "name"),
+  h: (row) => actOn(row, hideAction(row)),
+  a: (row) => actOn(row, "handOff"),
+  e: (row) => actOn(row, "export"),
 };
 
 addEventListener("keydown", (event) => {

@@ -68,8 +68,12 @@ const inView = new Set();
 const watcher = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
-      if (!isIntersecting) inView.delete(target);
-      else if (inView.add(target)) loadPage(target);
+      if (isIntersecting) {
+        inView.add(target);
+        loadPage(target);
+      } else {
+        inView.delete(target);
+      }
     }
   },
   { rootMargin: "2000px 0px" },
