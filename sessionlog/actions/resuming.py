@@ -29,7 +29,7 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
     """A folder's sessions or, where it has none, its nearest parent's within the repository."""
 
     def sessions_of(folder: str) -> FolderSessions:
-        upkeep.for_folder(library, folder)
+        upkeep.for_folders(library, {folder, *git.work_trees(folder)})
         titles.mind_project(library, folder)
         return FolderSessions(library, folder, create, prune)
 

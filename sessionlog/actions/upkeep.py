@@ -8,7 +8,8 @@ from sessionlog.actions import runs
 from sessionlog.agents import AGENTS
 from sessionlog.archive import trash
 from sessionlog.archive import vault as vaults
-from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
+from sessionlog.archive.budget import EVERYDAY_BYTES
+from sessionlog.archive.upkeep import Upkeep
 from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
@@ -59,7 +60,8 @@ def keep(library: Library, sources: Iterable[Source], neighbours: bool = True) -
 
 def _relog_expired(library: Library, upkeep: Upkeep) -> None:
     """The agent no longer finds them, so their lines must go through us."""
-    if copies := upkeep.expired():
+    entry = library.ledger.entry
+    if copies := [c for c in upkeep.expired() if not c.id or entry((c.agent, c.id))]:
         from sessionlog.folderlog import writer
 
         try:
@@ -73,18 +75,19 @@ def briefly(library: Library) -> None:
     _run(library, lambda _: False)
 
 
-def for_folder(library: Library, folder: str) -> None:
+def for_folders(library: Library, wanted: Iterable[str]) -> None:
+    names = [name for folder in wanted for name in lookup.recorded_names(library, folder)]
     shelves: set[str] = set()
     for store in library.stores.live(_expiring(library)):
         if not os.path.isdir(store.root):
             continue
         agent = store.agent
-        for name in lookup.recorded_names(library, folder):
+        for name in names:
             found = library.problems.attempt(
                 agent.name, store.root, agent.layout.shelves_of, store.root, name
             )
             shelves.update(found or ())
-    _run(library, shelves.__contains__)
+    _run(library, shelves.__contains__, others_may_wait=True)
 
 
 def everywhere(library: Library, budget: float = EVERYDAY_BYTES) -> None:
@@ -113,10 +116,15 @@ def completely(library: Library) -> None:
     _run(library, lambda _: True, float("inf"))
 
 
-def _run(library: Library, closely: Callable[[str], bool], budget: float = EVERYDAY_BYTES) -> None:
+def _run(
+    library: Library,
+    closely: Callable[[str], bool],
+    budget: float = EVERYDAY_BYTES,
+    others_may_wait: bool = False,
+) -> None:
     roots = [(store.agent, store.root) for store in library.stores.live(_expiring(library))]
     upkeep = Upkeep(library.settings, library.forgotten, library.problems, budget)
-    upkeep.tend(roots, closely)
+    upkeep.tend(roots, closely, others_may_wait)
     _relog_expired(library, upkeep)
     try:
         _take_out_trashed(library)
@@ -145,7 +153,7 @@ def erase_cached(keys: Collection[Key]) -> None:
     from sessionlog.index import embeddings, erasing
 
     caches.remove_outdated()
-    summaries.delete()
+    summaries.erase(keys)
     erasing.erase(keys)
     embeddings.erase(keys)
 

@@ -108,7 +108,7 @@ class Expiry:
         """The days as the user had set them at that moment."""
         return self.days
 
-    def idle_since(self, source: Source, session: Session) -> float:
+    def idle_since(self, source: Source) -> float:
         """The time that the agent's clean-up goes by."""
         return source.mtime
 

@@ -104,7 +104,7 @@ class Layout:
         """For a sub-agent: what to call it, and the `ref` of the call that started it."""
         return "", ""
 
-    def side_files(self, source: Source) -> list[str]:
+    def side_files(self, source: Source) -> Iterable[str]:
         """Every other file that belongs to the session."""
         return []
 

@@ -225,12 +225,17 @@ class Reading:
             return source.parent or source.id
         return self.identify().owner[1]
 
-    def listed_id(self) -> str:
-        """The id under which it is listed, if it is. Reads no further than it takes to tell."""
+    def beginning(self) -> Session:
+        """Read no further than it takes to tell whether it is listed."""
         for _ in self._by_record(expected=0):
             if (self._facts.listable or self._facts.parent) and self.offset:
                 break
-        return self._facts.id if self._facts.listable else ""
+        return self.session()
+
+    def listed_id(self) -> str:
+        """The id under which it is listed, if it is."""
+        session = self.beginning()
+        return session.id if session.listable else ""
 
     def glance(self) -> Session:
         """Learn the title, folder and times at a cost that does not grow with the file.

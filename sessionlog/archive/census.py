@@ -35,6 +35,6 @@ def _is_in_store(copy: Source, original: str) -> bool:
 
 def _may_be_session(copy: Source) -> bool:
     try:
-        return trash.is_worth_telling(Reading(copy).glance())
+        return trash.is_worth_telling(Reading(copy).beginning())
     except OSError, ImportError:  # `uninstall.py` has no library for a compressed file.
         return copy.parent == ""

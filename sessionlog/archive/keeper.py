@@ -1,4 +1,4 @@
-"""Keeping copies in step with the stores: making them, and noticing what has vanished.
+"""Keeping copies in step with the files that the stores have.
 
 A file gets a hard link, which is instant and has even what was written after our last look, and a
 snapshot, which damage to the original cannot reach.
@@ -6,35 +6,30 @@ snapshot, which damage to the original cannot reach.
 
 import contextlib
 import os
+from itertools import islice
 from stat import S_ISREG
 
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import policy, retiring, trash
-from sessionlog.archive.snapshot import Snapshot, is_current
+from sessionlog.archive.budget import CROWD, FILE_COST
+from sessionlog.archive.snapshot import Snapshot, is_current, mark_unfinished
 from sessionlog.archive.vault import lock
-from sessionlog.model import Source
 from sessionlog.system import atomic, copying, errors, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
+    from sessionlog.archive.budget import Budget
     from sessionlog.archive.vault import Vault
-    from sessionlog.model import Key
+    from sessionlog.model import Key, Source
     from sessionlog.system.problems import Problems
 
 _ALWAYS_COMPARED = 8_000_000  # Bytes. A longer file that has grown is compared at its ends.
 _COMPARING_COST = 0.25  # Of compressing as much.
-_FILE_COST = 50_000  # Saving any file takes as long as compressing so many bytes.
+_LOOKING_COST = 5000  # At one file, in the same bytes.
 # A sub-agent in the background writes on while its session's transcript stays as it is.
 _NEWEST_LOOKED_INTO = 3
-
-
-class Budget:
-    """The bytes that one run may still compress or compare. What is over waits for the next."""
-
-    def __init__(self, left: float) -> None:
-        self.left = left
 
 
 class Keeper:
@@ -45,27 +40,33 @@ class Keeper:
         self._forgotten = forgotten
         self._problems = problems
         self._budget = budget
-        self.expired: list[Source] = []  # The copies that have just become all that is left.
-        self._by_name: dict[str, str] | None = None
         self._trashed: dict[str, list[trash.Item]] | None = None
-
-    # While the original exists
 
     def keep_shelf(self, shelf: str) -> None:
         """Keep the sessions that have changed, such as those killed before any hook ran."""
         vault, stats = self.vault, {}
         for source in vault.agent.layout.sources(vault.root, shelf):
-            with contextlib.suppress(FileNotFoundError):
+            try:
                 stats[source] = os.stat(source.path)
+            except FileNotFoundError:
+                continue
         newest_first = sorted(stats, key=lambda source: stats[source].st_mtime, reverse=True)
+        saved_shelf = folders.rebased(shelf, vault.root, vault.saved)
         for nth, source in enumerate(newest_first):
-            saved = vault.packed(source.path, vault.saved)
-            if nth < _NEWEST_LOOKED_INTO or not is_current(saved, stats[source]):
+            if self._budget.links <= 0:
+                return
+            saved = saved_shelf + source.path[len(shelf) :] + lines.ZST
+            is_stale = not is_current(saved, stats[source])
+            if is_stale or (nth < _NEWEST_LOOKED_INTO and not self._has_a_crowd(source)):
                 self.keep(source)
+
+    def _has_a_crowd(self, source: Source) -> bool:
+        beyond = islice(self.vault.agent.layout.side_files(source), CROWD, None)
+        return self._budget.is_limited and any(beyond)
 
     def keep(self, source: Source) -> None:
         """A fault of the archive's own is raised, since every other session would meet it too."""
-        if self._budget.left <= 0 and os.path.exists(self.vault.link_of(source.path)):
+        if self._budget.is_spent and os.path.exists(self.vault.link_of(source.path)):
             return
         with self._sparing_the_rest():
             if not self._is_forgotten(source) and (stale := self._stale_files(source)):
@@ -91,12 +92,27 @@ class Keeper:
 
     def _stale_files(self, source: Source) -> list[str]:
         vault, stale = self.vault, []
-        for path in vault.files(source):
+        files = vault.files(source)
+        if self._budget.is_limited and len(files) > CROWD:
+            self._budget.bytes -= min(len(files) * _LOOKING_COST, self._budget.bytes / 2)
+            files = [*self._neediest(source, files[:-1]), source.path]
+        for path in files:
             with contextlib.suppress(FileNotFoundError):
                 stat = os.lstat(path)
                 if S_ISREG(stat.st_mode) and not is_current(vault.packed(path, vault.saved), stat):
                     stale.append(path)
         return stale
+
+    def _neediest(self, source: Source, side_files: list[str]) -> list[str]:
+        """Those with no link or, failing any, no snapshot. Names tell, so no file is looked at."""
+        vault = self.vault
+        for tree, ending in ((vault.linked, ""), (vault.saved, lines.ZST)):
+            copy = vault.copy_of(source, tree)
+            held = set(vault.agent.layout.side_files(copy)) if copy else set()
+            start = len(vault.root)
+            if lacking := [p for p in side_files if f"{tree}{p[start:]}{ending}" not in held]:
+                break
+        return lacking[:CROWD]
 
     def _keep(self, source: Source, stale: list[str]) -> None:
         vault = self.vault
@@ -105,18 +121,26 @@ class Keeper:
         if self._put_away_replaced(source, stale):
             stale, is_new = self._stale_files(source), True
         retiring.copy_shared_files(vault, source, vault.saved)
-        # The transcript is linked first and saved last: once it is current, so is the rest.
-        for path in reversed(stale):
+        for path in reversed(stale):  # The transcript comes first.
             with self._sparing_the_rest():
                 self._link(path)
-        for path in stale:
-            if self._budget.left <= 0:
-                return
-            with self._sparing_the_rest():
-                snapshot = Snapshot(vault.packed(path, vault.saved))
-                self._budget.left -= _FILE_COST + snapshot.extend(path, self._budget.left)
-        if is_new and self._budget.left > 0:
+            if self._budget.links <= 0:
+                break
+        allowance = self._budget.bytes
+        for path in stale:  # And here last, but whatever the others have cost.
+            most = allowance if path == source.path else self._budget.bytes
+            if most > 0:
+                with self._sparing_the_rest():
+                    self._save(path, most)
+        if self._budget.is_spent and len(stale) > 1:
+            # The transcript's snapshot is what tells a later run whether all is saved.
+            mark_unfinished(vault.packed(source.path, vault.saved))
+        elif is_new and not self._budget.is_spent:
             self._drop_outgrown(source)
+
+    def _save(self, path: str, most: float) -> None:
+        copy = Snapshot(self.vault.packed(path, self.vault.saved))
+        self._budget.bytes -= FILE_COST + copy.extend(path, most)
 
     def _put_away_replaced(self, source: Source, stale: list[str]) -> bool:
         """Whether we held a version with something that the store no longer has."""
@@ -147,21 +171,24 @@ class Keeper:
         grew = stat.st_ino == snapshot.inode and stat.st_size > snapshot.length
         thorough = snapshot.length <= _ALWAYS_COMPARED or not grew
         if thorough:
-            self._budget.left -= snapshot.length * _COMPARING_COST
+            self._budget.bytes -= snapshot.length * _COMPARING_COST
         return snapshot.is_start_of(path, thorough)
 
     def _link(self, path: str) -> None:
         link = self.vault.link_of(path)
         if os.path.exists(link) and os.path.samefile(link, path):
             return
+        self._budget.links -= 1
         folders.make_private(os.path.dirname(link))
         draft = os.path.join(self.vault.folder, "draft")
         atomic.remove(draft)
         try:
             os.link(path, draft)
         except OSError:  # Across file systems the snapshot is all that we have, so it cannot wait.
-            Snapshot(self.vault.packed(path, self.vault.saved)).extend(path, float("inf"))
+            self._save(path, float("inf"))
             atomic.remove(link)
+            if self._budget.is_spent:
+                self._budget.links = 0
         else:
             os.replace(draft, link)
 
@@ -192,74 +219,3 @@ class Keeper:
             os.path.exists(original) and self.vault.agent.layout.supersedes(original, path)
             for path, original in originals.items()
         )
-
-    # Once it is gone
-
-    def held_shelves(self) -> set[str]:
-        """The root's shelves that we hold copies from, whether or not they still exist."""
-        vault = self.vault
-        return {
-            folders.rebased(shelf, tree, vault.root)
-            for tree in (vault.linked, vault.saved)
-            for shelf in vault.shelves(tree)
-        }
-
-    def settle(self, shelf: str) -> None:
-        """Put away the copies of one shelf's sessions that have vanished."""
-        vault, present = self.vault, set(folders.names(shelf))
-        gone: dict[str, Source] = {}
-        for tree in (vault.linked, vault.saved):
-            held = folders.rebased(shelf, vault.root, tree)
-            for name in folders.names(held):
-                if lines.plain_name(name) not in present and (
-                    copy := vault.agent.layout.source(tree, held, name)
-                ):
-                    gone[lines.plain_name(name)] = vault.source_of(copy)
-        for source in gone.values():
-            moved = self._moved(source)
-            if moved:
-                self.keep(moved)
-            with lock():
-                if os.path.lexists(source.path):  # It was restored meanwhile.
-                    continue
-                if not (moved and self._follow(source, moved)):
-                    retiring.retire(vault, source, may_have_expired=True)
-                    if copy := vault.copy_of(source, vault.expired):
-                        self.expired.append(copy)
-
-    def _moved(self, source: Source) -> Source | None:
-        """A transcript of the same name on another shelf."""
-        vault = self.vault
-        if self._by_name is None:
-            shelves = [shelf for shelf in vault.shelves(vault.root) if os.access(shelf, os.R_OK)]
-            self._by_name = {name: shelf for shelf in shelves for name in folders.names(shelf)}
-        name = os.path.basename(source.path)
-        if name not in self._by_name:
-            return None
-        path = os.path.join(self._by_name[name], name)
-        return Source(source.agent, vault.root, path, source.id, source.parent)
-
-    def _follow(self, source: Source, moved: Source) -> bool:
-        """Whether the session only moved. If so, side files that stayed behind join its copy."""
-        vault = self.vault
-        copies = [c for tree in (vault.linked, vault.saved) if (c := vault.copy_of(source, tree))]
-        if not all(copying.starts_with(moved.path, copy.path) for copy in copies):
-            return False
-        old, new = os.path.dirname(source.path), os.path.dirname(moved.path)
-        for copy in copies:
-            shelves = [folders.rebased(shelf, vault.root, copy.root) for shelf in (old, new)]
-            files = vault.files(copy)
-            for path in files:
-                if not os.path.exists(target := folders.rebased(path, *shelves)):
-                    copying.move(path, target)
-            copying.remove(files, copy.root)
-        return True
-
-    def save_links(self) -> None:
-        """While the root is out of reach, the snapshots stand in for it."""
-        vault = self.vault
-        for link in vault.copies(vault.linked):
-            saved = vault.packed(vault.source_of(link).path, vault.saved)
-            if not is_current(saved, os.stat(link.path)):
-                with lock():
-                    retiring.save_links(vault, link)

@@ -9,7 +9,7 @@ from sessionlog.archive.snapshot import Snapshot
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sessionlog.archive.vault import Vault
-    from sessionlog.model import Session, Source
+    from sessionlog.model import Source
 
 _DAY = 86_400
 
@@ -37,13 +37,12 @@ def removed_between(vault: Vault, source: Source) -> tuple[float, float]:
     return earliest, time.time()
 
 
-def expired_on_time(
-    vault: Vault, copy: Source, session: Session, removed: tuple[float, float]
-) -> bool:
+def expired_on_time(vault: Vault, copy: Source, removed: tuple[float, float]) -> bool:
     earliest, latest = removed
+    vault.agent.layout.stamp(copy)
     days = vault.expiry.retention(vault.root, earliest)
     days = max(days, vault.expiry.days)
-    return latest - vault.expiry.idle_since(copy, session) >= days * _DAY
+    return latest - vault.expiry.idle_since(copy) >= days * _DAY
 
 
 def is_stub(source: Source) -> bool:

@@ -21,13 +21,47 @@ def retire(vault: Vault, source: Source, may_have_expired: bool) -> None:
     if link:
         save_links(vault, link)
     if copy := vault.copy_of(source, vault.saved):
-        session = described(copy)
-        if may_have_expired and policy.expired_on_time(vault, copy, session, removed):
+        if may_have_expired and policy.expired_on_time(vault, copy, removed):
             _to_expired(vault, copy)
         else:
-            to_trash(vault, copy, session)
+            to_trash(vault, copy)
     if link:
         copying.remove(reversed(vault.files(link)), vault.linked)
+
+
+def expire_unread(vault: Vault, source: Source) -> bool:
+    """The quick way, for snapshots that are as long as their links. Whether it could be taken.
+
+    Thousands of sessions can expire in one go. So the links stay, until `drop_spare_links` has
+    had time to compare them.
+    """
+    link, copy = vault.copy_of(source, vault.linked), vault.copy_of(source, vault.saved)
+    if not (link and copy) or vault.copy_of(source, vault.expired):
+        return False
+    for path in vault.files(link):
+        snapshot = Snapshot(vault.packed(vault.original(path, link.root), vault.saved))
+        stat = os.stat(path)
+        if (snapshot.length, snapshot.inode) != (stat.st_size, stat.st_ino):
+            return False
+    if not policy.expired_on_time(vault, link, policy.removed_between(vault, source)):
+        return False
+    os.utime(copy.path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    move(vault, copy, vault.expired)
+    return True
+
+
+def drop_spare_links(vault: Vault, source: Source) -> bool:
+    """Those of an expired session whose copy holds all of them. Whether it does."""
+    link = vault.copy_of(source, vault.linked)
+    if not link or vault.copy_of(source, vault.saved):
+        return False
+    links = vault.files(link)
+    for path in links:
+        kept = vault.packed(vault.original(path, link.root), vault.expired)
+        if not (os.path.exists(kept) and copying.starts_with(kept, path)):
+            return False
+    copying.remove(reversed(links), vault.linked)
+    return True
 
 
 def save_links(vault: Vault, link: Source) -> None:
@@ -50,18 +84,18 @@ def save_links(vault: Vault, link: Source) -> None:
 def described(copy: Source) -> Session:
     """A copy that cannot be read is put away like any other."""
     try:
-        return Reading(copy).glance()
+        return Reading(copy).beginning()
     except OSError:
         return Session(agent=copy.agent, id=copy.id)
 
 
 def trash_saved(vault: Vault, source: Source) -> None:
     if copy := vault.copy_of(source, vault.saved):
-        to_trash(vault, copy, described(copy))
+        to_trash(vault, copy)
 
 
-def to_trash(vault: Vault, copy: Source, session: Session) -> None:
-    move(vault, copy, trash.new_tree(vault, session))
+def to_trash(vault: Vault, copy: Source) -> None:
+    move(vault, copy, trash.new_tree(vault, described(copy)))
     trash.finish(vault)
 
 
@@ -70,9 +104,9 @@ def _to_expired(vault: Vault, copy: Source) -> None:
     earlier = vault.copy_of(vault.source_of(copy), vault.expired)
     if earlier and not copying.starts_with(copy.path, earlier.path):
         if copying.length(copy.path) < copying.length(earlier.path):
-            to_trash(vault, copy, described(copy))
+            to_trash(vault, copy)
             return
-        to_trash(vault, earlier, described(earlier))
+        to_trash(vault, earlier)
     move(vault, copy, vault.expired)
 
 

@@ -26,6 +26,13 @@ def is_current(path: str, original: os.stat_result) -> bool:
     return own.st_mtime_ns == original.st_mtime_ns and own.st_ctime_ns > original.st_ctime_ns
 
 
+def mark_unfinished(path: str) -> None:
+    """So that it is not current. Its time, by which expiry goes, hardly changes."""
+    if os.path.exists(path):
+        own = os.stat(path)
+        os.utime(path, ns=(own.st_atime_ns, own.st_mtime_ns - 2 * folders.COARSEST_TICK))
+
+
 def seems_whole_in(path: str, original: str) -> bool:
     """Whether a file has the ends of all that a snapshot holds. It needs no lock, and no zstd."""
     snapshot = Snapshot(path, mend=False)
@@ -39,7 +46,8 @@ class Snapshot:
         self.path = path
         self.length = 0  # Of what it holds, uncompressed.
         self.inode = 0  # Of the file that it was last taken from.
-        self._ends = self._whole = 0
+        self.checksum = 0  # Of all that it holds.
+        self._ends = 0
         self._end = 0  # Where its last trailer ends.
         if os.path.exists(path):
             self._read_trailer()
@@ -55,7 +63,7 @@ class Snapshot:
                 file.seek(at)
                 mark, offset, *facts = _TRAILER.unpack(file.read(_TRAILER.size))
                 if (mark, offset) == (_MARK, at):
-                    self.length, self.inode, self._ends, self._whole = facts
+                    self.length, self.inode, self._ends, self.checksum = facts
                     self._end = at + _TRAILER.size
                     break
                 at = lines.find_backwards(file, _MARK, 0, at + len(_MARK) - 1)
@@ -66,7 +74,7 @@ class Snapshot:
             return True
         if os.path.getsize(original) < self.length or self._ends_of(original) != self._ends:
             return False
-        return not thorough or lines.checksum(original, 0, self.length) == self._whole
+        return not thorough or lines.checksum(original, 0, self.length) == self.checksum
 
     def _ends_of(self, original: str) -> int:
         return crc32(lines.ends(original, self.length))
@@ -86,9 +94,9 @@ class Snapshot:
                 frame = lines.zstd().compress(piece)
                 self.length += len(piece)
                 self.inode, self._ends = stat.st_ino, self._ends_of(original)
-                self._whole = crc32(piece, self._whole)
+                self.checksum = crc32(piece, self.checksum)
                 at = self._end + len(frame)
-                facts = self.length, self.inode, self._ends, self._whole
+                facts = self.length, self.inode, self._ends, self.checksum
                 file.write(frame + _TRAILER.pack(_MARK, at, *facts))
                 self._end = at + _TRAILER.size
                 if not piece:  # It is empty, has only a new inode, or was cut meanwhile.

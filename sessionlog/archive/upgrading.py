@@ -24,7 +24,7 @@ def upgrade(vault: Vault) -> None:
     for tree in (vault.expired, deleted):
         _trash_numbered_versions(vault, tree)
     for copy in vault.copies(deleted):
-        retiring.to_trash(vault, copy, retiring.described(copy))
+        retiring.to_trash(vault, copy)
     for path in folders.files_under(deleted):
         if path.endswith(".told"):
             os.unlink(path)
@@ -100,7 +100,7 @@ def _merge(old: Vault, new: Vault) -> None:
     for tree, target in ((old.saved, new.saved), (old.expired, new.expired)):
         for copy in old.copies(tree):
             if os.path.exists(folders.rebased(copy.path, tree, target)):
-                retiring.to_trash(new, copy, retiring.described(copy))
+                retiring.to_trash(new, copy)
             else:
                 retiring.move(new, copy, target)
     copying.remove_tree(old.folder)

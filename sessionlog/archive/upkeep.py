@@ -3,9 +3,11 @@
 import os
 import time
 
-from sessionlog.archive import policy
+from sessionlog.archive import policy, settling
 from sessionlog.archive import vault as vaults
-from sessionlog.archive.keeper import Budget, Keeper
+from sessionlog.archive.budget import CROWD, EVERYDAY_BYTES, Budget
+from sessionlog.archive.keeper import Keeper
+from sessionlog.archive.settling import Settler
 from sessionlog.archive.vault import Vault
 from sessionlog.system import folders
 
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from sessionlog.system.problems import Problems
     from sessionlog.system.settings import Settings
 
-EVERYDAY_BYTES = 128_000_000  # About a fifth of a second's compressing.
+    ShelfTest = Callable[[str], bool]
 
 
 class Upkeep:
@@ -33,64 +35,73 @@ class Upkeep:
         self._forgotten = forgotten
         self._problems = problems
         self._budget = Budget(budget)
-        self._keepers: dict[str, Keeper] = {}
+        self._workers: dict[str, tuple[Keeper, Settler]] = {}
 
     def expired(self) -> list[Source]:
         """The copies of the sessions that this run found to have expired."""
-        return [copy for keeper in self._keepers.values() for copy in keeper.expired]
+        return [copy for _, settler in self._workers.values() for copy in settler.expired]
 
-    def _keeper(self, vault: Vault) -> Keeper:
-        keeper = Keeper(vault, self._forgotten, self._problems, self._budget)
-        return self._keepers.setdefault(vault.folder, keeper)
+    def _workers_for(self, vault: Vault) -> tuple[Keeper, Settler]:
+        if vault.folder not in self._workers:
+            keeper = Keeper(vault, self._forgotten, self._problems, self._budget)
+            self._workers[vault.folder] = keeper, Settler(keeper, self._budget)
+        return self._workers[vault.folder]
 
     def _wants_copies(self, vault: Vault) -> bool:
         return self._settings.archive and policy.shortened_retention(vault) is None
 
     def keep(self, agent: Agent, source: Source, neighbours: bool) -> None:
+        """A crowd of neighbours is left to their own hooks, and to the commands."""
         if agent.expiry and self._wants_copies(vault := Vault(agent, source.root)):
-            keeper = self._keeper(vault)
+            keeper, settler = self._workers_for(vault)
+            shelf = os.path.dirname(source.path)
             try:
                 keeper.keep(source)
-                if neighbours:
-                    keeper.settle(os.path.dirname(source.path))
-                    keeper.keep_shelf(os.path.dirname(source.path))
+                if neighbours and not folders.has_more_than(shelf, CROWD):
+                    settler.settle(shelf, may_wait=True)
+                    keeper.keep_shelf(shelf)
             except OSError as error:
                 self._report(vault, error)
 
-    def tend(self, roots: Iterable[tuple[Agent, str]], closely: Callable[[str], bool]) -> None:
+    def tend(
+        self, roots: Iterable[tuple[Agent, str]], closely: ShelfTest, others_may_wait: bool = False
+    ) -> None:
         """Put away what has vanished, and keep what is new.
 
         A file that changes leaves its folder's time as it is, and so is noticed only on the
-        shelves to be looked at `closely`.
+        shelves to be looked at `closely`. What has vanished is put away whatever the budget,
+        except from the other shelves where those may wait.
         """
         expiring = [Vault(agent, root) for agent, root in roots]
         for vault in {vault.folder: vault for vault in (*vaults.vaults(), *expiring)}.values():
             try:
-                self._tend(vault, closely)
+                self._tend(vault, closely, others_may_wait)
             except OSError as error:
                 self._report(vault, error)
 
-    def _tend(self, vault: Vault, closely: Callable[[str], bool]) -> None:
-        keeper = self._keeper(vault)
+    def _tend(self, vault: Vault, closely: ShelfTest, others_may_wait: bool) -> None:
         if vault.is_out_of_reach():
-            keeper.save_links()
+            settling.save_links(vault)
             return
-        close = set(filter(closely, vault.shelves(vault.root)))
-        due = close | {shelf for shelf in keeper.held_shelves() if not _is_tended(vault, shelf)}
+        keeper, settler = self._workers_for(vault)
+        due = set(filter(closely, vault.shelves(vault.root)))
+        due |= {shelf for shelf in vault.held_shelves() if not _is_tended(vault, shelf)}
         wants_copies = bool(due) and self._wants_copies(vault)
-        for shelf in sorted(due):
-            if os.path.islink(shelf) and not os.path.exists(shelf):
+        for shelf in sorted(due, key=lambda shelf: (not closely(shelf), shelf)):
+            may_wait = others_may_wait and not closely(shelf)
+            is_unmounted = os.path.islink(shelf) and not os.path.exists(shelf)
+            if is_unmounted or (may_wait and self._budget.is_spent):
                 continue
             try:
                 modified = _modified(shelf)
-                keeper.settle(shelf)
+                settler.settle(shelf, may_wait)
                 if wants_copies:
                     keeper.keep_shelf(shelf)
-                if self._budget.left > 0:
+                if not self._budget.is_spent:
                     _mark_tended(vault, shelf, modified)
             except OSError as error:
                 self._report(vault, error)
-        if wants_copies and self._budget.left == float("inf"):
+        if wants_copies and not self._budget.is_limited:
             keeper.drop_returned()
 
     def _report(self, vault: Vault, error: OSError) -> None:

@@ -68,6 +68,14 @@ class Vault:
     def shelves(self, tree: str) -> list[str]:
         return self.agent.layout.shelves(tree) if os.path.isdir(tree) else []
 
+    def held_shelves(self) -> set[str]:
+        """The root's shelves that we hold copies from, whether or not they still exist."""
+        return {
+            folders.rebased(shelf, tree, self.root)
+            for tree in (self.linked, self.saved)
+            for shelf in self.shelves(tree)
+        }
+
     def copies(self, tree: str) -> list[Source]:
         found = [
             copy for shelf in self.shelves(tree) for copy in self.agent.layout.sources(tree, shelf)

@@ -12,6 +12,9 @@ _FEW = 16
 _SHAPES = bytes(
     ord("A" if chr(code).isupper() else "a" if chr(code).isalnum() else " ") for code in range(128)
 ).ljust(256)
+_TOKEN_BYTES = bytes(
+    ord(chr(code).lower() if chr(code).isalnum() else " ") for code in range(128)
+) + bytes(range(128, 256))
 _HUMP = rb"A(?<=aA)(?=([aA]{0,31}))"
 # Scripts that put no spaces between words: Thai and Lao, kana, Han, and Hangul with its particles.
 _UNSPACED = (
@@ -113,6 +116,11 @@ def indexed(text: str) -> bytes:
     # Searching the letters' shapes is three times as quick as searching the letters.
     humps = [plain[at.start() : at.end(1)] for at in re.finditer(_HUMP, plain.translate(_SHAPES))]
     return b" ".join([plain if text.isascii() else _spaced(text, for_query=False).encode(), *humps])
+
+
+def tokens(indexed_text: bytes) -> set[bytes]:
+    """The words that FTS5 makes of it."""
+    return set(indexed_text.translate(_TOKEN_BYTES).split())
 
 
 def words(text: str) -> list[str]:

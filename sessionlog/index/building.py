@@ -3,6 +3,8 @@
 import os
 import time
 
+from sessionlog.archive.vault import vault_of
+from sessionlog.index import passages
 from sessionlog.index.changes import DIGEST_MASK
 from sessionlog.index.extract import extract
 from sessionlog.index.writer import Writer
@@ -36,6 +38,9 @@ def build(
     db.executescript("PRAGMA wal_autocheckpoint = 500; PRAGMA cache_size = -16000")
     try:
         db.execute("BEGIN IMMEDIATE")
+        for shelf in changes.changed:
+            if shelf.store.archived:
+                _follow_into_archive(writer, shelf)
         pending = [(s, shelf) for shelf in changes.changed for s in _differences(writer, shelf)]
         for vanished in changes.vanished:
             for (key,) in db.execute(
@@ -49,12 +54,27 @@ def build(
         for shelf in changes.changed:
             _record(db, shelf)
         writer.flush()
+        passages.merge_away_deleted(db, however_few=False)
         db.commit()
         # Every later run would read through a log that is left. A reader is not waited for.
         db.executescript("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)")
     finally:
         db.rollback()
         db.execute(f"PRAGMA busy_timeout = {sqlite.PATIENCE_SECONDS * 1000}")
+
+
+def _follow_into_archive(writer: Writer, shelf: Shelf) -> None:
+    """What has expired need not be read again."""
+    name, vault = os.fsencode(shelf.path), None
+    known = {
+        key for (key,) in writer.db.execute("SELECT key FROM sources WHERE shelf = ?", (name,))
+    }
+    for copy in shelf.sources:
+        if (key := os.fsencode(copy.key)) not in known:
+            vault = vault or vault_of(copy)
+            original = vault.source_of(copy)
+            if not os.path.lexists(original.path):
+                writer.follow(os.fsencode(original.key), key, name)
 
 
 def _differences(writer: Writer, shelf: Shelf) -> list[Source]:
@@ -98,7 +118,9 @@ def _read_all(
                 else:
                     unfinished.append((source, shelf))
                 enough = min(_MOST_TO_COMMIT, (total - done) // _BYTES_PER_CHARACTER)
-                if time.monotonic() > due or writer.unflushed > max(enough, _FEWEST_TO_COMMIT):
+                if time.monotonic() > due or writer.passages.unflushed > max(
+                    enough, _FEWEST_TO_COMMIT
+                ):
                     writer.flush()
                     db.commit()
                     yield done, total

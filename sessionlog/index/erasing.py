@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from sessionlog.index import schema
+from sessionlog.index import passages, schema
 from sessionlog.index.writer import Writer
 from sessionlog.system import sqlite
 
@@ -36,17 +36,18 @@ def _erase(db: sqlite3.Connection, keys: Collection[Key]) -> None:
         db.execute("BEGIN IMMEDIATE")
         # Number 0 has the sources that were passed over, such as those of forgotten sessions.
         for number in (0, *numbers):
-            query = "SELECT key, shelf FROM sources WHERE session = ?"
-            for key, shelf in db.execute(query, (number,)).fetchall():
-                writer.remove(key)
-                relist = "UPDATE shelves SET digest = -1, stamp = 0, watched = NULL WHERE shelf = ?"
-                db.execute(relist, (shelf,))
+            _remove_sources(writer, number)
         writer.flush()
         # The rows stay, or an open picker could take another session for one of these.
         blank = "UPDATE sessions SET agent = NULL, id = NULL WHERE session = ?"
         db.executemany(blank, [(number,) for number in numbers])
-    if numbers:
-        # FTS5 keeps deleted words until it merges, and SQLite keeps them in free pages and its log.
-        db.execute("INSERT INTO words (words) VALUES ('optimize')")
-        db.execute("VACUUM")
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        passages.merge_away_deleted(db, however_few=bool(numbers))
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _remove_sources(writer: Writer, number: int) -> None:
+    query = "SELECT key, shelf FROM sources WHERE session = ?"
+    relist = "UPDATE shelves SET digest = -1, stamp = 0, watched = NULL WHERE shelf = ?"
+    for key, shelf in writer.db.execute(query, (number,)).fetchall():
+        writer.remove(key)
+        writer.db.execute(relist, (shelf,))

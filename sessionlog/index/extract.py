@@ -4,8 +4,9 @@ import marshal
 import os
 
 from sessionlog import model
-from sessionlog.agents import progress, spending, tools
+from sessionlog.agents import AGENTS, progress, spending, tools
 from sessionlog.agents.reading import Reading
+from sessionlog.archive.snapshot import Snapshot
 from sessionlog.index import analyse, schema
 from sessionlog.system import errors
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
     from sessionlog.model import Event, Source
 
-_PASSAGE_LENGTH = 8000
 _LONGEST_TYPED = 1500
 _READ_AT_ONCE = 32_000_000  # Bytes of one file, which bounds memory and lets a build carry on.
 # Longer texts are cut. What is left out is still found, by looking through the files.
@@ -75,11 +75,15 @@ def _progress_in(saved: bytes | None) -> model.Json | None:
 def _fill(made: Extract, saved: model.Json | None) -> None:
     if saved and saved["offset"] > saved["seal"]["size"]:
         saved = None  # It grew while it was read, so the seal does not vouch for all of that.
+    if saved and _is_copy_of_what_was_read(made.source, saved):
+        AGENTS[made.source.agent].layout.stamp(made.source)
+        made.session, made.continued = Reading(made.source, saved).session(), True
+        return
     only_grew, seal = progress.check(made.source, saved and saved["seal"])
     reading = Reading(made.source, saved if only_grew else None)
     made.continued = reading.continued
     # How full each field's last passage is, so that passages break as in a reading from nothing.
-    fill: list[int] = saved["fill"] if saved and reading.continued else [0] * 8
+    fill: list[int] = saved["fill"] if saved and reading.continued else [0] * schema.FIELDS
     count: int = saved["count"] if saved and reading.continued else 0
     passages: list[Passage] = []
     filling: dict[int, Passage] = {}
@@ -108,7 +112,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         passage.numbers.append(count)
         passage.texts.append(text)
         fill[field] += len(text)
-        if fill[field] >= _PASSAGE_LENGTH:
+        if fill[field] >= schema.PASSAGE_LENGTH:
             fill[field] = 0
             del filling[field]
     session = reading.session()
@@ -132,6 +136,14 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         text = analyse.composed(text)
         packed = schema.pack(text, passage.times, passage.numbers)
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
+
+
+def _is_copy_of_what_was_read(source: Source, saved: model.Json) -> bool:
+    if not source.archived:
+        return False
+    copy, seal = Snapshot(source.path, mend=False), saved["seal"]
+    is_all_read = saved["offset"] == seal["size"]
+    return is_all_read and (copy.length, copy.checksum) == (seal["size"], seal["checksum"])
 
 
 def _as_lines(paths: Iterable[str], folder: str | None) -> str:

@@ -27,7 +27,11 @@ ROLES = {
     SUBAGENT_FIELD: "subagent",
     ERROR_FIELD: "error",
 }
-SESSION_SHIFT, FIELD_SHIFT = 24, 21
+FIELD_BITS = 3
+FIELDS = 1 << FIELD_BITS
+FIELD_SHIFT = 21
+SESSION_SHIFT = FIELD_SHIFT + FIELD_BITS
+PASSAGE_LENGTH = 8000  # Characters, after which the next message starts another.
 SEPARATOR = "\x1e"  # Between a passage's messages.
 
 _SCHEMA = """
@@ -60,6 +64,8 @@ CREATE TABLE IF NOT EXISTS spent (session INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE IF NOT EXISTS anchors (anchor TEXT, source INTEGER);
 CREATE INDEX IF NOT EXISTS anchors_by_source ON anchors (source);
 CREATE INDEX IF NOT EXISTS anchors_by_anchor ON anchors (anchor, source);
+-- It has a row while `words` still holds any that were deleted.
+CREATE TABLE IF NOT EXISTS unmerged (yes INTEGER PRIMARY KEY);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
@@ -82,7 +88,7 @@ def passage_span(session: int, field: int) -> tuple[int, int]:
 
 
 def field_of(passage: int) -> int:
-    return (passage >> FIELD_SHIFT) & 7
+    return (passage >> FIELD_SHIFT) % FIELDS
 
 
 def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
@@ -137,6 +143,7 @@ def connect() -> sqlite3.Connection:
                 db.executescript(_SCHEMA)
     # A search reads most pages once, and filling fresh memory with them is what takes the time.
     db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -1000")
+    db.execute("PRAGMA secure_delete = ON")
     return db
 
 

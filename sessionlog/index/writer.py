@@ -4,6 +4,7 @@ import marshal
 import os
 
 from sessionlog.index import analyse, copies, schema, spent
+from sessionlog.index.passages import Passages
 from sessionlog.model import best_copies
 from sessionlog.system import folders
 
@@ -23,19 +24,19 @@ class Writer:
         self.db = db
         self._forgotten = forgotten
         self._stale: set[int] = set()  # Sessions whose row must be worked out again.
-        self.unflushed = 0  # Characters that FTS5 has yet to be given.
-        self._new_words: dict[int, bytes] = {}
+        self.passages = Passages(db)
 
     def flush(self) -> None:
         """Finish the transaction's work."""
         for session in self._stale:
             self._summarise(session)
         self._stale.clear()
-        # FTS5 starts a new segment each time that a row number goes down.
-        insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
-        self.db.executemany(insert, sorted(self._new_words.items()))
-        self._new_words.clear()
-        self.unflushed = 0
+        self.passages.flush()
+
+    def follow(self, old: bytes, new: bytes, shelf: bytes) -> None:
+        """A source has moved. It is then read as one that has changed."""
+        query = "UPDATE sources SET key = ?, shelf = ?, stamp = 0 WHERE key = ?"
+        self.db.execute(query, (new, shelf, old))
 
     def remove(self, key: bytes) -> None:
         query = "SELECT source, session FROM sources WHERE key = ?"
@@ -54,9 +55,10 @@ class Writer:
         # A stamp that matches no file makes the next run carry on from here.
         stamp = made.source.stamp if made.finished else 0
         if owner in self._forgotten or not facts.id:
-            row = key, shelf, made.source.stamp, None if facts.id else made.unknown
             db.execute(
-                "INSERT OR REPLACE INTO sources VALUES (NULL, ?, ?, 0, ?, 0, NULL, ?, NULL)", row
+                """INSERT OR REPLACE INTO sources (key, shelf, session, stamp, length, unknown)
+                   VALUES (?, ?, 0, ?, 0, ?)""",
+                (key, shelf, made.source.stamp, None if facts.id else made.unknown),
             )
             made.finished = True
             return
@@ -97,33 +99,21 @@ class Writer:
             if field not in free:
                 query = f"SELECT ifnull(max(passage) + 1, ?) FROM passages WHERE {_IN_RANGE}"
                 (free[field],) = self.db.execute(query, (span[0], *span)).fetchone()
-            self._insert(free[field], source, packed, words)
+            self.passages.add(free[field], source, packed, words)
             free[field] += 1
 
     def _extend(self, number: int, source: int, earlier: bytes, later: bytes) -> None:
-        self._delete_passage(number, earlier)
+        self.passages.remove(number, earlier)
         (text, times, numbers), more = schema.unpack(earlier), schema.unpack(later)
         text += schema.SEPARATOR + more[0]
         packed = schema.pack(text, times + more[1], numbers + more[2])
-        self._insert(number, source, packed, analyse.indexed(text))
+        self.passages.add(number, source, packed, analyse.indexed(text))
 
-    def _insert(self, number: int, source: int, packed: bytes, words: bytes) -> None:
-        self.db.execute("INSERT INTO passages VALUES (?, ?, ?)", (number, source, packed))
-        self._new_words[number] = words
-        self.unflushed += len(words)
-
-    def _delete_passages(self, session: int, source: int, fields: int = 8) -> None:
+    def _delete_passages(self, session: int, source: int, fields: int = schema.FIELDS) -> None:
         span = schema.passage_number(session, 0), schema.passage_number(session, fields)
         query = f"SELECT passage, packed FROM passages WHERE {_IN_RANGE} AND source = ?"
         for number, packed in self.db.execute(query, (*span, source)).fetchall():
-            self._delete_passage(number, packed)
-
-    def _delete_passage(self, number: int, packed: bytes) -> None:
-        self.db.execute("DELETE FROM passages WHERE passage = ?", (number,))
-        if self._new_words.pop(number, None) is None:
-            # A contentless table must be told which words it was given.
-            delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
-            self.db.execute(delete, (number, analyse.indexed(schema.unpack(packed)[0])))
+            self.passages.remove(number, packed)
 
     def _summarise(self, session: int) -> None:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
@@ -160,14 +150,14 @@ class Writer:
         self._put(schema.passage_number(session, schema.PLACE_FIELD), place)
 
     def _put(self, number: int, text: str) -> None:
-        """Each deletion adds a segment to FTS5, so what has not changed is left as it is."""
+        """What has not changed is left as it is."""
         text = analyse.composed(text)
         query = "SELECT packed FROM passages WHERE passage = ?"
         for (earlier,) in self.db.execute(query, (number,)).fetchall():
             if schema.unpack(earlier)[0] == text:
                 return
-            self._delete_passage(number, earlier)
-        self._insert(number, 0, schema.pack(text, [], []), analyse.indexed(text))
+            self.passages.remove(number, earlier)
+        self.passages.add(number, 0, schema.pack(text, [], []), analyse.indexed(text))
 
 
 def _encodable(folder: str | None) -> str | None:

@@ -130,7 +130,7 @@ class Postings:
         weights: dict[int, float] = {}
         by_field = Counter(map(rshift, self.passages, repeat(schema.FIELD_SHIFT)))
         for place, count in by_field.items():
-            session, field = place >> 3, place & 7
+            session, field = divmod(place, schema.FIELDS)
             if session not in norms:
                 elsewhere.add(session)
             elif field <= schema.PLACE_FIELD:

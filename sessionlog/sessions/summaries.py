@@ -6,23 +6,27 @@ It is only ever a shortcut: when it cannot be read or written, the sources are r
 import marshal
 import os
 import sqlite3
+from contextlib import closing
 
 from sessionlog.agents import AGENTS, progress
 from sessionlog.agents.reading import Reading
+from sessionlog.archive.snapshot import Snapshot
+from sessionlog.archive.vault import vault_of
 from sessionlog.model import Session, Source
 from sessionlog.sessions import caches
 from sessionlog.system import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Collection, Container
     from typing import Any
 
     from sessionlog.agents.base import Agent
+    from sessionlog.model import Key
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS summaries (
-    key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
+    key BLOB PRIMARY KEY, stamp INTEGER, agent TEXT, owner TEXT, session BLOB, saved BLOB);
 CREATE TABLE IF NOT EXISTS places (
     shelf BLOB, path BLOB, id TEXT, cwd TEXT, PRIMARY KEY (shelf, path)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS places_by_cwd ON places (cwd);
@@ -34,8 +38,23 @@ def _path() -> str:
     return caches.path("summaries")
 
 
-def delete() -> None:
-    sqlite.delete(_path())
+def erase(keys: Collection[Key]) -> None:
+    """Down to the bytes of its file."""
+    if not os.path.exists(_path()):
+        return
+    try:
+        with closing(sqlite.open_own(_path())) as db:
+            doomed = [
+                (key,)
+                for key, *owner in db.execute("SELECT key, agent, owner FROM summaries")
+                if tuple(owner) in keys
+            ]
+            if doomed:
+                db.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
+                db.executemany("DELETE FROM summaries WHERE key = ?", doomed)
+                db.executescript("COMMIT; VACUUM")
+    except sqlite3.Error:  # Damaged, or with no room for the work.
+        sqlite.delete(_path())
 
 
 class Summaries:
@@ -91,14 +110,36 @@ class Summaries:
                 saved = marshal.loads(packed)
             except ValueError, EOFError, TypeError:
                 break
-        session, saved = progress.glance(source, saved)
+        if source.archived and (before := self._before_it_expired(source)):
+            session, saved = before, None
+        else:
+            session, saved = progress.glance(source, saved)
         if session.owner in self._forgotten:
             return session
-        row = key, source.stamp, marshal.dumps(session.facts()), marshal.dumps(saved)
-        self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?)", row))
+        row = (
+            key,
+            source.stamp,
+            *session.owner,
+            marshal.dumps(session.facts()),
+            marshal.dumps(saved),
+        )
+        self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?)", row))
         if session.cwd and agent.layout.shelves_of(source.root, session.cwd) is None:
             self._place(source, session)
         return session
+
+    def _before_it_expired(self, copy: Source) -> Session | None:
+        """From the glance at its original, since one at a compressed file reads all of it."""
+        original = vault_of(copy).source_of(copy)
+        rows = self._read("SELECT saved FROM summaries WHERE key = ?", os.fsencode(original.key))
+        try:
+            saved = marshal.loads(rows[0][0]) if rows else None
+        except ValueError, EOFError, TypeError:
+            return None
+        held = Snapshot(copy.path, mend=False)
+        if saved and (held.length, held.inode) == (saved["size"], saved["glanced"][1]):
+            return Reading(copy, saved).session()
+        return None
 
     def _place(self, source: Source, session: Session) -> None:
         shelf, path = os.fsencode(os.path.dirname(source.path)), os.fsencode(source.path)

@@ -2,8 +2,14 @@
 
 import os
 import sys
+from contextlib import suppress
+from itertools import islice
 
 from sessionlog.system import identity
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 LOG_NAME = "session.txt"
 # A change within the file system's own tick of time can leave a file's times as they are.
@@ -136,4 +142,21 @@ def names(folder: str) -> list[str]:
 
 
 def files_under(folder: str) -> list[str]:
-    return [os.path.join(top, name) for top, _, files in os.walk(folder) for name in files]
+    return list(walk(folder))
+
+
+def walk(folder: str) -> Iterator[str]:
+    """The same, one at a time. `os.walk` lists all of a folder before it gives any."""
+    pending = [folder]
+    for current in pending:
+        with suppress(OSError), os.scandir(current) as entries:
+            for entry in entries:
+                if not entry.is_dir():
+                    yield entry.path
+                elif not entry.is_symlink():
+                    pending.append(entry.path)
+
+
+def has_more_than(folder: str, count: int) -> bool:
+    with os.scandir(folder) as entries:
+        return any(islice(entries, count, None))

@@ -26,12 +26,12 @@ _ANSWERS = {
 }
 
 
-def timed(home, *words, input=b"", **options):
+def timed(home, *words, input=b"", may_fail=False, **options):
     quiet = subprocess.DEVNULL
     start = time.perf_counter()
     process = home.start(*words, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, **options)
     process.communicate(input)
-    assert process.returncode == 0, words
+    assert process.returncode == 0 or (may_fail and process.returncode == 1), words
     return time.perf_counter() - start
 
 

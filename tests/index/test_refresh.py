@@ -36,7 +36,7 @@ def contents(index):
 
 
 def test_any_sequence_of_appends_and_rewrites_equals_a_build_from_nothing(home, monkeypatch):
-    monkeypatch.setattr(extract, "_PASSAGE_LENGTH", 40)
+    monkeypatch.setattr(schema, "PASSAGE_LENGTH", 40)
     monkeypatch.setattr(extract, "_READ_AT_ONCE", 700)
     actions = st.sampled_from(
         ["turn", "turn", "fail", "rename", "cut", "edit", "overwrite", "delete", "subagent"]

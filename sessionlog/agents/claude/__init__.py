@@ -23,7 +23,7 @@ from sessionlog.system import folders, lines, processes, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from sessionlog.agents.parser import Parser
     from sessionlog.model import Json, Session
@@ -132,10 +132,10 @@ class ClaudeLayout(Layout):
         meta = records.read(_stem(source) + ".meta.json")
         return text_of(meta.get("description")), text_of(meta.get("toolUseId"))
 
-    def side_files(self, source: Source) -> list[str]:
+    def side_files(self, source: Source) -> Iterable[str]:
         own = _own_folder(source)
         is_the_projects = os.path.basename(own).lower() == "memory"  # Whatever id a pack claims.
-        return [] if os.path.islink(own) or is_the_projects else folders.files_under(own)
+        return [] if os.path.islink(own) or is_the_projects else folders.walk(own)
 
 
 class ClaudeHooks(Hooks):

@@ -77,14 +77,14 @@ class GeminiExpiry(Expiry):
         age = re.fullmatch(r"(\d+)([hdwm])", str(policy.get("maxAge")))
         return int(age[1]) * _DAYS[age[2]] if age else self.days
 
-    def idle_since(self, source: Source, session: Session) -> float:
+    def idle_since(self, source: Source) -> float:
         noted = seconds(_LAYOUT.header(source).get("lastUpdated"))
         if not is_document(source.path):
             for _, _, raw in _LAYOUT.records(source, 0):
                 if raw.startswith(b'{"$set"'):
                     change = records.parse(raw).get("$set", {})
                     noted = seconds(change.get("lastUpdated")) or noted
-        return min(source.mtime, session.updated, noted or source.mtime)
+        return min(source.mtime, noted or source.mtime)
 
     def renewed(self, path: str) -> Iterator[bytes]:
         now = {"lastUpdated": iso(time.time())}
