@@ -31,7 +31,7 @@ def find[T](
     if query.text:  # Instead of waiting idly for the early check. The refresher mends any fault.
         with suppress(sqlite3.Error, OSError):
             search.look_ahead(index, query)
-    upkeep.everywhere(library)
+    upkeep.before_search(library)
 
     def question() -> T:
         if query.goes_by_meaning and query.within is None:
@@ -46,7 +46,7 @@ def in_index[T](
 ) -> T:
     """The same for a question that is no search."""
     index = Index(library)
-    upkeep.everywhere(library)
+    upkeep.before_search(library)
     return refresher.answer(index, lambda: use(index), follow)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sessionlog.actions import runs
 from sessionlog.agents import AGENTS
-from sessionlog.archive import trash
+from sessionlog.archive import settling, trash
 from sessionlog.archive import vault as vaults
 from sessionlog.archive.budget import EVERYDAY_BYTES
 from sessionlog.archive.upkeep import Upkeep
@@ -17,9 +17,10 @@ from sessionlog.system import errors, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable
+    from collections.abc import Collection, Iterable
 
     from sessionlog.agents.base import Agent
+    from sessionlog.archive.upkeep import ShelfTest, Urgency
     from sessionlog.model import Key, Source
     from sessionlog.system.settings import Settings
 
@@ -60,8 +61,10 @@ def keep(library: Library, sources: Iterable[Source], neighbours: bool = True) -
 
 def _relog_expired(library: Library, upkeep: Upkeep) -> None:
     """The agent no longer finds them, so their lines must go through us."""
-    entry = library.ledger.entry
-    if copies := [c for c in upkeep.expired() if not c.id or entry((c.agent, c.id))]:
+    with library.ledger.reading():
+        entry = library.ledger.entry
+        copies = [c for c in upkeep.expired() if not c.id or entry((c.agent, c.id))]
+    if copies:
         from sessionlog.folderlog import writer
 
         try:
@@ -72,7 +75,7 @@ def _relog_expired(library: Library, upkeep: Upkeep) -> None:
 
 def briefly(library: Library) -> None:
     """For a command about one session: only notice what has come or gone."""
-    _run(library, lambda _: False)
+    _run(library, lambda _: False, lambda _: settling.ALL)
 
 
 def for_folders(library: Library, wanted: Iterable[str]) -> None:
@@ -87,15 +90,24 @@ def for_folders(library: Library, wanted: Iterable[str]) -> None:
                 agent.name, store.root, agent.layout.shelves_of, store.root, name
             )
             shelves.update(found or ())
-    _run(library, shelves.__contains__, others_may_wait=True)
+
+    def urgency(shelf: str) -> int:
+        return settling.ALL if shelf in shelves else settling.NONE
+
+    _run(library, shelves.__contains__, urgency)
 
 
-def everywhere(library: Library, budget: float = EVERYDAY_BYTES) -> None:
-    """Before a search. A shelf that the index has just found unchanged is passed over."""
+def before_search(library: Library, budget: float = EVERYDAY_BYTES) -> None:
+    """A shelf that the index has just found unchanged is passed over."""
     from sessionlog.index import early_check
 
     unchanged = early_check.confirmed()
-    _run(library, lambda shelf: shelf not in unchanged, budget)
+    _run(library, lambda shelf: shelf not in unchanged, lambda _: settling.EXPIRED, budget)
+
+
+def everywhere(library: Library) -> None:
+    """Before copies are destroyed or restored, so that each is where it belongs."""
+    _run(library, lambda _: True, lambda _: settling.ALL)
 
 
 def open_for_background(closely: bool = True) -> Library:
@@ -105,26 +117,23 @@ def open_for_background(closely: bool = True) -> Library:
     """
     library = open_library()
     if closely:
-        everywhere(library, _HURRIED_BYTES)
+        before_search(library, _HURRIED_BYTES)
     else:
-        _run(library, lambda _: False, _HURRIED_BYTES)
+        _run(library, lambda _: False, lambda _: settling.EXPIRED, _HURRIED_BYTES)
     return library
 
 
 def completely(library: Library) -> None:
     """However long the copies take."""
-    _run(library, lambda _: True, float("inf"))
+    _run(library, lambda _: True, lambda _: settling.ALL, float("inf"))
 
 
 def _run(
-    library: Library,
-    closely: Callable[[str], bool],
-    budget: float = EVERYDAY_BYTES,
-    others_may_wait: bool = False,
+    library: Library, closely: ShelfTest, urgency: Urgency, budget: float = EVERYDAY_BYTES
 ) -> None:
     roots = [(store.agent, store.root) for store in library.stores.live(_expiring(library))]
     upkeep = Upkeep(library.settings, library.forgotten, library.problems, budget)
-    upkeep.tend(roots, closely, others_may_wait)
+    upkeep.tend(roots, closely, urgency)
     _relog_expired(library, upkeep)
     try:
         _take_out_trashed(library)

@@ -42,7 +42,7 @@ class Keeper:
         self._budget = budget
         self._trashed: dict[str, list[trash.Item]] | None = None
 
-    def keep_shelf(self, shelf: str) -> None:
+    def keep_shelf(self, shelf: str, with_crowds: bool = True) -> None:
         """Keep the sessions that have changed, such as those killed before any hook ran."""
         vault, stats = self.vault, {}
         for source in vault.agent.layout.sources(vault.root, shelf):
@@ -57,7 +57,8 @@ class Keeper:
                 return
             saved = saved_shelf + source.path[len(shelf) :] + lines.ZST
             is_stale = not is_current(saved, stats[source])
-            if is_stale or (nth < _NEWEST_LOOKED_INTO and not self._has_a_crowd(source)):
+            is_due = is_stale or nth < _NEWEST_LOOKED_INTO
+            if is_due and ((is_stale and with_crowds) or not self._has_a_crowd(source)):
                 self.keep(source)
 
     def _has_a_crowd(self, source: Source) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 
-from sessionlog.archive import retiring
+from sessionlog.archive import policy, retiring
 from sessionlog.archive.budget import FILE_COST
 from sessionlog.archive.snapshot import is_current
 from sessionlog.archive.vault import lock
@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from sessionlog.archive.vault import Vault
 
 
+_READING_COST = 2_000_000  # Of a copy that is then taken out of the caches, as a rule.
+# Which of a shelf's vanished sessions must be put away now, whatever the budget. Until then a
+# session is in no list, which is wrong only for one that has expired.
+NONE, EXPIRED, ALL = range(3)
+
+
 class Settler:
     def __init__(self, keeper: Keeper, budget: Budget) -> None:
         self._vault = keeper.vault
@@ -24,23 +30,31 @@ class Settler:
         self.expired: list[Source] = []  # The copies that have just become all that is left.
         self._by_name: dict[str, str] | None = None
 
-    def settle(self, shelf: str, may_wait: bool) -> None:
-        """Put away the copies of one shelf's vanished sessions. Until then, none is listed."""
+    def settle(self, shelf: str, urgent: int) -> None:
+        """Put away the copies of one shelf's sessions that have vanished."""
         vault, present = self._vault, set(folders.names(shelf))
         linked, saved = (self._held(shelf, tree) - present for tree in (vault.linked, vault.saved))
         if not (linked or saved):
             return
         listed = (linked - saved) & self._held(shelf, vault.expired)
         for name in sorted((linked | saved) - listed) + sorted(listed):
-            if self._budget.is_spent and (may_wait or name in listed):
+            if self._budget.is_spent and (urgent == NONE or name in listed):
                 return
             if name in linked:
                 tree, stored = vault.linked, name
             else:
                 tree, stored = vault.saved, name + lines.ZST
             held = folders.rebased(shelf, vault.root, tree)
-            if copy := vault.agent.layout.source(tree, held, stored):
+            copy = vault.agent.layout.source(tree, held, stored)
+            if copy and (not self._budget.is_spent or urgent == ALL or self._has_expired(copy)):
                 self._put_away(vault.source_of(copy), is_listed=name in listed)
+
+    def _has_expired(self, copy: Source) -> bool:
+        try:
+            removed = policy.removed_between(self._vault, self._vault.source_of(copy))
+            return policy.expired_on_time(self._vault, copy, removed)
+        except FileNotFoundError:  # Another run has put it away.
+            return False
 
     def _held(self, shelf: str, tree: str) -> set[str]:
         held = folders.rebased(shelf, self._vault.root, tree)
@@ -60,6 +74,7 @@ class Settler:
                 self._budget.bytes -= _size_of(vault.link_of(source.path))
                 if is_listed and retiring.drop_spare_links(vault, source):
                     return
+                self._budget.bytes -= _READING_COST
                 retiring.retire(vault, source, may_have_expired=True)
             if copy := vault.copy_of(source, vault.expired):
                 self.expired.append(copy)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sessionlog.system.settings import Settings
 
     ShelfTest = Callable[[str], bool]
+    Urgency = Callable[[str], int]  # See `settling.NONE`.
 
 
 class Upkeep:
@@ -58,28 +59,27 @@ class Upkeep:
             try:
                 keeper.keep(source)
                 if neighbours and not folders.has_more_than(shelf, CROWD):
-                    settler.settle(shelf, may_wait=True)
-                    keeper.keep_shelf(shelf)
+                    settler.settle(shelf, settling.NONE)
+                    keeper.keep_shelf(shelf, with_crowds=False)
             except OSError as error:
                 self._report(vault, error)
 
     def tend(
-        self, roots: Iterable[tuple[Agent, str]], closely: ShelfTest, others_may_wait: bool = False
+        self, roots: Iterable[tuple[Agent, str]], closely: ShelfTest, urgency: Urgency
     ) -> None:
         """Put away what has vanished, and keep what is new.
 
         A file that changes leaves its folder's time as it is, and so is noticed only on the
-        shelves to be looked at `closely`. What has vanished is put away whatever the budget,
-        except from the other shelves where those may wait.
+        shelves to be looked at `closely`.
         """
         expiring = [Vault(agent, root) for agent, root in roots]
         for vault in {vault.folder: vault for vault in (*vaults.vaults(), *expiring)}.values():
             try:
-                self._tend(vault, closely, others_may_wait)
+                self._tend(vault, closely, urgency)
             except OSError as error:
                 self._report(vault, error)
 
-    def _tend(self, vault: Vault, closely: ShelfTest, others_may_wait: bool) -> None:
+    def _tend(self, vault: Vault, closely: ShelfTest, urgency: Urgency) -> None:
         if vault.is_out_of_reach():
             settling.save_links(vault)
             return
@@ -87,14 +87,15 @@ class Upkeep:
         due = set(filter(closely, vault.shelves(vault.root)))
         due |= {shelf for shelf in vault.held_shelves() if not _is_tended(vault, shelf)}
         wants_copies = bool(due) and self._wants_copies(vault)
-        for shelf in sorted(due, key=lambda shelf: (not closely(shelf), shelf)):
-            may_wait = others_may_wait and not closely(shelf)
+        for shelf in sorted(due, key=lambda shelf: (-urgency(shelf), shelf)):
+            may_wait = urgency(shelf) == settling.NONE
             is_unmounted = os.path.islink(shelf) and not os.path.exists(shelf)
             if is_unmounted or (may_wait and self._budget.is_spent):
                 continue
             try:
                 modified = _modified(shelf)
-                settler.settle(shelf, may_wait)
+                if not _is_tended(vault, shelf):
+                    settler.settle(shelf, urgency(shelf))
                 if wants_copies:
                     keeper.keep_shelf(shelf)
                 if not self._budget.is_spent:

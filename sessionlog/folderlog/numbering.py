@@ -19,8 +19,7 @@ def _prefix(folder: str) -> str:
 
 
 def _own_name(folder: str) -> str:
-    terminal = os.getsid(0) if hasattr(os, "getsid") else os.getppid()
-    return f"{_prefix(folder)}{terminal}"
+    return f"{_prefix(folder)}{os.getsid(0)}"
 
 
 def _fresh() -> dict[str, float]:

@@ -5,7 +5,7 @@ import sqlite3
 
 from sessionlog.folderlog import writer
 from sessionlog.folderlog.exposure import exposures, outermost_project
-from sessionlog.system import folders
+from sessionlog.system import folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,11 @@ def mind_project(library: Library, folder: str) -> None:
 def mind_folders(library: Library, logged_in: Iterable[str]) -> None:
     for folder in logged_in:
         try:
-            if os.path.isfile(os.path.join(folder, folders.LOG_NAME)) and exposures(folder):
+            if _has_titles(os.path.join(folder, folders.LOG_NAME)) and exposures(folder):
                 writer.write(library, folder, [])
         except (OSError, sqlite3.Error) as error:
             library.problems.add("cannot update session.txt", error)
+
+
+def _has_titles(path: str) -> bool:
+    return os.path.isfile(path) and b"#" in lines.read_bytes(path)

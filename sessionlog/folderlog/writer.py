@@ -103,7 +103,7 @@ class Draft:
     def commit(self) -> None:
         """The file goes first: a line that the ledger lacks is adopted, never taken as deleted."""
         ledger = self.library.ledger
-        if not self.file.exists:
+        if not self.file.exists:  # Entries that outlived the file would pass for deleted lines.
             with ledger:
                 ledger.remove(self._dropped, self.folder)
         if self.file.changed:

@@ -44,13 +44,15 @@ class Library:
         self, sources: Iterable[Source], nearby: Collection[str] = (), forgotten: bool = False
     ) -> list[Session]:
         """The summaries of the listable ones, oldest first, each once."""
-        found = []
-        for source in sources:
-            session = self.problems.attempt(source.agent, source.path, self.summaries.of, source)
-            if session and session.listable and (forgotten or session.key not in self.forgotten):
-                found.append(self.place(session, nearby))
+        found = [
+            session
+            for session in self.summaries.of_each(list(sources), self.problems)
+            if session.listable and (forgotten or session.key not in self.forgotten)
+        ]
+        with self.ledger.reading():
+            for session in found:
+                self.place(session, nearby)
                 self._agents[session.id] = session.agent
-        self.summaries.flush()
         return sorted(best_copies(found).values(), key=lambda session: session.updated)
 
     def place(self, session: Session, nearby: Iterable[str] = ()) -> Session:

@@ -7,6 +7,7 @@ import marshal
 import os
 import sqlite3
 from contextlib import closing
+from itertools import batched
 
 from sessionlog.agents import AGENTS, progress
 from sessionlog.agents.reading import Reading
@@ -18,12 +19,15 @@ from sessionlog.system import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Container
+    from collections.abc import Collection, Container, Sequence
     from typing import Any
 
     from sessionlog.agents.base import Agent
-    from sessionlog.model import Key
+    from sessionlog.model import Json, Key
+    from sessionlog.system.problems import Problems
 
+_ASKED_AT_ONCE = 500
+_DAMAGE = ValueError, EOFError, TypeError
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS summaries (
     key BLOB PRIMARY KEY, stamp INTEGER, agent TEXT, owner TEXT, session BLOB, saved BLOB);
@@ -83,7 +87,7 @@ class Summaries:
         self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         self._db.executescript(_SCHEMA)
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         pending, self._pending = self._pending, []
         if not pending:
             return
@@ -95,21 +99,39 @@ class Summaries:
         except (OSError, sqlite3.Error) as error:
             self._abandon(error)
 
-    def of(self, source: Source) -> Session:
+    def of_each(self, sources: Sequence[Source], problems: Problems) -> list[Session]:
+        """Of those that can be read."""
+        found = []
+        for some in batched(sources, _ASKED_AT_ONCE, strict=False):
+            keys = [os.fsencode(source.key) for source in some]
+            marks = ",".join("?" * len(keys))
+            query = f"SELECT key, stamp, session FROM summaries WHERE key IN ({marks})"
+            known = {key: rest for key, *rest in self._read(query, *keys)}
+            for source, key in zip(some, keys, strict=True):
+                stamp, facts = known.get(key, (None, b""))
+                found.append(
+                    problems.attempt(source.agent, source.path, self._of, source, stamp, facts)
+                )
+        self._flush()
+        return [session for session in found if session]
+
+    def _saved(self, source: Source) -> Json | None:
+        rows = self._read("SELECT saved FROM summaries WHERE key = ?", os.fsencode(source.key))
+        try:
+            return marshal.loads(rows[0][0]) if rows else None
+        except _DAMAGE:
+            return None
+
+    def _of(self, source: Source, stamp: int | None, facts: bytes) -> Session:
         agent = AGENTS[source.agent]
         if not source.stamp:
             agent.layout.stamp(source)
-        key = os.fsencode(source.key)
-        saved = None
-        for stamp, facts, packed in self._read(
-            "SELECT stamp, session, saved FROM summaries WHERE key = ?", key
-        ):
+        if stamp == source.stamp:
             try:
-                if stamp == source.stamp:
-                    return Session(*marshal.loads(facts))
-                saved = marshal.loads(packed)
-            except ValueError, EOFError, TypeError:
-                break
+                return Session(*marshal.loads(facts))
+            except _DAMAGE:
+                stamp = None
+        key, saved = os.fsencode(source.key), None if stamp is None else self._saved(source)
         if source.archived and (before := self._before_it_expired(source)):
             session, saved = before, None
         else:
@@ -130,12 +152,7 @@ class Summaries:
 
     def _before_it_expired(self, copy: Source) -> Session | None:
         """From the glance at its original, since one at a compressed file reads all of it."""
-        original = vault_of(copy).source_of(copy)
-        rows = self._read("SELECT saved FROM summaries WHERE key = ?", os.fsencode(original.key))
-        try:
-            saved = marshal.loads(rows[0][0]) if rows else None
-        except ValueError, EOFError, TypeError:
-            return None
+        saved = self._saved(vault_of(copy).source_of(copy))
         held = Snapshot(copy.path, mend=False)
         if saved and (held.length, held.inode) == (saved["size"], saved["glanced"][1]):
             return Reading(copy, saved).session()

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import contextmanager
 
 from sessionlog.state import database
 from sessionlog.state.migrations import PATH_COLUMNS
@@ -9,7 +10,7 @@ from sessionlog.system import folders, identity, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable
+    from collections.abc import Callable, Collection, Iterable, Iterator
     from typing import Any
 
     from sessionlog.model import Key
@@ -31,7 +32,7 @@ class Entry:
 
 
 class Mark:
-    """See the table's own comment, in `migrations`."""
+    """Hiding lasts until a later prompt, and a name until the agent's own is no longer as then."""
 
     __slots__ = ("agents_name", "hidden_at", "name", "pinned")
 
@@ -71,6 +72,20 @@ class Ledger:
 
     def read(self, query: str, *values: object) -> list[Any]:
         return self.execute(query, *values) if self._db or database.exists() else []
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For many quick reads, each of which would otherwise lock the file anew."""
+        db = self._db
+        if db is None or db.in_transaction:
+            yield
+            return
+        db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            if db is self._db:  # A damaged one is replaced.
+                db.rollback()
 
     def _decide(self, query: str, *values: object) -> None:
         """Record what the user decided, which is backed up as soon as the block ends."""

@@ -157,8 +157,9 @@ def numbered(
     sessions = [*own, *apart]
     digits = len(str(len(sessions)))
     agents = max(len(session.agent) for session in sessions)
-    titles = [_title(session, style, None) for session in sessions]
-    widths = [_marks(session, style)[1] + width(session.title) for session in sessions]
+    marked = [(*_marks(session, style), session.title) for session in sessions]
+    titles = [marks + title for marks, _, title in marked]
+    widths = [used + width(title) for _, used, title in marked]
     short = short_ids(sessions)
     room = max(20, min(max(widths), (columns or 110) - digits - agents - len(short[0]) - 12))
     for nth, (session, id) in enumerate(zip(sessions, short, strict=True)):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from sessionlog.agents import AGENTS
+from sessionlog.archive import settling
 from sessionlog.archive.upkeep import Upkeep
 from sessionlog.system.problems import Problems
 from sessionlog.system.settings import Settings
@@ -52,7 +53,7 @@ def test_what_a_run_has_no_time_to_save_is_linked_and_saved_by_the_next(home):
     chats = [Claude(home).turn(f"session {n}") for n in range(4)]
     for saved in range(1, 5):
         Upkeep(Settings(), (), Problems(), budget=1).tend(
-            [(AGENTS["claude"], f"{chats[0].root}/projects")], bool
+            [(AGENTS["claude"], f"{chats[0].root}/projects")], bool, lambda _: settling.ALL
         )
         assert (len(links(home)), len(held_in(home, "saved"))) == (4, saved)
 
