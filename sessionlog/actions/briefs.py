@@ -17,8 +17,7 @@ def save(id: str, content: Iterable[bytes]) -> str:
     for old in (os.path.join(top, name) for name in folders.names(top)):
         if os.path.getmtime(old) < time.time() - _KEPT_SECONDS:
             copying.remove_tree(old)
-    folders.make_private(os.path.join(top, id))
-    atomic.write(path := os.path.join(top, id, "brief.md"), content)
+    atomic.write_with_folders(path := os.path.join(top, id, "brief.md"), content)
     return path
 
 

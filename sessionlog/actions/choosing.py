@@ -1,7 +1,7 @@
 """Finding the sessions that the user means by an id or a project."""
 
 from sessionlog.actions import trashed, upkeep
-from sessionlog.agents.ids import beginnings
+from sessionlog.agents.ids import starts_with
 from sessionlog.archive import trash
 from sessionlog.model import Failure
 from sessionlog.sessions import lookup
@@ -19,24 +19,26 @@ _CANDIDATES_SHOWN = 10
 
 def listed(library: Library, prefix: str) -> Session:
     """The one session of the lists whose id starts with `prefix`."""
-    upkeep.briefly(library)
-    found = lookup.by_prefix(library, [prefix])
-    if not found and (gone := trashed.by_prefix(library, prefix)):
-        id = only(prefix, gone).id
-        raise Failure(f"that session is in the trash. `sessionlog restore {id}` brings it back.")
-    return only(prefix, found)
+    return all_listed(library, [prefix])[0]
 
 
 def all_listed(library: Library, prefixes: Sequence[str]) -> list[Session]:
     """The same for several, in one look through the stores."""
     upkeep.briefly(library)
     present = lookup.by_prefix(library, prefixes)
-    chosen = (only(prefix, _starting_with(prefix, present)) for prefix in prefixes)
-    return list({session.key: session for session in chosen}.values())
+    chosen = {}
+    for prefix in prefixes:
+        fitting = _starting_with(prefix, present)
+        if not fitting and (gone := trashed.by_prefix(library, prefix)):
+            way_out = f"`sessionlog restore {only(prefix, gone).id}` brings it back."
+            raise Failure(f"that session is in the trash. {way_out}")
+        session = only(prefix, fitting)
+        chosen[session.key] = session
+    return list(chosen.values())
 
 
 def _starting_with(prefix: str, sessions: Sequence[Session]) -> list[Session]:
-    return [s for s in sessions if prefix and s.id.lower().startswith(beginnings(prefix.lower()))]
+    return [session for session in sessions if starts_with(session.id, prefix)]
 
 
 def anywhere(library: Library, prefixes: Sequence[str], forgotten: bool = False) -> list[Session]:

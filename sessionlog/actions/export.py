@@ -25,7 +25,10 @@ def read(library: Library, session: Session, masked: bool) -> list[conversation.
 
 
 def brief(
-    library: Library, session: Session, masked: bool, may_quote: Callable[[Session], bool] = bool
+    library: Library,
+    session: Session,
+    masked: bool,
+    may_quote: Callable[[Session], bool] = lambda _: True,
 ) -> Iterator[str]:
     """A session that began with a brief has its goal in those that it was handed over from."""
     from sessionlog.transcript import as_brief

@@ -93,7 +93,7 @@ def check(session: Session, fork: bool = False) -> None:
 def plan(
     library: Library, request: Request, answers: Mapping[str, str]
 ) -> Question | Read | Launch:
-    """Changes nothing. `answers` has the chosen key for each topic that was asked about."""
+    """Starts nothing. `answers` has the chosen key for each topic that was asked about."""
     launch = Launch(_still_there(library, request.session).copy(), request.fork, request.extra)
     session = launch.session
     launch.target = _target(library, request)

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 
 from sessionlog.actions import choosing, upkeep
-from sessionlog.agents.ids import beginnings
+from sessionlog.agents.ids import SHORTEST_ID, starts_with
 from sessionlog.folderlog import numbering, titles
 from sessionlog.folderlog.folder_sessions import FolderSessions
 from sessionlog.model import Failure, Session
@@ -21,14 +21,13 @@ if TYPE_CHECKING:
     from sessionlog.folderlog.exposure import Exposure
     from sessionlog.sessions.library import Library
 
-_SHORTEST_ID = 4
 _LONGEST_NUMBER = 5  # Digits. More are the start of an id.
 
 
 def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderSessions:
     """A folder's sessions or, where it has none, its nearest parent's within the repository."""
 
-    def sessions_of(folder: str) -> FolderSessions:
+    def sessions_of(folder: str, prune: bool = False) -> FolderSessions:
         upkeep.for_folders(library, {folder, *git.work_trees(folder)})
         titles.mind_project(library, folder)
         return FolderSessions(library, folder, create, prune)
@@ -37,7 +36,8 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
     top = None if own.sessions or own.strangers else git.top_of(folder)
     while top and not found.sessions and found.folder != top:
         found = sessions_of(os.path.dirname(found.folder))
-    return found if found.sessions else own
+    nearest = found if found.sessions else own
+    return sessions_of(nearest.folder, prune=True) if prune else nearest
 
 
 def untold_exposures(library: Library, found: FolderSessions) -> list[Exposure]:
@@ -146,6 +146,6 @@ def _that_fit(text: str, sessions: Sequence[Session]) -> list[Session]:
     return whole or [
         session
         for session, id, title in names
-        if (len(wanted) >= _SHORTEST_ID and id.startswith(beginnings(wanted)))
+        if (len(wanted) >= SHORTEST_ID and starts_with(id, wanted))
         or all(word in title for word in wanted.split())
     ]

@@ -134,7 +134,6 @@ def _content(path: str) -> Iterator[bytes]:
 
 
 def _write(target: str, content: Iterator[bytes]) -> None:
-    folders.make_private(os.path.dirname(target))
-    atomic.write(target, content)
+    atomic.write_with_folders(target, content)
     for suffix in (lines.ZST, "-wal", "-shm"):  # Each belongs to the version that was replaced.
         atomic.remove(target + suffix)

@@ -1,6 +1,7 @@
 """The sessions in the trash. They are read afresh each time, so that no cache holds their text."""
 
 from sessionlog.actions import upkeep
+from sessionlog.agents.ids import starts_with
 from sessionlog.agents.reading import Reading
 from sessionlog.archive import trash
 from sessionlog.sessions import lookup
@@ -64,6 +65,4 @@ def _read(library: Library, copy: Source, exact: bool) -> Session:
 
 
 def by_prefix(library: Library, prefix: str) -> list[Session]:
-    start = prefix.lower()
-    items = [item for item in trash.items() if start and item.key[1].lower().startswith(start)]
-    return sessions(library, items)
+    return sessions(library, [item for item in trash.items() if starts_with(item.key[1], prefix)])

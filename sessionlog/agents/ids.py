@@ -1,5 +1,6 @@
 """What session ids look like."""
 
+SHORTEST_ID = 4  # Fewer characters among words are no id.
 _COMMON = "session_"  # To all of Kimi's.
 
 
@@ -12,6 +13,10 @@ def is_id(text: str) -> bool:
 def beginnings(typed: str) -> tuple[str, str]:
     """What an id starts with, if a person types this for it."""
     return typed, _COMMON + typed
+
+
+def starts_with(id: str, typed: str) -> bool:
+    return bool(typed) and id.lower().startswith(beginnings(typed.lower()))
 
 
 def without_common_start(id: str) -> str:

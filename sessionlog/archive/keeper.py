@@ -105,15 +105,17 @@ class Keeper:
         return stale
 
     def _neediest(self, source: Source, side_files: list[str]) -> list[str]:
-        """Those with no link or, failing any, no snapshot. Names tell, so no file is looked at."""
-        vault = self.vault
-        for tree, ending in ((vault.linked, ""), (vault.saved, lines.ZST)):
+        """Some with no snapshot, first those with no link. Names tell, so none is looked at."""
+        vault, start = self.vault, len(self.vault.root)
+
+        def lacking(paths: list[str], tree: str, ending: str) -> list[str]:
             copy = vault.copy_of(source, tree)
             held = set(vault.agent.layout.side_files(copy)) if copy else set()
-            start = len(vault.root)
-            if lacking := [p for p in side_files if f"{tree}{p[start:]}{ending}" not in held]:
-                break
-        return lacking[:CROWD]
+            return [path for path in paths if f"{tree}{path[start:]}{ending}" not in held]
+
+        unsaved = lacking(side_files, vault.saved, lines.ZST)
+        unlinked = lacking(unsaved, vault.linked, "") if unsaved else []
+        return (unlinked or unsaved)[:CROWD]
 
     def _keep(self, source: Source, stale: list[str]) -> None:
         vault = self.vault

@@ -11,7 +11,7 @@ from sessionlog.system import atomic, copying, folders, lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection
 
     from sessionlog.archive.vault import Vault
     from sessionlog.model import Key, Source
@@ -45,7 +45,7 @@ def put_back_side_files(source: Source) -> bool:
         held = agent.layout.side_files(copy) if copy else []
         gone = [path for path in held if not os.path.lexists(vault.original(path, vault.saved))]
         for path in gone:
-            _write(vault.original(path, vault.saved), lines.chunks(path))
+            atomic.write_with_folders(vault.original(path, vault.saved), lines.chunks(path))
     return bool(gone)
 
 
@@ -58,7 +58,7 @@ def put_back(copy: Source) -> Source:
             raise refusal(copy)
         for path in vault.expiry.shared_files(copy):
             if not os.path.lexists(target := vault.original(path, copy.root)):
-                _write(target, lines.chunks(path))
+                atomic.write_with_folders(target, lines.chunks(path))
         files = vault.files(copy)
         complete = [_put_back_file(vault, copy, path) for path in files]
         if all(complete) and copy.root == vault.expired:
@@ -76,13 +76,10 @@ def _put_back_file(vault: Vault, copy: Source, path: str) -> bool:
             return True
         if not vault.agent.layout.supersedes(path, target):
             return False
-    _write(target, vault.expiry.renewed(path) if path == copy.path else lines.chunks(path))
+    atomic.write_with_folders(
+        target, vault.expiry.renewed(path) if path == copy.path else lines.chunks(path)
+    )
     return True
-
-
-def _write(target: str, content: Iterable[bytes]) -> None:
-    folders.make_private(os.path.dirname(target))
-    atomic.write(target, content)
 
 
 def erase(keys: Collection[Key]) -> None:

@@ -103,11 +103,18 @@ def _to_expired(vault: Vault, copy: Source) -> None:
     """Of two expired versions, the longer stays listed."""
     earlier = vault.copy_of(vault.source_of(copy), vault.expired)
     if earlier and not copying.starts_with(copy.path, earlier.path):
-        if copying.length(copy.path) < copying.length(earlier.path):
+        if _length(copy) < _length(earlier):
             to_trash(vault, copy)
             return
         to_trash(vault, earlier)
     move(vault, copy, vault.expired)
+
+
+def _length(copy: Source) -> int:
+    try:
+        return copying.length(copy.path)
+    except OSError:  # It is damaged.
+        return 0
 
 
 def move(vault: Vault, copy: Source, tree: str) -> None:
@@ -122,5 +129,4 @@ def copy_shared_files(vault: Vault, source: Source, tree: str) -> None:
     for path in vault.expiry.shared_files(source):
         target = folders.rebased(path, source.root, tree)
         if lines.read_bytes(target) != (content := lines.read_bytes(path)):
-            folders.make_private(os.path.dirname(target))
-            atomic.write(target, [content])
+            atomic.write_with_folders(target, [content])

@@ -37,8 +37,7 @@ class Vault:
     def create(self) -> None:
         marker = os.path.join(self.folder, "root")
         if not os.path.exists(marker):
-            folders.make_private(self.folder)
-            atomic.write(marker, [os.fsencode(self.root) + b"\n"])
+            atomic.write_with_folders(marker, [os.fsencode(self.root) + b"\n"])
 
     def link_of(self, original: str) -> str:
         return folders.rebased(original, self.root, self.linked)

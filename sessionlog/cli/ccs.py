@@ -80,7 +80,7 @@ def main(line: list[str]) -> int:
     library = upkeep.open_library()
     if options.reindex:
         schema.delete()
-    if options.expand:
+    if options.expand and query.text.strip():
         query.related = as_typed.related = _related(query.text)
     if lists:
         return _list(library, query, options)

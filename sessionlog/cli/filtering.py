@@ -4,7 +4,7 @@ from sessionlog.cli import output
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.model import Failure
-from sessionlog.search import filters
+from sessionlog.search import filters, moments
 from sessionlog.system import git
 
 OPTIONS = (
@@ -21,11 +21,11 @@ OPTIONS = (
     Option("--project", metavar="TEXT", default="", help="only folders whose path holds TEXT"),
     Option("--branch", metavar="TEXT", default="", help="only branches whose name holds TEXT"),
     Option("--file", metavar="PATH", default="", help="only sessions that touched PATH"),
-    Option("--since", metavar="WHEN", convert=filters.moment, help="a date, 3d, 2w, yesterday"),
+    Option("--since", metavar="WHEN", convert=moments.moment, help="a date, 3d, 2w, yesterday"),
     Option(
         "--until",
         metavar="WHEN",
-        convert=filters.end_of,
+        convert=moments.end_of,
         help="likewise; a date includes that day",
     ),
 )

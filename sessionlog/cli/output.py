@@ -2,8 +2,7 @@
 
 import sys
 
-from sessionlog.actions import choosing, trashed, upkeep
-from sessionlog.cli.syntax import WrongUsage
+from sessionlog.actions import trashed
 from sessionlog.model import Failure
 from sessionlog.system import errors, folders
 from sessionlog.text.cleaning import one_line
@@ -53,25 +52,6 @@ def report(library: Library) -> None:
     """Say what could not be read or written, here or in a hook."""
     for problem in (*errors.take_announcements(), *library.problems.take()):
         note(f"warning: {problem}")
-
-
-def session_named(prefix: str) -> tuple[Library, Session]:
-    """With any warning said first, since it may be why there is none."""
-    library = upkeep.open_library()
-    try:
-        return library, choosing.listed(library, prefix)
-    finally:
-        report(library)
-
-
-def sessions_named(command: str, prefixes: Sequence[str]) -> tuple[Library, list[Session]]:
-    if not prefixes:
-        raise WrongUsage(f"sessionlog {command}", "give at least one id")
-    library = upkeep.open_library()
-    try:
-        return library, choosing.all_listed(library, prefixes)
-    finally:
-        report(library)
 
 
 def tell_done(library: Library, done: str, sessions: Iterable[Session]) -> None:

@@ -45,7 +45,8 @@ def add_options(
             continue
         how: dict[str, Any] = {"type": _in_own_words(option.convert), "choices": option.choices}
         if option.flags[0].startswith("-"):
-            how |= {"default": option.default, "action": "extend" if option.repeats else "store"}
+            how |= {"dest": option.name, "default": option.default}
+            how["action"] = "extend" if option.repeats else "store"
         elif option.repeats:
             how["nargs"] = "*"
         elif option.default:

@@ -91,12 +91,12 @@ def _words_and_action(options: Options) -> tuple[list[str], str]:
 
 
 def _chooses(options: Options) -> bool:
-    return any((options.words, options.fork, options.plain, getattr(options, "in"), options.extra))
+    return any((options.words, options.fork, options.plain, options.into, options.extra))
 
 
 def _show(session: Session, options: Options, folder: str) -> int:
     fork, extra, plain = options.fork, options.extra, options.plain
-    if into := getattr(options, "in"):
+    if into := options.into:
         print(commands.as_line(commands.through_us(session, fork, extra, plain, into)))
         return 0
     is_here = session.cwd is not None and identity.same(session.cwd, folder)

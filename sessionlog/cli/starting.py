@@ -18,7 +18,7 @@ _CD_FILE = "SESSIONLOG_CD_FILE"
 
 
 def request(session: Session, options: Options, copied_to: str = "") -> launch.Request:
-    into = getattr(options, "in")
+    into = options.into
     return launch.Request(session, options.fork, options.extra, options.plain, into, copied_to)
 
 

@@ -1,5 +1,7 @@
 """A command's options, declared once for the parser, the defaults, the help and completion."""
 
+from sessionlog.text.cleaning import is_number
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -27,9 +29,10 @@ class Option:
         convert: Callable[[str], Any] = str,
         default: object = None,
         repeats: bool = False,
+        name: str = "",  # Where that of the flag is no use in Python.
     ) -> None:
         self.flags = flags
-        self.name = flags[-1].lstrip("-").replace("-", "_")
+        self.name = name or flags[-1].lstrip("-").replace("-", "_")
         self.help = help
         self.metavar = metavar
         self.choices = choices
@@ -56,7 +59,7 @@ class Syntax:
 
 
 def whole_number(text: str, largest: int = 10**9) -> int:
-    if not (text.isascii() and text.isdigit() and int(text[:12]) <= largest):
+    if not (is_number(text, 12) and int(text) <= largest):
         raise ValueError(f"{text!r} is not a whole number from 0 to {largest:,}")
     return int(text)
 
@@ -66,7 +69,9 @@ ID = Option("id", metavar="ID", help="a session's id, or the start of it")
 IDS = Option("ids", metavar="ID", repeats=True, help="a session's id, or the start of it")
 FORK = Option("--fork", help="continue in a copy, where the agent can")
 PLAIN = Option("--plain", help="leave out the flags with which it was started")
-INTO = Option("--in", metavar="AGENT", default="", help="carry on in another agent or account")
+INTO = Option(
+    "--in", name="into", metavar="AGENT", default="", help="carry on in another agent or account"
+)
 OUTPUT = Option("-o", "--output", metavar="FILE", default="-", help="default: standard output")
 YES = Option("--yes", help="do not ask first")
 DRY_RUN = Option("--dry-run", help="only say what would change")

@@ -1,1 +1,1 @@
-"""`session.txt`: the line format, the one writer, and what hooks, wrappers and `resume` call."""
+"""`session.txt`: its lines, its one writer, and which sessions `resume` offers from it."""

@@ -40,6 +40,8 @@ class FolderSessions:
             try:
                 made = writer.write(library, folder, sessions, drop, create)
             except (OSError, sqlite3.Error) as error:
+                if prune:
+                    raise
                 library.problems.add("cannot update session.txt", error)
         known = self._own | self._visitors
         self.sessions = [known[key] for key in made.file.logged() if key in known]

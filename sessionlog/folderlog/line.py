@@ -28,10 +28,8 @@ def inert_title(title: str) -> str:
 
 
 def render(session: Session, titled: bool = True) -> str:
-    agent, title = AGENTS[session.agent], inert_title(session.title) if titled else ""
-    command = f"{agent.program} {agent.resume_option}{session.id}"
-    if _needs_us(session, command.split(" ")):
-        command = _THROUGH_US + session.id
+    title, bare = inert_title(session.title) if titled else "", commands.bare(session)
+    command = _THROUGH_US + session.id if _needs_us(session, bare) else " ".join(bare)
     return command + _SEPARATOR + title if title else command
 
 

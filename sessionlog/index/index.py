@@ -92,12 +92,12 @@ class Index:
 
     def session(self, number: int) -> Session | None:
         query = "SELECT facts FROM sessions WHERE session = ? AND updated IS NOT NULL"
-        for (facts,) in self.db.execute(query, (number,)):
-            session = schema.session_from(facts)
-            query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
-            nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
-            return self.library.place(session, nearby)
-        return None
+        if not (row := self.db.execute(query, (number,)).fetchone()):
+            return None
+        session = schema.session_from(row[0])
+        query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
+        nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
+        return self.library.place(session, nearby)
 
     def marked(self) -> dict[int, Session]:
         """The sessions that have a mark, by number."""

@@ -3,7 +3,6 @@
 from sessionlog.search import filters
 from sessionlog.search.query import (
     ALL_FILES,
-    EXACT,
     INDEX_ONLY,
     NEWEST_FILES,
     REGEX,
@@ -65,12 +64,18 @@ def _behind(index: Index, query: Query, sought: Sought) -> Results:
     chosen = query.filters.copy()
     chosen.headless = True  # A script's code is in the commit like any other.
     results = tracing.behind(index, sought, chosen)
-    if query.text.strip():
+    if not query.text.strip():
+        return results
+    if query.is_by_words:
         by_words = query.copy()
         by_words.sought, by_words.filters, by_words.depth = None, chosen, INDEX_ONLY
-        by_words.mode = query.mode if query.is_by_words else EXACT
-        matching = set(run(index, by_words).numbers)
-        results.numbers = [number for number in results.numbers if number in matching]
+        found = run(index, by_words)
+    else:
+        from sessionlog.search import grep
+
+        found = grep.scan(index, query.text, query.mode == REGEX, chosen, among=results.numbers)
+    matching = set(found.numbers)
+    results.numbers = [number for number in results.numbers if number in matching]
     return results
 
 

@@ -44,8 +44,7 @@ def related(query: str) -> list[str]:
     if not found:
         raise Failure("the model gave no terms")
     with contextlib.suppress(OSError):
-        folders.make_private(os.path.dirname(path))
-        atomic.write(path, [",".join(found).encode()])
+        atomic.write_with_folders(path, [",".join(found).encode()])
     return found
 
 

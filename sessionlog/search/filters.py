@@ -1,7 +1,6 @@
 """Which sessions a listing or a search is about."""
 
 import os
-import time
 from functools import cache
 from operator import attrgetter
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 LISTED, HEADLESS, HIDDEN = range(3)  # Why a session that passes is left out all the same.
 STATES = ("pinned", "hidden", "running", "interrupted", "archived")
-_UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
 _FEW = 600
 
 
@@ -164,7 +162,7 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
 
     @cache
     def is_wanted(folder: str) -> bool:
-        if filters.project and not _shows_as(folder, filters.project):
+        if filters.project and not is_in_project(folder, filters.project):
             return False
         if filters.folder:  # Asking for this folder outweighs ignoring it.
             return identity.same(folder, filters.folder)
@@ -177,43 +175,11 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
     index.db.create_function("in_wanted_folder", 4, test)
 
 
-def _shows_as(folder: str, text: str) -> bool:
-    """By its path, or by the name in its row, which can be cut short."""
-    text = text.removesuffix("…")
-    return is_in_project(folder, text) or is_in_project(describing.project(folder), text)
-
-
 def is_in_project(folder: str, text: str) -> bool:
-    return identity.folded(os.path.expanduser(text)) in identity.folded(folder)
+    """By its path, or by the name in its row, which can be cut short."""
+    wanted = identity.folded(os.path.expanduser(text.removesuffix("…")))
+    return any(wanted in identity.folded(name) for name in (folder, describing.project(folder)))
 
 
 def agents_named(text: str) -> list[str]:
     return [agent_named(name) for name in text.split(",")]
-
-
-def end_of(text: str) -> float:
-    """Like `moment`, but a day counts whole."""
-    return moment(text, end_of_day=True)
-
-
-def moment(text: str, end_of_day: bool = False) -> float:
-    """From a date, a time, `today`, `yesterday`, or an age such as `3d`."""
-    import re
-    from datetime import date, datetime, timedelta
-
-    text = text.strip().lower()
-    if age := re.fullmatch(r"(\d{1,6}) ?(mo|[mhdwy])[a-z]*(?: ago)?", text):
-        return time.time() - int(age[1]) * _UNITS[age[2]]
-    try:
-        if text in ("today", "yesterday"):
-            day = date.today() - timedelta(days=1 if text == "yesterday" else 0)
-        elif parts := re.fullmatch(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)", text):
-            day = date(int(parts[1]), int(parts[3]), int(parts[4]))
-        else:
-            return datetime.fromisoformat(text.upper()).timestamp()
-        if end_of_day:
-            day += timedelta(days=1)
-        return datetime.combine(day, datetime.min.time()).timestamp()
-    except ValueError, OverflowError:
-        ways = "a date with the year first (2026-03-31), an age (3d, 2w), today or yesterday"
-        raise ValueError(f"{text!r} is not {ways}") from None

@@ -15,8 +15,8 @@ def cue_of(literal: str) -> str:
 
     Spaces end a stretch too, since a parser may have joined what the record keeps apart.
     """
-    kept = (c if c.isalnum() and (c.isascii() or c.upper() == c.lower()) else " " for c in literal)
-    runs = re.findall("[a-z0-9]+|[^\0-\x7f]+", "".join(kept).lower())
+    kept = (c if c.isascii() or (c.isalnum() and c.upper() == c.lower()) else " " for c in literal)
+    runs = re.findall("[a-z0-9]+(?:[._-][a-z0-9]+)*|[^\0-\x7f]+", "".join(kept).lower())
     cue = max(runs, key=lambda run: len(run.encode()), default="")
     return cue if len(cue.encode()) >= _SHORTEST_CUE else ""
 
@@ -71,5 +71,6 @@ def _required(pattern: str) -> list[str]:
     bare = re.sub(r"(?s)\\.|\[(?:\\.|[^\]\\])*\]", ".", pattern)
     while (without_groups := re.sub(r"\([^()]*\)", ".", bare)) != bare:
         bare = without_groups
-    cues = [cue_of(re.sub(r"(?s).(?:[?*]|\{[^}]*\})+", " ", branch)) for branch in bare.split("|")]
+    certain = re.sub(r"(?s)[^|](?:[?*]|\{[^}]*\})+|\.", " ", bare)
+    cues = [cue_of(branch) for branch in certain.split("|")]
     return cues if all(cues) else []

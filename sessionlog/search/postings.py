@@ -6,9 +6,9 @@ from itertools import repeat
 from math import log
 from operator import rshift
 
+from sessionlog.agents.ids import SHORTEST_ID
 from sessionlog.index import analyse, schema
 from sessionlog.search import filters
-from sessionlog.search.terms import SHORTEST_ID
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,9 +115,8 @@ class Postings:
         a prefix everywhere, a word of whose title does."""
         term, typed = self.term, self.term.typed
         if len(typed) >= SHORTEST_ID:
-            where = "FROM sessions WHERE (id >= ? AND id < ?) OR (id >= ? AND id < ?)"
-            ranges = [end for start in (typed, term.text) for end in (start, start + "\x7f")]
-            sessions = self._numbers(where, *ranges)
+            starts = {typed, term.text}
+            sessions = [n for start in starts for n in self._index.numbers_by_prefix(start)]
         elif term.whole and not (term.quoted or term.literal):
             sessions = self._numbers("FROM sessions WHERE ' ' || title LIKE ?", f"% {typed}%")
         else:

@@ -50,6 +50,7 @@ def with_most(scope: Scope, postings: Sequence[Postings], required: Sequence[Pos
 
 
 def rank(scope: Scope, postings: Sequence[Postings], sessions: Collection[int]) -> Results:
+    # A key can match every session, so the loops over them are left to `map` and `filter`.
     numbers = list(filter(sessions.__contains__, scope.norms))
     sums: Iterable[float] = repeat(0.0, len(numbers))
     for each in postings:

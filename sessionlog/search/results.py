@@ -61,12 +61,14 @@ class Results:
 
     def link_to_hit(self, number: int) -> dict[str, str]:
         """The parameters that open a session's page on its best hit."""
-        # Behind some code, the prompt comes first, and the call that wrote it last.
-        for hit in reversed(list(self.hits(number))) if self.evidence else self.hits(number):
-            spans = self.marker.spans(hit.text) if self.marker else []
-            marked = next((hit.text[start:end] for start, end in spans), "")
-            return {"find": hit.found or marked, "at": f"{hit.time:.3f}"}
-        return {}
+        hits = self.hits(number)
+        if self.evidence:  # The prompt comes first, and the call that wrote the code last.
+            hits = reversed(list(hits))
+        if not (hit := next(hits, None)):
+            return {}
+        spans = self.marker.spans(hit.text) if self.marker else []
+        marked = next((hit.text[start:end] for start, end in spans), "")
+        return {"find": hit.found or marked, "at": f"{hit.time:.3f}"}
 
 
 def snippet(message: Message, at: int) -> Message:

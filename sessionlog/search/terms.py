@@ -3,6 +3,7 @@
 import os
 from functools import cached_property
 
+from sessionlog.agents.ids import SHORTEST_ID
 from sessionlog.index import analyse
 from sessionlog.model import Failure
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 MAX_LENGTH = 2000
 _MAX_TERMS = 32
 _SHORTEST_PREFIX = 3
-SHORTEST_ID = 4
 SHORTEST_HASH = 7
 # A query of so many words may be typed as a sentence, in which these say nothing of the session.
 SENTENCE_FROM = 4

@@ -48,9 +48,11 @@ def behind(index: Index, sought: Sought, chosen: filters.Filters) -> Results:
     def standing(number: int) -> tuple[float, float]:
         trace = traces[number]
         share = len(trace.lines) / max(1, len(sought.lines))
-        if sought.focus:
-            share += 2 * (sought.focus in trace.lines)
-        return share + _FOR_COMMITTING * bool(trace.made), trace.call.time if trace.call else 0
+        if sought.focus and sought.focus in trace.lines:
+            share += 2
+        if trace.made:
+            share += _FOR_COMMITTING
+        return share, trace.call.time if trace.call else 0
 
     results = Results.of([rows[n] for n in sorted(evidence, key=standing, reverse=True)])
     results.evidence = evidence

@@ -1,6 +1,6 @@
 """Filters that are typed into a query, such as `agent:codex` and `in:"my shop"`."""
 
-from sessionlog.search import filters
+from sessionlog.search import filters, moments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,9 +48,9 @@ class Typed:
         elif key == "file":
             chosen.file = value
         elif key == "since":
-            chosen.since = _to_the_minute(filters.moment(value))
+            chosen.since = _to_the_minute(moments.moment(value))
         elif key == "until":
-            chosen.until = _to_the_minute(filters.end_of(value))
+            chosen.until = _to_the_minute(moments.end_of(value))
         elif value.lower() in filters.STATES:
             chosen.states = [*chosen.states, value.lower()]
         else:

@@ -23,7 +23,9 @@ def files_of(library: Library, session: Session) -> dict[str, str]:
         logs += [path for source in sources for path, _, _ in agent.history(source)]
     found = {lines.plain_name(path): path for path in logs}
     for source in sources:
-        for path in () if source.parent else agent.layout.side_files(source):
+        if source.parent:
+            continue
+        for path in agent.layout.side_files(source):
             if not os.path.islink(path):  # It could lead to any file of the user's.
                 found.setdefault(lines.plain_name(path) if session.archived else path, path)
     return {os.path.relpath(name, session.root): path for name, path in found.items()}

@@ -65,7 +65,22 @@ def own_command(session: Session, fork: bool = False) -> list[str]:
         raise Failure(f"{agent.program} cannot fork a session from its command line.")
     if agent.resume:
         return agent.resume(session)
+    return bare(session)
+
+
+def bare(session: Session) -> list[str]:
+    """As `session.txt` has it."""
+    agent = AGENTS[session.agent]
     return f"{agent.program} {agent.resume_option}{session.id}".split(" ")
+
+
+def for_a_program(session: Session) -> list[str]:
+    """What runs as it stands, in the session's folder and this environment."""
+    variables = AGENTS[session.agent].home.environment(session)
+    lacks_a_variable = any(value and os.environ.get(n) != value for n, value in variables.items())
+    if session.archived or lacks_a_variable:
+        return through_us(session, fork=False, extra=())
+    return command(session)
 
 
 def check_arguments(session: Session, extra: Sequence[str]) -> None:

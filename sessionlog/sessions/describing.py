@@ -75,5 +75,5 @@ def described(session: Session) -> Json:
         "hidden": session.hidden,
         "state": session.state,
         "path": session.path,
-        "command": commands.command(session),
+        "command": commands.for_a_program(session),
     }

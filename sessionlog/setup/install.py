@@ -30,10 +30,14 @@ def install(
     completions: dict[str, str],
     skill: bool,
     any_plugin: bool,
-    serves: bool,
+    serves: bool | None,  # Over MCP. None leaves that as it is.
     follow_index: Callable[[refresher.Steps], object],
 ) -> Report:
     dry_run = installer.dry_run
+    if serves is None:
+        serves = mcp.is_wanted()
+    elif not dry_run:
+        mcp.set_wanted(serves)
     library = Library(dry_run=True) if dry_run else upkeep.open_library()
     verb = "would be" if dry_run else "is now"
     notes = [

@@ -135,8 +135,7 @@ class Installer:
 
     def remember(self, piece: Piece, **facts: object) -> None:
         self.installed.setdefault(piece.path, {}).update(facts)
-        folders.make_private(folders.data())
-        atomic.write(_manifest(), [json.dumps(self.installed, indent=1).encode()])
+        atomic.write_with_folders(_manifest(), [json.dumps(self.installed, indent=1).encode()])
 
 
 def _recorded(path: str, entry: Json) -> Piece:
@@ -166,8 +165,7 @@ def _displace(piece: Piece) -> None:
 def _write(piece: Piece, content: bytes) -> None:
     # A dotfile that is a symlink stays one. A command that is one is replaced, not its target.
     path = piece.path if piece.wholly_ours else os.path.realpath(piece.path)
-    folders.make_private(os.path.dirname(path))
-    atomic.write(path, [content], mode=piece.mode, staging=folders.data())
+    atomic.write_with_folders(path, [content], mode=piece.mode, staging=folders.data())
 
 
 def _remove_empty_folders(path: str, topmost: str) -> None:

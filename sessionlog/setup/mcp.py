@@ -31,7 +31,6 @@ def require_library() -> None:
 def set_wanted(wanted: bool) -> None:
     if wanted:
         require_library()
-        folders.make_private(folders.data())
-        atomic.write(_marker(), [b""])
+        atomic.write_with_folders(_marker(), [b""])
     else:
         atomic.remove(_marker())

@@ -22,8 +22,7 @@ def turn_on(settings: Settings) -> None:
         _download()
     if why := objection(settings):
         raise Failure(f"{why}.")
-    folders.make_private(folders.data())
-    atomic.write(model_folder.marker(), [b""])
+    atomic.write_with_folders(model_folder.marker(), [b""])
 
 
 def objection(settings: Settings) -> str:

@@ -90,8 +90,7 @@ def backup_is_due() -> bool:
 def _copy(db: sqlite3.Connection, target: str) -> None:
     """Damage that no query has met yet must not replace a good copy."""
     if db.execute("PRAGMA quick_check").fetchone() == ("ok",):
-        folders.make_private(os.path.dirname(target))
-        atomic.write(target, [db.serialize()])
+        atomic.write_with_folders(target, [db.serialize()])
 
 
 def recover() -> None:

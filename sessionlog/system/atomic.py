@@ -7,7 +7,7 @@ from sessionlog.system import folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import IO
+    from typing import IO, Any
 
 
 class Lock:
@@ -80,6 +80,12 @@ def write(
                 write(path, file, mode=mode, overwrite=overwrite)
     finally:
         remove(draft)
+
+
+def write_with_folders(path: str, chunks: Iterable[bytes], **how: Any) -> None:
+    """The same, making any folder that is missing, for the owner alone."""
+    folders.make_private(os.path.dirname(path))
+    write(path, chunks, **how)
 
 
 def remove(path: str) -> None:

@@ -9,7 +9,7 @@ from shutil import which
 # Each is the variable that shows it can work, if any, and the command.
 _TOOLS = (
     ("TMUX", ("tmux", "load-buffer", "-w", "-")),
-    ("PATH", ("pbcopy",)),
+    (None, ("pbcopy",)),
     ("WAYLAND_DISPLAY", ("wl-copy",)),
     ("DISPLAY", ("xclip", "-selection", "clipboard")),
     ("DISPLAY", ("xsel", "--clipboard", "--input")),
@@ -23,7 +23,7 @@ def copy(text: str) -> None:
     with open("/dev/tty", "wb", 0) as terminal:
         terminal.write(b"\x1b]52;c;%s\x07" % b64encode(data))
     for variable, command in _TOOLS:
-        if os.environ.get(variable) and which(command[0]):
+        if (variable is None or os.environ.get(variable)) and which(command[0]):
             quiet = subprocess.DEVNULL
             with contextlib.suppress(subprocess.TimeoutExpired):
                 subprocess.run(command, input=data, stdout=quiet, stderr=quiet, timeout=2)

@@ -7,7 +7,7 @@ from flask import request
 from sessionlog.actions.finder import Finder
 from sessionlog.agents import agent_named
 from sessionlog.model import Failure
-from sessionlog.search import filters
+from sessionlog.search import filters, moments
 
 finder = Finder(patience=0.7)
 
@@ -32,8 +32,8 @@ def chosen() -> filters.Filters:
         project=given("project", "").replace("\0", ""),
         branch=given("branch", ""),
         file=given("file", ""),
-        since=_field("since", filters.moment),
-        until=_field("until", filters.end_of),
+        since=_field("since", moments.moment),
+        until=_field("until", moments.end_of),
         speakers=[role for role in ("user", "assistant") if given("speaker") == role],
         headless=bool(given("all")),
     )

@@ -238,3 +238,21 @@ def test_forgetting_leaves_no_byte_and_no_scan_brings_it_back(home, is_expired):
     assert home.found("--grep", "zanzibar") == []
     ours = [p for top in (home.data, home.cache) for p in top.rglob("*") if p.is_file()]
     assert not [p for p in ours if b"nzibar" in p.read_bytes() or chat.id in p.name]
+
+
+def test_the_command_in_json_runs_as_it_stands(home):
+    gone, apart = expired(home), Claude(home, root=home.path / "work").turn("hello")
+    home.hook(apart)
+    assert {s["id"]: s["command"][0] for s in home.ccs()} == dict.fromkeys(
+        (gone.id, apart.id), "sessionlog"
+    )
+    assert home.ccs(env={"CLAUDE_CONFIG_DIR": str(apart.root)})[0]["command"][0] == "claude"
+
+
+def test_forgetting_a_project_takes_what_a_search_lists_for_it(home):
+    home.git(home.repository(), "worktree", "add", "-q", home.path / "tree")
+    for folder in ("shop", "tree"):
+        Claude(home, home.path / folder).turn("hello")
+    assert len(home.found("--project", "shop")) == 2
+    home.ok("sessionlog", "forget", "--project", "shop")
+    assert home.found() == []

@@ -27,7 +27,7 @@ def test_what_vanishes_early_is_kept_out_of_sight_until_restored(home, builder, 
     assert logged(gone.folder) == [stays.id] and files_holding("nzibar", home.cache) == []
     assert home.found() == [stays.id] and home.found("--grep", "zanzibar") == []
     (shown,) = json.loads(home.ok("sessionlog", "trash", "--json"))
-    same = set(shown) - {"state", "path"}
+    same = set(shown) - {"state", "command", "path"}
     assert {field: shown[field] for field in same} == {field: listed[field] for field in same}
     assert shown["state"] == "trashed" and files_holding("nzibar", home.cache) == []
     assert f"sessionlog restore {gone.id}" in home.run("sessionlog", "resume", gone.id).stderr

@@ -3,6 +3,7 @@ import pytest
 from sessionlog.cli import ccs, parsing, resume
 from sessionlog.cli.options import among_words
 from tests.support.chats import Claude
+from tests.support.more_chats import Kimi
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,20 @@ def test_a_search_of_a_current_index_loads_none_of_the_slow_modules(home):
     assert "/sqlite3/" in traced.stderr
     slow = ("/argparse.", "/typing.", "/pathlib", "/dataclasses.", "/orjson")
     assert [module for module in slow if module in traced.stderr] == []
+
+
+def test_a_number_is_checked_whole(home):
+    assert home.run("sessionlog", "serve", "--port", "000000000000099999").returncode == 2
+
+
+def test_the_id_that_a_row_shows_is_a_search_word_and_names_a_trashed_session(home):
+    kimi, claude = Kimi(home).turn("hello"), Claude(home).turn("hello")
+    assert home.found(kimi.id.removeprefix("session_")[:8]) == [kimi.id]
+    claude.path.unlink()
+    assert "in the trash" in home.run("sessionlog", "pin", claude.id).stderr
+
+
+def test_a_model_is_not_asked_about_filters_alone(home):
+    Claude(home).turn("hello")
+    home.ok("ccs", "-e", "agent:claude", env={"CCS_EXPAND_CMD": "touch ~/asked"})
+    assert not (home.path / "asked").exists()

@@ -102,6 +102,15 @@ def test_another_machines_lines_stay_until_pruned(home, chats):
     assert logged(chats[0].folder) == [*(chat.id for chat in chats), "note"]
 
 
+def test_pruning_touches_only_the_folder_that_it_speaks_of(home):
+    top = home.repository()
+    home.write("shop/session.txt", "qwen --resume far-away\n")
+    assert "Dropped 0 lines" in resume(home, "--prune", cwd=home.folder("shop/sub")).stderr
+    (top / "session.txt").chmod(0o400)
+    done = resume(home, "--prune")
+    assert (done.returncode, logged(top)) == (1, ["far-away"]) and "Dropped" not in done.stderr
+
+
 def test_a_subfolder_uses_the_nearest_parent_within_the_repository(home, chats):
     home.folder("shop/a/b")
     assert resume(home, cwd="shop/a/b").returncode == 1

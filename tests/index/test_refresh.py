@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessionlog.index import early_check, extract, refresher, schema
+from sessionlog.index import early_check, erasing, extract, passages, refresher, schema
 from sessionlog.index.index import Index
 from sessionlog.sessions.library import Library
 from sessionlog.system import folders
 from tests.support.builders import EVERY_AGENT
 from tests.support.chats import Claude, Codex, Pi
+from tests.support.home import files_holding
 
 
 def contents(index):
@@ -29,9 +30,9 @@ def contents(index):
         "SELECT session, length FROM sessions WHERE updated"
     ).fetchall():
         own = db.execute("SELECT passage FROM passages WHERE passage >> 24 = ?", (number,))
-        passages = [(schema.field_of(p), index.passage(p), words.pop(p, [])) for (p,) in own]
+        own = [(schema.field_of(p), index.passage(p), words.pop(p, [])) for (p,) in own]
         session = index.session(number)
-        held[session.id] = session.facts(), length, sorted(passages)
+        held[session.id] = session.facts(), length, sorted(own)
     return held
 
 
@@ -133,3 +134,29 @@ def test_parallel_first_runs_on_all_cores_agree(home):
     ]
     outputs = {run.communicate()[0] for run in runs}
     assert len(outputs) == 1 and f"in {len(chats)} sessions".encode() in outputs.pop()
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_word_that_is_edited_out_leaves_no_trace_once_it_can_be_erased(
+    home, monkeypatch, in_place
+):
+    """An SQLite before 3.42 cannot erase in place, and does it with the next `forget`."""
+    monkeypatch.setattr(passages, "_ERASES_IN_PLACE", in_place)
+    chat, other, index = Codex(home).turn("first", "zanzibar"), Pi(home).turn("x"), Index(Library())
+    for nth in range(3):
+        list(refresher.steps(index))
+        chat.turn("more", f"turn{nth}")
+    chat.path.write_bytes(chat.path.read_bytes().replace(b"zanzibar", b"removed"))
+    list(refresher.steps(index))
+    if not in_place:
+        assert files_holding("nzibar", home.cache)
+        erasing.erase([("pi", other.id)])
+    assert not files_holding("nzibar", home.cache)
+
+
+def test_many_sessions_that_go_together_leave_no_trace_either(home):
+    chats = [Pi(home).turn(f"zanzibar {nth}") for nth in range(40)]
+    assert len(home.found("zanzibar")) == 40
+    for chat in chats:
+        chat.path.unlink()
+    assert home.found("zanzibar") == files_holding("nzibar", home.cache) == []

@@ -49,6 +49,16 @@ def test_a_commit_leads_to_its_writers_and_their_prompts_best_first(home, reposi
     assert "Make them retry" in printed and "Edit src/hooks.py: delay = backoff" in printed
 
 
+@pytest.mark.parametrize("words", [["--regex", "Som.*first"], ["--grep", "ing else"], ["else"]])
+def test_words_and_patterns_choose_among_the_writers(home, repository, words):
+    chat = writer(home)
+    Claude(home).turn("Something else first")
+    home.write("checkout/src/hooks.py", OLD + NEW)
+    commit(home, repository, "Retry")
+    assert home.found("--commit", "HEAD", *words, cwd=repository) == [chat.id]
+    assert home.found("--commit", "HEAD", *words[:-1], "nowhere", cwd=repository) == []
+
+
 def test_a_sub_agents_patch_a_database_and_a_rename_hold(home, repository):
     patch = "".join(f"+{line}\n" for line in NEW.splitlines())
     patch = f"*** Begin Patch\n*** Update File: src/hooks.py\n@@\n{patch}*** End Patch"

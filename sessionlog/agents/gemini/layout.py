@@ -135,5 +135,4 @@ class GeminiLayout(Layout):
 
     def claim(self, project: str, folder: str) -> None:
         if not _project_root(project):
-            folders.make_private(project)
-            atomic.write(os.path.join(project, ".project_root"), [os.fsencode(folder)])
+            atomic.write_with_folders(os.path.join(project, ".project_root"), [os.fsencode(folder)])

@@ -16,8 +16,7 @@ def relocate(session: Session, folder: str) -> None:
     target = os.path.join(project, "chats", os.path.basename(session.path))
     content = _in_folder(session.path, folder)
     if target == session.path or not os.path.lexists(target):
-        folders.make_private(os.path.dirname(target))
-        atomic.write(target, content, overwrite=target == session.path)
+        atomic.write_with_folders(target, content, overwrite=target == session.path)
     elif not _starts_with(target, content):  # As it does after a move that was cut short.
         raise Failure(f"{folders.tilde(target)} is in the way. Put it elsewhere, and try again.")
     former = os.path.relpath(session.path, session.root).partition(os.sep)[0]

@@ -4,7 +4,7 @@ import os
 import sys
 
 from sessionlog.actions import export
-from sessionlog.cli import output, syntax
+from sessionlog.cli import naming, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.web import exporting
@@ -24,7 +24,7 @@ OPTIONS = (
 
 
 def run(options: Options) -> int:
-    library, session = output.session_named(options.id)
+    library, session = naming.session(options.id)
     suffix = os.path.splitext(options.output)[1].lower().removeprefix(".")
     pieces = exporting.rendered(library, session, options.format or suffix, not options.no_redact)
     if options.output in ("-", ""):

@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 
-from sessionlog.cli import output, syntax
+from sessionlog.cli import naming, syntax
 from sessionlog.cli.options import Options
 from sessionlog.terminal import fzf, inspector
 
@@ -12,7 +12,7 @@ OPTIONS = (syntax.ID,)
 
 
 def run(options: Options) -> int:
-    _, session = output.session_named(options.id)
+    _, session = naming.session(options.id)
     if sys.stdout.isatty():
         with suppress(fzf.Unavailable):
             inspector.inspect(session)

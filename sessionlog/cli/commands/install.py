@@ -2,11 +2,11 @@
 
 from sessionlog import search
 from sessionlog.actions import upkeep
-from sessionlog.cli import output, setup_report, syntax
+from sessionlog.cli import completion, output, setup_report, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.index.index import Index
-from sessionlog.setup import install, mcp, meaning
+from sessionlog.setup import install, meaning
 from sessionlog.setup.installer import Installer
 from sessionlog.text.wording import counted
 
@@ -33,15 +33,12 @@ def run(options: Options) -> int:
         if getattr(options, extra) and getattr(options, f"no_{extra}"):
             reason = f"--{extra} and --no-{extra} do not go together"
             raise syntax.WrongUsage("sessionlog install", reason)
-    serves = options.mcp or (mcp.is_wanted() and not options.no_mcp)
-    if (options.mcp or options.no_mcp) and not options.dry_run:
-        mcp.set_wanted(serves)
     report = install.install(
         Installer(options.dry_run, options.force),
-        completions={} if options.dry_run else options.completions(),
+        completions={} if options.dry_run else completion.scripts(),
         skill=options.skill,
         any_plugin=options.opencode_plugin,
-        serves=serves,
+        serves=options.mcp if options.mcp or options.no_mcp else None,
         follow_index=output.progress_bar,
     )
     refused = [change for change in report.changes if change.refusal]

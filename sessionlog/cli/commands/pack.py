@@ -3,7 +3,7 @@
 import sys
 
 from sessionlog.actions import export, pack
-from sessionlog.cli import output, syntax
+from sessionlog.cli import naming, output, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.output import note
 from sessionlog.cli.syntax import WrongUsage
@@ -17,7 +17,7 @@ def run(options: Options) -> int:
     to_stdout = options.output in ("-", "")
     if to_stdout and sys.stdout.isatty():
         raise WrongUsage("sessionlog pack", "a pack is no text, so pipe it or give -o FILE")
-    library, sessions = output.sessions_named("pack", options.ids)
+    library, sessions = naming.sessions("pack", options.ids)
     if to_stdout:
         sys.stdout.buffer.writelines(pack.packed(library, sessions))
     else:

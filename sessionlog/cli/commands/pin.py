@@ -1,7 +1,7 @@
 """`sessionlog pin`: putting sessions first in `ccs`."""
 
 from sessionlog.actions import marking
-from sessionlog.cli import output, syntax
+from sessionlog.cli import naming, output, syntax
 from sessionlog.cli.options import Options
 
 EXAMPLE = "5b1f 01a2d679"
@@ -9,7 +9,7 @@ OPTIONS = (syntax.IDS,)
 
 
 def run(options: Options) -> int:
-    library, sessions = output.sessions_named("pin", options.ids)
+    library, sessions = naming.sessions("pin", options.ids)
     marking.pin(library, sessions, pinned=True)
     output.tell_done(library, "Pinned", sessions)
     return 0

@@ -2,7 +2,7 @@
 
 from sessionlog import search
 from sessionlog.actions import finding
-from sessionlog.cli import output, syntax
+from sessionlog.cli import naming, output, syntax
 from sessionlog.cli.options import Options
 from sessionlog.cli.syntax import Option
 from sessionlog.index.index import Index
@@ -20,7 +20,7 @@ OPTIONS = (
 
 
 def run(options: Options) -> int:
-    library, session = output.session_named(options.id)
+    library, session = naming.session(options.id)
     paint, columns = style.Style(), style.columns()
     mode = REGEX if options.regex else WORDS
 

@@ -1,6 +1,6 @@
 """`sessionlog resume`: continuing a session by its id."""
 
-from sessionlog.cli import output, starting, syntax
+from sessionlog.cli import naming, starting, syntax
 from sessionlog.cli.options import Options
 
 EXAMPLE = "5b1f -- --model opus"
@@ -8,5 +8,5 @@ OPTIONS = (syntax.ID, syntax.FORK, syntax.PLAIN, syntax.INTO)
 
 
 def run(options: Options) -> int:
-    library, session = output.session_named(options.id)
+    library, session = naming.session(options.id)
     return starting.start(library, starting.request(session, options))

@@ -1,6 +1,6 @@
 """`sessionlog view`: one session in the browser."""
 
-from sessionlog.cli import output, starting, syntax
+from sessionlog.cli import naming, starting, syntax
 from sessionlog.cli.options import Options
 
 EXAMPLE = "5b1f"
@@ -8,5 +8,5 @@ OPTIONS = (syntax.ID, *syntax.BROWSER)
 
 
 def run(options: Options) -> int:
-    _, session = output.session_named(options.id)
+    _, session = naming.session(options.id)
     return starting.view(session, options.port, options.no_browser)
