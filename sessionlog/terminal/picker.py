@@ -81,8 +81,7 @@ class Picker:
             "f1": helping,
             "?": "transform:[ -z {q} ] && echo 'trigger(f1)' || echo 'put(?)'",
             "focus": send("cursor", "{1}", "$FZF_POS"),  # A preview tells of it too, for less.
-            "start": f"unbind(result,load,focus)+{send('start', '', '{q}')}",
-            "result": send("result", "$FZF_MATCH_COUNT"),
+            "start": f"unbind(load,focus)+{send('start', '', '{q}')}",
             "load": send("load"),
             "home": f"first+{send('home')}",
             "end": f"last+{send('end')}",
@@ -117,7 +116,7 @@ class Picker:
             window.loading(int(subject), int(rest))
         elif name == "load":
             window.loaded()
-        elif name == "result":
+        elif name == "matched":
             window.matched(int(subject))
         elif name == "cursor":
             window.moved_to(subject, int(rest))
@@ -176,7 +175,7 @@ class Picker:
             feed.mode = SEARCH if feed.mode == _MODE_KEYS[key] else _MODE_KEYS[key]
         else:
             feed.step_place()
-        matching = "rebind(result,load)" if feed.mode == FUZZY else "unbind(result,load)+search()"
+        matching = "rebind(load)" if feed.mode == FUZZY else "unbind(load)+search()"
         self._fzf.tell(f"{matching}+change-prompt({self._prompt()})")
         self._window.search(self._query)
 

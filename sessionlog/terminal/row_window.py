@@ -7,7 +7,7 @@ costs the same however many sessions match.
 import os
 import time
 
-from sessionlog.terminal import fzf as program
+from sessionlog.terminal import match_counter
 from sessionlog.terminal.feed import FUZZY, Found
 from sessionlog.text.cleaning import one_line
 
@@ -35,6 +35,8 @@ class RowWindow:
         self._feed = feed
         self._screen = screen
         self._preview = preview
+        self._counter = match_counter.MatchCounter(lambda count: fzf.post(f"matched {count}"))
+        self._listed: list[str] = []  # The lines of the latest load.
         self.found = Found()
         self._searches = 0
         self._sent = 0  # Rows.
@@ -83,8 +85,7 @@ class RowWindow:
         """Every row of the query, in order. fzf's own screen can be behind with a fuzzy one."""
         if not (self._fuzzy and self.found.text.strip()):
             return self.found.numbers
-        options = [f"--filter={self.found.text}", "--tiebreak=index"]
-        matches = program.printed_for(options, self._lines(len(self.found.numbers))) or []
+        matches = match_counter.matching(self.found.text, self._lines(len(self.found.numbers)))
         return [number_in(line.partition("\t")[0]) for line in matches]
 
     def chosen(self, key: str, position: int) -> int:
@@ -119,6 +120,7 @@ class RowWindow:
     def _match(self) -> None:
         """On the query without its filters. All after the colon is text, whatever it holds."""
         self._fzf.tell(f"search:{self.found.text}")
+        self._counter.start(self.found.text, self._listed)
 
     def loading(self, load: int, printer: int) -> None:
         """Left to itself, fzf looks at new rows only after 15 ms. A search makes it look now."""
@@ -169,7 +171,8 @@ class RowWindow:
 
     def _send(self, count: int, actions: Sequence[str] = ()) -> None:
         numbers = self.found.numbers
-        lines = "".join([f"{line}\n" for line in self._lines(count)])
+        self._listed = self._lines(count)
+        lines = "".join([f"{line}\n" for line in self._listed])
         self._loads += 1
         # Only a reload that waits for all the rows keeps the cursor among them.
         self._hurried = not (self._sent or self._fuzzy)

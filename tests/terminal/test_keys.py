@@ -1,11 +1,26 @@
 """Narrowing the picker's rows, marking them, and its menu."""
 
+import socket
 import time
+from functools import partial
 
 import pytest
 
 from tests.support.chats import Claude
 from tests.support.home import lines
+
+
+def socket_of_fzf(home):
+    folder = next(home.processes("fzf")).environ()["SESSIONLOG_FZF"]
+    return f"{folder}/fzf.sock"
+
+
+def tell_fzf(path, actions):
+    request = f"POST / HTTP/1.1\r\nContent-Length: {len(actions)}\r\n\r\n{actions}"
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(path)
+        connection.sendall(request.encode())
+        connection.recv(1000)
 
 
 def test_a_shells_keys_edit_the_query(picker):
@@ -151,6 +166,20 @@ def test_after_any_burst_of_fuzzy_keys_the_rows_are_those_of_the_last_filter(pic
         screen.type(f"agent:{agent}")
         screen.expect(f"─ 1 of 3 ─[^\n]*\n▌ +\\d+h {agent}[^\n]*\n *\n")
         screen.press("C-u")
+
+
+def test_keys_are_still_taken_after_fzf_has_fallen_behind_with_its_searches(home, picker):
+    screen = picker()
+    screen.press("C-f")
+    screen.expect("fuzzy>")
+    tell = partial(tell_fzf, socket_of_fzf(home))
+    for round in range(8):
+        for n in range(90):  # As a busy machine has it: each search ends while fzf runs a command.
+            tell(f"search({n})+execute-silent(true)")
+        screen.type(str(round))
+        screen.expect(f"fuzzy> \\d*{round} ")
+    screen.press("C-u", *"rlsnts")
+    screen.expect("(?s)fuzzy> rlsnts.*─ 1 of 3.*Draft")
 
 
 def test_text_that_the_shell_quoted_for_a_scan_is_no_filter(picker, chats):
