@@ -113,7 +113,7 @@ class RowWindow:
         before, self.found, self._destination = self.found, self._feed.find(query), 0
         # A busy fzf drops a reload for a newer query.
         if self.found.filters_key != before.filters_key or self._loads_begun < self._loads:
-            self._send(len(self.found.numbers))  # It is matched once it is loaded.
+            self._send(len(self.found.numbers))  # It is matched as it loads.
         else:
             self._match()
 
@@ -123,10 +123,13 @@ class RowWindow:
         self._counter.start(self.found.text, self._listed)
 
     def loading(self, load: int, printer: int) -> None:
-        """Left to itself, fzf looks at new rows only after 15 ms. A search makes it look now."""
         self._loads_begun = load
-        if load == self._loads and self._hurried and _is_reaped(printer):
-            self._fzf.tell("search()")
+        if load < self._loads:
+            return
+        if self._fuzzy:  # fzf may not tell of the end of a load that closely follows another.
+            self._match()
+        elif self._hurried and _is_reaped(printer):
+            self._fzf.tell("search()")  # Left to itself, fzf looks at new rows only after 15 ms.
 
     def matched(self, count: int) -> None:
         if self._fuzzy:

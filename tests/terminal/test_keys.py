@@ -182,6 +182,14 @@ def test_keys_are_still_taken_after_fzf_has_fallen_behind_with_its_searches(home
     screen.expect("(?s)fuzzy> rlsnts.*─ 1 of 3.*Draft")
 
 
+def test_a_fuzzy_query_is_matched_though_fzf_does_not_tell_that_its_rows_have_loaded(home, picker):
+    screen = picker()
+    screen.press("C-f")
+    screen.expect("fuzzy>")
+    tell_fzf(socket_of_fzf(home), "unbind(load)+change-query(agent:pi,claude rlsnts)")
+    screen.expect("─ 1 of 3 ─[^\n]*\n▌[^\n]*Draft[^\n]*\n *\n")
+
+
 def test_text_that_the_shell_quoted_for_a_scan_is_no_filter(picker, chats):
     chats[0].reply("agent:pi walrus")
     picker("ccs --grep 'agent:pi walrus'").expect("(?s)─ 1 of 3.*Retry")
