@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
     from sessionlog.index.index import Index
+    from sessionlog.search.postings import Scope
     from sessionlog.search.sought import Sought
 
 _NEWEST = 100  # Sessions.
@@ -30,7 +31,7 @@ def run(index: Index, query: Query) -> Results:
     if not query.text or (query.is_by_words and query.text.isspace()):
         return _listing(index, query)
     if query.is_by_words:
-        return _by_words(index, query)
+        return _by_masked_words(index, query) if query.masked_rows else _by_words(index, query)
     return _by_grep(index, query)
 
 
@@ -82,12 +83,22 @@ def _listing(index: Index, query: Query) -> Results:
     return results
 
 
-def _by_words(index: Index, query: Query) -> Results:
+def _by_masked_words(index: Index, query: Query) -> Results:
+    from sessionlog.search.masked import MaskedScope
+
+    scope = MaskedScope(index, query.filters)
+    while True:
+        results = _by_words(index, query, scope)
+        if not scope.check(results.numbers[: query.masked_rows]):
+            return results
+
+
+def _by_words(index: Index, query: Query, scope: Scope | None = None) -> Results:
     from sessionlog.search import ranked
 
     if query.within is not None:
         return ranked.within(index, query, query.within) or _by_grep(index, query)
-    results = ranked.search(index, query)
+    results = ranked.search(index, query, scope)
     if query.goes_by_meaning and results.marker and model_folder.is_wanted():
         _add_meaning(index, query, results)
     if not query.related:

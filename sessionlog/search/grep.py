@@ -10,7 +10,7 @@ from sessionlog.index.index import Message
 from sessionlog.model import Failure, Session, Source
 from sessionlog.search import filters, patterns, ripgrep
 from sessionlog.search.results import MATCHES_SHOWN, Results, snippet
-from sessionlog.search.terms import SHORTEST_HASH, Words
+from sessionlog.search.terms import SHORTEST_HASH
 from sessionlog.system import errors, lines, workers
 from sessionlog.text.cleaning import one_line
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters, Row
+    from sessionlog.search.postings import Scope
     from sessionlog.search.terms import Marker, Term
 
     Cancelled = Callable[[], bool] | None
@@ -57,12 +58,13 @@ def scan(
 
 
 def finds_of(
-    index: Index, rows: Sequence[Row], term: Term, cancelled: Cancelled
+    scope: Scope, rows: Sequence[Row], term: Term, cancelled: Cancelled
 ) -> dict[int, Finds]:
     """One word, in all that these sessions hold."""
     cue = patterns.cue_of(term.typed[:SHORTEST_HASH] if term.is_hash else term.typed)
     cues = [cue] if cue else []
-    return {row[0]: finds for row, finds in _finds(index, rows, Words([term]), cues, (), cancelled)}
+    found = _finds(scope.index, rows, scope.marker(term), cues, (), cancelled)
+    return {row[0]: finds for row, finds in found}
 
 
 def _finds(

@@ -8,12 +8,14 @@ from operator import rshift
 
 from sessionlog.index import analyse, schema
 from sessionlog.search import filters
-from sessionlog.search.terms import SHORTEST_ID
+from sessionlog.search.terms import SHORTEST_ID, Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from sessionlog.index.index import Index, Message
-    from sessionlog.search.filters import Filters
+    from sessionlog.search.filters import Filters, Row
     from sessionlog.search.terms import Term
 
 # What a passage with the term counts for, by field.
@@ -58,13 +60,22 @@ class Scope:
         key = self.filters.key, term.typed, term.quoted, *term.others
         return self.index.remembered(key, lambda: Postings(self, term))
 
+    def marker(self, term: Term) -> Words:
+        """What finds the term where the index does not reach."""
+        return Words([term])
+
+    def bears_out(self, row: Row, terms: Sequence[Term]) -> bool:
+        """Whether it counts that a session's raw records have one of the terms."""
+        return True
+
 
 class Postings:
-    def __init__(self, scope: Scope, term: Term) -> None:
+    def __init__(self, scope: Scope, term: Term, passages: list[int] | None = None) -> None:
         self.term = term
         self._scope = scope
         self._index = scope.index
-        self.passages = self._find()  # In the whole index, in order.
+        # In the whole index, in order.
+        self.passages = self._find() if passages is None else passages
         self.printed: dict[int, tuple[int, list[Message]]] = {}  # See `with_printed`.
         weights, anywhere = self._weights()
         rarity = _LEAST_RARITY + log(1 + (scope.total - anywhere + 0.5) / (anywhere + 0.5))

@@ -24,6 +24,7 @@ class Query:
         "depth",
         "filters",
         "is_verbatim",
+        "masked_rows",
         "mode",
         "related",
         "sought",
@@ -43,6 +44,7 @@ class Query:
         depth: int = AS_NEEDED,
         is_verbatim: bool = False,
         cancelled: Callable[[], bool] | None = None,
+        masked_rows: int = 0,
     ) -> None:
         self.text = text
         self.mode = mode
@@ -53,6 +55,8 @@ class Query:
         self.depth = depth
         self.is_verbatim = is_verbatim  # Nothing in the text is a filter.
         self.cancelled = cancelled  # Asked now and then while files are read.
+        # So many of the first results by words must owe nothing to a word within a secret.
+        self.masked_rows = masked_rows
 
     def copy(self) -> Query:
         other = Query()

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _IN_PROSE = "abcdefghijklmnopqrstuvwxyz-/()"
 
 
-def search(index: Index, query: Query) -> Results:
-    scope, wanted = Scope.of(index, query.filters), terms.parse(query.text)
+def search(index: Index, query: Query, scope: Scope | None = None) -> Results:
+    scope, wanted = scope or Scope.of(index, query.filters), terms.parse(query.text)
     # The index knows nothing of mere punctuation, and reading all of it is too slow for a key.
     usable = [term for term in wanted if term.words or query.may_read_files]
     postings = [scope.postings(term) for term in usable]
@@ -151,7 +151,7 @@ def _with_tool_output(
     rows, wider = scope.rows, {}
     for each in sorted(sought, key=lambda each: len(each.scores)):
         lacking = [row for row in rows if row[0] not in each.scores]
-        printed = grep.finds_of(scope.index, lacking, each.term, query.cancelled)
+        printed = grep.finds_of(scope, lacking, each.term, query.cancelled)
         wider[each] = each.with_printed(printed)
         if wider[each].scores:
             rows = [row for row in rows if row[0] in wider[each].scores]

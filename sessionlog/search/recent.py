@@ -32,7 +32,7 @@ def holds(scope: Scope, terms: Sequence[Term]) -> bool:
             if AGENTS[agent].layout.is_log(path):
                 raw = _end_of(path, left).lower()
                 left -= len(raw)
-                if any(_has_word(raw, word) for word in words):
+                if any(_has_word(raw, word) for word in words) and scope.bears_out(row, terms):
                     return True
     return False
 
