@@ -34,21 +34,18 @@ def _heading(session: Session) -> str:
 
 
 def listing(index: Index, results: Results, limit: int, is_whole: bool) -> str:
+    """It gives no total, which could count sessions that match only within a secret."""
     parts: list[str] = []
-    total = len(results.numbers)
     for number in results.numbers[:limit]:
         if session := index.session(number):
             hits = [_hit(results, match) for match in results.matches(number)]
-            if hits and not any(hits):
-                total -= 1
-                continue
             lines = [_heading(session), *_notes(results, number), *filter(None, hits)]
             if sum(map(len, [*parts, *lines])) > LONGEST - 1000:
                 break
             parts.append("\n".join(lines))
-    summary = f"{len(parts)} of {counted(total, 'session')}, best first."
-    if not total:
-        summary = NOTHING
+    summary = f"{counted(len(parts), 'session')}, best first." if results.numbers else NOTHING
+    if len(parts) < len(results.numbers):
+        summary += " There are more."
     if not is_whole:
         summary += " The index is still being built, so ask again soon."
     return "\n\n".join([f"{summary} {_PREAMBLE}" if parts else summary, *parts])

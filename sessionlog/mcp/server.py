@@ -88,7 +88,7 @@ def search_sessions(
     id, title, folder and date, and the passages that match. Your own session can match too.
     Scripted sessions are searched where no other matches."""
     with _explaining():
-        asked = Query(query)
+        asked = Query(query, masked_rows=limit + 1)  # The last tells that there are more.
         if complaints := asked.take_filters():
             raise Failure(complaints[0])
         if "hidden" in asked.filters.states:

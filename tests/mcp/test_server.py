@@ -115,6 +115,30 @@ def test_a_secret_is_not_shown_by_blame_or_beside_a_hit_and_is_no_hit(home, ask)
     assert ask("search_sessions", query="hunter2x") == "No session was found."
 
 
+@pytest.mark.parametrize("others", [0, 40])
+@pytest.mark.parametrize("place", ["reply", "output"])
+def test_a_right_guess_at_a_secret_is_answered_as_a_wrong_one_is(home, ask, place, others):
+    right, wrong = "hunter2x", "hunter3x"
+    for _ in range(others):
+        Claude(home, home.folder("blog")).turn("go").reply(f"{right} {wrong}")
+    chat = Claude(home).turn("go").turn("walrus marmalade").shell("ls", "quince")
+    secret = "DB_PASSWORD=hunter2xyzq9"
+    chat.reply(secret) if place == "reply" else chat.shell("env", secret)
+    Claude(home).turn(f"walrus marmalade {right} {wrong}")
+    Claude(home).turn("walrus marmalade")
+    queries = "{}", "walrus {}", "walrus marmalade {}", 'walrus "{}"', "quince {}", "walrus {}yzq9"
+    for query in queries:
+        for limit in (1, 8):
+            told = [
+                ask("search_sessions", query=f"in:shop {query.format(guess)}", limit=limit)
+                for guess in (right, wrong)
+            ]
+            first, second = (re.sub(r"(?m)^> .*\n?|hunter\dx", "", each) for each in told)
+            assert first == second, query
+    assert chat.id in ask("search_sessions", query="walrus DB_PASSWORD")
+    assert chat.id in home.found("walrus", "hunter2xyzq9")
+
+
 def test_an_edit_can_be_read_and_a_scripted_session_found(home, ask):
     edit = {"file_path": "a.py", "old_string": "x", "new_string": "NEWCODE"}
     chat = Claude(home, headless=True).prompt("walrus").call("Edit", edit)
