@@ -12,7 +12,7 @@ from sessionlog.archive.upkeep import EVERYDAY_BYTES, Upkeep
 from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
-from sessionlog.system import errors, folders
+from sessionlog.system import errors, folders, ignore_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,10 @@ def open_library(chosen: Settings | None = None) -> Library:
     library = Library(chosen)
     if problem:
         library.problems.add(problem)
+    try:
+        ignore_variable.remember()
+    except OSError as error:
+        library.problems.add("cannot remember CCS_IGNORE for the MCP server", error)
     if any(
         AGENTS[name].birth
         for name, _ in (*library.forgotten, *library.marks.by_key)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from sessionlog.agents import agent_named
 from sessionlog.index import schema
 from sessionlog.sessions import describing, running
-from sessionlog.system import folders, identity
+from sessionlog.system import folders, identity, ignore_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Filters:
         "file",
         "folder",
         "headless",
+        "ignored",
         "project",
         "repository",
         "since",
@@ -55,6 +56,7 @@ class Filters:
         speakers: Collection[str] = (),
         states: Sequence[str] = (),
         headless: bool = False,
+        ignored: Sequence[str] = (),
     ) -> None:
         self.agents = agents
         self.folder = folder
@@ -67,6 +69,7 @@ class Filters:
         self.speakers = speakers  # "user", "assistant" or both; none means everything.
         self.states = states  # Of `STATES`. A session must be in them all.
         self.headless = headless
+        self.ignored = ignored  # Beside what the settings and the environment ignore.
 
     def copy(self) -> Filters:
         return Filters(**{name: getattr(self, name) for name in self.__slots__})
@@ -147,7 +150,7 @@ def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:
         tests = " OR ".join(["instr(paths, ?)"] * len(needles))
         where.append(f"session IN (SELECT session FROM touched WHERE {tests})")
         values += needles
-    ignored = [*index.library.settings.ignore, *os.environ.get("CCS_IGNORE", "").split(",")]
+    ignored = [*index.library.settings.ignore, *ignore_variable.given(), *filters.ignored]
     ignored = [os.path.expanduser(part.strip()) for part in ignored if part.strip()]
     if ignored or filters.folder or filters.repository or filters.project:
         _define_folder_test(index, filters, ignored)

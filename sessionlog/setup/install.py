@@ -15,6 +15,7 @@ from sessionlog.sessions.library import Library
 from sessionlog.setup import accounts, copies, mcp, plan, repair, shells, trust
 from sessionlog.setup.installer import UPDATE, Change, Installer
 from sessionlog.setup.pieces import Piece
+from sessionlog.system import ignore_variable
 
 
 @dataclass
@@ -51,6 +52,7 @@ def install(
     with installer.lock():
         if not dry_run:
             repair.keep_kit()
+            ignore_variable.remember_alone()
         for piece in pieces:
             installer.add(piece)
         for agent, hooks, objection in agents:
