@@ -23,7 +23,7 @@ from sessionlog.search import sought
 from sessionlog.search.filters import Filters
 from sessionlog.search.query import Query
 from sessionlog.search.results import Results
-from sessionlog.system import errors
+from sessionlog.system import errors, ignore_variable
 from sessionlog.transcript.conversation import Conversation
 from sessionlog.transcript.transcript import Transcript
 
@@ -57,14 +57,19 @@ def _explaining() -> Iterator[None]:
         raise ToolError(errors.describe(error)[: answers.LONGEST]) from error
 
 
+def _find[T](query: Query, use: Callable[[Index, Results], T]) -> T:
+    query.filters.ignored = ignore_variable.remembered()
+    return _finder.find(query, use)
+
+
 def _listing(query: Query, limit: int) -> str:
     _, is_whole = _finder.catch_up()
-    return _finder.find(query, lambda index, found: answers.listing(index, found, limit, is_whole))
+    return _find(query, lambda index, found: answers.listing(index, found, limit, is_whole))
 
 
 def _shown[T](use: Callable[[Index, Results], T]) -> T:
     _finder.catch_up()
-    return _finder.find(Query(filters=Filters(headless=True)), use)
+    return _find(Query(filters=Filters(headless=True)), use)
 
 
 def _session(prefix: str) -> Session:

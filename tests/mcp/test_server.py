@@ -82,6 +82,31 @@ def test_what_is_hidden_ignored_or_in_the_trash_does_not_exist(home, ask):
             assert "no session" in ask(tool, is_error=True, id=chat.id)
 
 
+def test_it_ignores_what_the_users_commands_did_though_it_lacks_their_variable(home, ask):
+    names = "shop", "blog", "diary"
+    chats = [Claude(home, home.repository(name), id=f"of-{name}") for name in names]
+    code = "def retry_webhook(event): pass\n"
+    for chat in chats:
+        chat.prompt("walrus").call("Write", {"file_path": "a.py", "content": code})
+        home.write(chat.folder / "a.py", code)
+
+    def served():
+        return set(re.findall(r"## of-(\w+)", ask("search_sessions", query="walrus")))
+
+    assert served() == set(names)
+    home.ok("sessionlog", "install", env={"CCS_IGNORE": "~/blog"})
+    assert served() == {"shop", "diary"}
+    for variables in ({"CCS_IGNORE": "nothing, /diary"}, {"CCS_IGNORE": ""}, {}):
+        home.ccs(env=variables)
+        assert served() == {"shop"}
+    assert len(home.found()) == 3
+    for tool in ("read_session", "session_brief"):
+        assert "no session" in ask(tool, is_error=True, id="of-blog")
+    assert "of-blog" not in ask("blame", folder=str(chats[1].folder), file="a.py:1")
+    home.ok("sessionlog", "install", env={"CCS_IGNORE": ""})
+    assert served() == set(names)
+
+
 def test_blame_gives_the_evidence_and_wrong_input_is_named(home, ask):
     top, code = home.repository(), "def retry_webhook(event): pass\n"
     chat = (
