@@ -133,3 +133,11 @@ def without(flags: Sequence[Flag], words: Sequence[str], overriding: Sequence[st
 def merged(flags: Sequence[Flag], earlier: Sequence[str], later: Sequence[str]) -> list[str]:
     """No run makes us forget a restriction just by leaving it out."""
     return [*without(flags, earlier, later), *later]
+
+
+def shared(flags: Sequence[Flag], commands: Sequence[Sequence[str]]) -> list[str]:
+    """Those of the first command's picked words that all the others have too, however spelt."""
+    first, *others = (list(given_in(flags, words)) for words in commands)
+    meant = [[(given.flag, given.values) for given in other] for other in others]
+    kept = (given for given in first if all((given.flag, given.values) in each for each in meant))
+    return [word for given in kept for word in given.words]
