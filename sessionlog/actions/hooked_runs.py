@@ -32,6 +32,7 @@ def session_is_open(
 ) -> None:
     """`folder_of` gives the session's folder, or nothing for a sub-agent."""
     run = None
+    rivals: list[Run] = []
     own = None  # The agent's process. What started it in the same terminal may be a run of ours.
     for depth, process in enumerate(processes.lineage(turn.pid or os.getppid())):
         if (own and process.session != own.session) or (not own and depth == _NEAREST):
@@ -43,7 +44,7 @@ def session_is_open(
             if hooks.service in words[1:2]:
                 # A turn can go on after its terminal has closed, so only its start tells.
                 if turn.event == OPENED and not is_known(library, agent, turn.id):
-                    run = _client_in(library, agent, folder_of())
+                    run, rivals = _client_in(library, agent, folder_of())
                 break
             own = process
     if own and not run:
@@ -53,11 +54,14 @@ def session_is_open(
         witness = run.witness or (HOOKS if hooks.tells_end else "")
         if (run.id, run.witness) != (turn.id, witness):
             run.witness = witness
-            runs.begin(library, run, turn.id)
+            runs.begin(library, run, turn.id, rivals)
 
 
-def _client_in(library: Library, agent: Agent, folder: str) -> Run | None:
-    """A service does not say whose prompt it is: that of the terminal which was last typed in."""
+def _client_in(library: Library, agent: Agent, folder: str) -> tuple[Run | None, list[Run]]:
+    """A service does not say whose prompt it is: most likely that of the terminal last typed in.
+
+    With that run come the others that were typed in at about the same time.
+    """
     clients = [
         run
         for run in library.runs.open()
@@ -66,11 +70,14 @@ def _client_in(library: Library, agent: Agent, folder: str) -> Run | None:
         and running.last_input(run) > time.time() - _JUST_NOW
         and running.is_alive(run)
     ]
-    return max(
+    if not clients:
+        return None, []
+    best = max(
         clients,
         key=lambda run: (running.last_input(run) // running.INPUT_TICK, not run.id, -run.started),
-        default=None,
     )
+    typed = running.last_input(best)
+    return best, [run for run in clients if run is not best and not running.is_idle_by(run, typed)]
 
 
 def session_has_closed(library: Library, agent: Agent, turn: Turn) -> None:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from sessionlog.agents import AGENTS, flags
 from sessionlog.sessions import running
+from sessionlog.sessions.running import Guess
 from sessionlog.state.ledger import Mark
 from sessionlog.state.runs import WRAPPER, Run
 from sessionlog.system import processes
@@ -50,27 +51,36 @@ def recorded(library: Library, agent: str, process: Process) -> Run | None:
     return next((r for r in library.runs.open() if (r.agent, r.pid, r.birth) == wanted), None)
 
 
-def begin(library: Library, run: Run, id: str) -> None:
-    """`id` is empty where the session is not known yet."""
+def begin(library: Library, run: Run, id: str, rivals: Sequence[Run] = ()) -> None:
+    """`id` is empty where the session is not known yet. It can be that of one of the `rivals`."""
     settle(library)
     run.seen = time.time()
     with library.ledger:
-        _open(library, run, id)
+        _open(library, Guess(id, [run, *rivals]))
 
 
-def _open(library: Library, run: Run, id: str) -> None:
-    if id and id != run.id:
+def _open(library: Library, guess: Guess) -> None:
+    run = guess.run
+    if guess.id and guess.id != run.id:
         _let_go(library, run)
-        run.id = id
-        if run.flags or run.origin:
+        run.id = guess.id
+        if guess.flags or run.origin:
             start = library.runs.start_of(run.key)
-            start.flags = flags.merged(AGENTS[run.agent].flags, start.flags, run.flags)
+            start.flags = flags.merged(AGENTS[run.agent].flags, start.flags, guess.flags)
             start.origin = run.origin or start.origin
             library.runs.put_start(run.key, start)
         if run.name:
             library.marks.put(run.key, Mark(name=run.name))
         run.origin = run.name = ""
     library.runs.put(run)
+
+
+def _leave_unclear(library: Library, guess: Guess) -> None:
+    """A candidate is going, after which the session would seem to be clearly another's."""
+    start = library.runs.start_of(guess.key)
+    start.flags = flags.merged(AGENTS[guess.run.agent].flags, start.flags, guess.flags)
+    start.unclear = time.time()
+    library.runs.put_start(guess.key, start)
 
 
 def _let_go(library: Library, run: Run) -> None:
@@ -91,15 +101,17 @@ def end(library: Library, run: Run, ending: str) -> None:
 
 
 def _close(library: Library, run: Run, ending: str) -> None:
-    ids = []
-    if not run.id:
-        others = [r for r in library.runs.open() if (r.pid, r.birth) != (run.pid, run.birth)]
-        ids = running.guesses(library, [*others, run], ending=run).get(run, [])
+    alike = [r for r in library.runs.open() if r.agent == run.agent]
+    others = [r for r in alike if (r.pid, r.birth) != (run.pid, run.birth)]
+    guesses = running.guesses(library, [*others, run], ending=run)
     if ending == FAILED:
         run.witness = ""
     with library.ledger:
-        for id in reversed(ids):
-            _open(library, run, id)
+        for guess in reversed(guesses):
+            if guess.run is run:
+                _open(library, guess)
+            elif run in guess.candidates:
+                _leave_unclear(library, guess)
         _let_go(library, run)
         if ending == LOST and run.id and run.witness and run.terminal:
             library.runs.put(run)

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from itertools import islice
 
-from sessionlog.agents import AGENTS
+from sessionlog.agents import AGENTS, flags
 from sessionlog.agents.ids import is_id
 from sessionlog.sessions import lookup
 from sessionlog.state.runs import WRAPPER
@@ -21,6 +21,21 @@ if TYPE_CHECKING:
 INPUT_TICK = 8  # Linux notes a terminal's last input only to so many seconds.
 
 
+class Guess:
+    """The run that most likely has a session. It can be any of the `candidates`, this one first."""
+
+    def __init__(self, id: str, candidates: Sequence[Run]) -> None:
+        self.id = id
+        self.candidates = candidates
+        self.run = candidates[0]
+        # A wrong guess must not give a session another run's flags.
+        self.flags = flags.shared(AGENTS[self.run.agent].flags, [run.flags for run in candidates])
+
+    @property
+    def key(self) -> Key:
+        return self.run.agent, self.id
+
+
 def is_alive(run: Run) -> bool:
     process = processes.find(run.pid)
     return process is not None and process.birth == run.birth
@@ -31,10 +46,10 @@ def add_pids(library: Library, sessions: Iterable[Session]) -> None:
     by_key = {session.key: session for session in sessions}
     runs = library.runs.all()
     if any(_may_hold(run, session) for run in runs if not run.id for session in by_key.values()):
-        for run, ids in guesses(library, runs).items():
-            run.id = ids[0]
-            for key in by_key.keys() & {(run.agent, id) for id in ids}:
-                library.add_start(by_key[key], run.flags)
+        for guess in guesses(library, runs):
+            guess.run.id = guess.run.id or guess.id
+            if guess.key in by_key:
+                library.add_start(by_key[guess.key], guess.flags)
     followed = {run.pid for run in runs if run.id and not run.gone}
     runs = [run for run in runs if run.key in by_key]
     pids = _agents_of([run for run in runs if is_alive(run)])
@@ -70,32 +85,47 @@ def last_input(run: Run) -> float:
     return os.path.getatime(run.terminal) if os.path.exists(run.terminal) else 0.0
 
 
-def guesses(
-    library: Library, runs: Sequence[Run], ending: Run | None = None
-) -> dict[Run, list[str]]:
-    """For wrapped runs of which no hook has told: the sessions of each, the one that it has first.
+def is_idle_by(run: Run, moment: float) -> bool:
+    """Whether its terminal was last typed in clearly before then."""
+    return 0 < last_input(run) < moment - 2 * INPUT_TICK
+
+
+def guesses(library: Library, runs: Sequence[Run], ending: Run | None = None) -> list[Guess]:
+    """The sessions of wrapped runs of which no hook has told, the one last prompted first.
 
     A headless one can have been run beside an idle agent, so only a run that is `ending` gets one.
     """
     unknown = [run for run in runs if run.witness == WRAPPER and not run.id]
     taken = {run.key for run in runs if not run.gone}
+    present = [run for run in runs if not run.gone or run is ending]
     sessions = {
         session.key: session
         for agent, place in {(run.agent, place) for run in unknown for place in run.places}
         for session in lookup.in_folder(library, place, [AGENTS[agent]])
         if session.key not in taken
     }
-    found: dict[Run, list[str]] = {}
+    found: list[Guess] = []
     for session in sorted(sessions.values(), key=lambda session: session.prompted, reverse=True):
         possible = [
             run
             for run in unknown
             if _may_hold(run, session) and (run is ending or not session.headless)
         ]
-        if possible and session.prompted > library.runs.start_of(session.key).closed:
-            best = min(possible, key=lambda run: _unlikeliness(run, session, run in found))
-            found.setdefault(best, []).append(session.id)
+        if possible and session.prompted > (start := library.runs.start_of(session.key)).closed:
+            busy = {guess.run for guess in found}
+            best = min(possible, key=lambda run: _unlikeliness(run, session, run in busy))
+            found.append(guess := Guess(session.id, [best, *_rivals(best, present, session)]))
+            if session.prompted <= start.unclear:
+                guess.flags = []
     return found
+
+
+def _rivals(best: Run, runs: Sequence[Run], session: Session) -> list[Run]:
+    """One that began with a known session can have opened another since."""
+    others = [run for run in runs if run is not best and _may_hold(run, session)]
+    if is_idle_by(best, session.prompted):
+        return others
+    return [run for run in others if not is_idle_by(run, session.prompted)]
 
 
 def _unlikeliness(
@@ -103,7 +133,7 @@ def _unlikeliness(
 ) -> tuple[bool, bool, bool, float, float]:
     """A prompt was typed in a terminal whose last input is no earlier, and most likely the next."""
     typed = last_input(run) or float("inf")
-    is_idle = typed < session.prompted - 2 * INPUT_TICK
+    is_idle = is_idle_by(run, session.prompted)
     return is_idle, has_one, session.started < run.started, typed, -run.started
 
 

@@ -45,9 +45,18 @@ _BIRTHS = (
     # For an agent that uses an id again: which session of that id the other tables speak of.
     "CREATE TABLE births (agent TEXT, id TEXT, birth TEXT, PRIMARY KEY (agent, id)) WITHOUT ROWID",
 )
+_UNCLEAR_STARTS = ("ALTER TABLE starts ADD unclear REAL DEFAULT 0",)
 
 # The statements of step N take the ledger from `user_version` N - 1 to N.
-STEPS = (_FIRST_TABLES, _MOVES_BY_SESSION, _NOTES_ON_FOLDERS, _MARKS, _RUNS, _BIRTHS)
+STEPS = (
+    _FIRST_TABLES,
+    _MOVES_BY_SESSION,
+    _NOTES_ON_FOLDERS,
+    _MARKS,
+    _RUNS,
+    _BIRTHS,
+    _UNCLEAR_STARTS,
+)
 
 # The columns whose paths follow the user's home when that moves. An `old` folder is as the agent
 # recorded it, and so stays.

@@ -39,10 +39,11 @@ class Run:
 class Start:
     """What its runs have told of a session."""
 
-    def __init__(self, flags: list[str], origin: str, closed: float) -> None:
+    def __init__(self, flags: list[str], origin: str, closed: float, unclear: float) -> None:
         self.flags = flags
         self.origin = origin
         self.closed = closed  # When a wrapped run last let go of it.
+        self.unclear = unclear  # A prompt before this may be of a run that has gone.
 
 
 class Runs:
@@ -85,13 +86,13 @@ class Runs:
         self._ledger.execute("DELETE FROM runs WHERE agent = ? AND id = ? AND gone", *key)
 
     def start_of(self, key: Key) -> Start:
-        query = "SELECT flags, origin, closed FROM starts WHERE agent = ? AND id = ?"
-        flags, origin, closed = next(iter(self._ledger.read(query, *key)), (b"", "", 0.0))
-        return Start(_words(flags), origin, closed)
+        query = "SELECT flags, origin, closed, unclear FROM starts WHERE agent = ? AND id = ?"
+        flags, *rest = next(iter(self._ledger.read(query, *key)), (b"", "", 0.0, 0.0))
+        return Start(_words(flags), *rest)
 
     def put_start(self, key: Key, start: Start) -> None:
-        values = *key, _packed(start.flags), start.origin, start.closed
-        self._ledger.execute("INSERT OR REPLACE INTO starts VALUES (?, ?, ?, ?, ?)", *values)
+        values = *key, _packed(start.flags), start.origin, start.closed, start.unclear
+        self._ledger.execute("INSERT OR REPLACE INTO starts VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
 def _packed(words: Iterable[str]) -> bytes:

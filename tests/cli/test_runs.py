@@ -1,6 +1,7 @@
 """Which sessions are open, which were lost, and bringing those back."""
 
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -11,7 +12,7 @@ import pytest
 
 from tests.support.chats import Claude, Codex, Gemini, Opencode, Pi
 from tests.support.home import wait_for
-from tests.support.running import all_gone, fire, opened, stand_in, to_reopen
+from tests.support.running import all_gone, fire, opened, payload_file, stand_in, to_reopen
 
 
 @pytest.fixture(autouse=True)
@@ -117,6 +118,56 @@ def test_without_hooks_the_terminal_that_was_typed_in_has_the_sessions(home, ter
     typed_in.close()
     wait_for(lambda: to_reopen(home) == [chats[1].id])
     assert "--auto" in home.run("resume", chats[0].id, "show", cwd=old.folder).stderr
+
+
+def flags_of(home, chat):
+    shown = home.run("resume", chat.id, "show", cwd=chat.folder)
+    return set(
+        re.findall(r"read-only|workspace-write|--profile|--auto", shown.stdout + shown.stderr)
+    )
+
+
+def opened_by_the_service(home, chat):
+    """A shell stands in for it, whose command line reads `codex app-server`."""
+    payload = payload_file(home, chat, "SessionStart")
+    script = home.write("service/app-server", f"sessionlog hook codex <{payload}; true")
+    (program := script.with_name("codex")).symlink_to("/bin/sh")
+    home.ok(program, script.name, cwd=script.parent)
+
+
+@pytest.mark.parametrize("is_clear", [True, False])
+def test_a_services_session_gets_only_the_flags_of_all_that_were_typed_in(home, terminal, is_clear):
+    old = Codex(home).turn("old")
+    other = opened(terminal, old, "-s", "read-only", "--profile", "work")
+    opened(terminal, old, "-s", "workspace-write", "--profile", "work")
+    if is_clear:
+        os.utime(other.tmux("display", "-p", "#{pane_tty}").strip(), (1, 1))
+    opened_by_the_service(home, chat := Codex(home).turn("new"))
+    assert home.found("is:running") == [chat.id]
+    assert flags_of(home, chat) == ({"--profile", "workspace-write"} if is_clear else {"--profile"})
+
+
+@pytest.mark.parametrize("first_to_go", [0, 1])
+def test_without_hooks_runs_that_were_typed_in_together_pass_on_no_flag(
+    home, terminal, first_to_go
+):
+    old = Opencode(home).turn("old")
+    screens = [opened(terminal, old, "--auto"), opened(terminal, old)]
+    chats = [prompted_now(home), prompted_now(home)]
+    assert [flags_of(home, chat) for chat in chats] == [set(), set()]
+    for screen in (screens[first_to_go], screens[1 - first_to_go]):
+        leave(screen)
+        assert [flags_of(home, chat) for chat in chats] == [set(), set()]
+
+
+def test_a_run_that_is_left_alone_passes_its_flags_on_again(home, terminal):
+    old = Opencode(home).turn("old")
+    stays, goes = opened(terminal, old, "--auto"), opened(terminal, old)
+    unclear = prompted_now(home)
+    leave(goes)
+    clear = prompted_now(home)
+    leave(stays)
+    assert (flags_of(home, unclear), flags_of(home, clear)) == (set(), {"--auto"})
 
 
 def test_an_agent_that_fails_to_start_leaves_the_session_interrupted(home, terminal):
