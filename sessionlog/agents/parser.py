@@ -35,6 +35,7 @@ class Parser:
         self.state = state  # Plain values that must survive until the file has grown.
         self.full = full  # False when the caller can do without thinking and successful results.
         self.inherited = False  # The current record is history from another session.
+        self.inherited_until = 0.0  # The time of this reading's last model call that is so.
         self.position = 0
         self.seen: dict[str, None] = {}  # The ids of the records so far, in their order.
         # For telling unmarked copies: each call by its `ref`, and see `anchor`.
@@ -108,7 +109,10 @@ class Parser:
         session = self.session
         recent = self.state.setdefault("recent_calls", {})
         session.tokens = session.tokens or [0, 0, 0, 0]
-        if self.inherited or (before := recent.get(ref)) == counts:
+        if self.inherited:
+            self.inherited_until = max(self.inherited_until, self.time(self.record))
+            return ()
+        if (before := recent.get(ref)) == counts:
             return ()
         now = added = tuple([n if type(n) is int and 0 < n < 1e15 else 0 for n in (*counts, 0)[:5]])
         moment = self.time(self.record) or session.updated

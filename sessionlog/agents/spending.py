@@ -30,12 +30,13 @@ def add(spending: Spending, key: Key, amounts: Sequence[float]) -> None:
     spending[key] = list(map(operator.add, held, amounts, strict=True) if held else amounts)
 
 
-def add_prompts(spending: Spending, moments: Sequence[float]) -> None:
+def of_prompts(spending: Spending, moments: Sequence[float]) -> list[tuple[float, Key]]:
     """Each counts for the model that answered it, or else the last one."""
-    calls = list(spending)
+    calls, keyed = list(spending), []
     nth = 0
     for moment in moments:
         slot = int(moment // SLOT_SECONDS)
         while nth < len(calls) - 1 and calls[nth][0] < slot:
             nth += 1
-        add(spending, (slot, calls[nth][1] if calls else "", 0), (0,) * PROMPTS + (1,))
+        keyed.append((moment, (slot, calls[nth][1] if calls else "", 0)))
+    return keyed

@@ -35,11 +35,11 @@ def settle(db: sqlite3.Connection, source: int, part: Session) -> Calls:
     ]
     if not rivals:
         return {}
-    own = _calls(db, source)
+    own = calls_of(db, source)
     copied: set[str] = set()
     most = 0
     for rival in rivals:
-        theirs = _calls(db, kin[rival])
+        theirs = calls_of(db, kin[rival])
         if _precedence(rival, theirs, own) < _precedence(part, own, theirs):
             shared = own.keys() & theirs.keys()
             copied |= shared
@@ -63,7 +63,7 @@ def discount(index: Index, source: Source, part: Session) -> None:
         index.close()
 
 
-def _calls(db: sqlite3.Connection, source: int) -> Calls:
+def calls_of(db: sqlite3.Connection, source: int) -> Calls:
     calls: Calls = {}
     for (packed,) in db.execute(
         "SELECT packed FROM calls WHERE source = ? ORDER BY rowid", (source,)

@@ -116,8 +116,8 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     parser = reading.parser
     if parser.state.get("anchored") is not None:
         made.calls, made.anchors = marshal.dumps(parser.calls), parser.anchors
-    spending.add_prompts(parser.spending, prompts)
-    made.spending = marshal.dumps(parser.spending) if parser.spending else b""
+    spent = parser.spending, spending.of_prompts(parser.spending, prompts), parser.inherited_until
+    made.spending = marshal.dumps(spent) if any(spent) else b""
     if "unknown" in parser.state:
         made.unknown = marshal.dumps(parser.state["unknown"])
     if reading.seekable and not reading.is_provisional:

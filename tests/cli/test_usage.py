@@ -60,6 +60,27 @@ def test_copies_count_once_and_sub_agents_headless_hidden_and_archived_ones_coun
     assert (row["sessions"], row["prompts"], row["tokens"]["output"]) == (4, 4, 20 * 5)
 
 
+def test_a_copy_that_is_made_at_once_counts_only_its_own_prompts(home):
+    original = Claude(home, at=NOON).turn("one").prompt("two").shell("ls")
+    usage(home)
+    copy = original.copy()
+    copy.at = NOON + 60
+    assert usage(home)["2026-03-30"]["prompts"] == 2
+    copy.reply("Done.").turn("three")
+    assert usage(home)["2026-03-30"]["prompts"] == 3
+    original.at = NOON + 120
+    original.turn("four")
+    assert usage(home)["2026-03-30"]["prompts"] == 4
+
+
+@pytest.mark.parametrize("id", ["a fork's", "its own"])
+def test_a_fork_or_a_rewind_counts_only_its_own_prompts(home, id):
+    original = Codex(home).turn("one").turn("two")
+    new_id = original.id if id == "its own" else None
+    original.continued(original.path.stat().st_size, new_id).turn("three")
+    assert usage(home, "--by", "agent")["codex"]["prompts"] == 3
+
+
 @pytest.mark.parametrize(
     ("counts", "cost"),
     [
