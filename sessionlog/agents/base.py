@@ -42,6 +42,8 @@ class Agent:
         aliases: Sequence[str] = (),
         # What its `--help` says, where an unrelated program has the same name.
         signature: str = "",
+        # Its model makes up a session's first name, which the store does not tell from a user's.
+        makes_up_names: bool = False,
         # When the session that has an id in a store was made, where ids are used again.
         birth: Callable[[str, str], str] | None = None,
         # The agent deletes old sessions, so the archive keeps copies.
@@ -83,6 +85,7 @@ class Agent:
         self.wrapped = wrapped
         self.aliases = aliases
         self.signature = signature
+        self.makes_up_names = makes_up_names
         self.birth = birth
         self.expiry = expiry
         self.resume = resume

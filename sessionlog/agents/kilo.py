@@ -26,6 +26,7 @@ KILO = Agent(
     layout=opencode.OpencodeLayout("kilo"),
     parser=opencode.load_parser,
     hooks=KiloHooks("kilo/plugins/sessionlog.js", like="opencode"),
+    makes_up_names=True,
     fork=opencode.fork_of,
     move=lambda session, *_: opencode.fork_of(session),  # Its import passes over a known id.
     exchange=OpencodeExchange("kilo", adds_in_1x=False),

@@ -316,6 +316,7 @@ OPENCODE = Agent(
     layout=OpencodeLayout("opencode"),
     parser=load_parser,
     hooks=OpencodeHooks("opencode/plugins/sessionlog.js", service="serve"),
+    makes_up_names=True,
     fork=lambda session: fork_of(session) if session.generation else None,
     detour=OpencodeDetour(),
     exchange=OpencodeExchange("opencode", adds_in_1x=True),
