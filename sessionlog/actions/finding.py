@@ -34,6 +34,7 @@ def find[T](
     upkeep.everywhere(library)
 
     def question() -> T:
+        upkeep.note_renames(library, index.marked().values())
         if query.goes_by_meaning and query.within is None:
             follow_embedding(search.prepare(index))
         return use(index, search.run(index, query))

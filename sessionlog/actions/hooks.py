@@ -45,6 +45,7 @@ class _Call:
 
     def log(self, session: Session) -> None:
         self.library.stores.remember(self.agent, session.root)
+        upkeep.note_renames(self.library, [session])
         writer.log(self.library, session, self.may_create)
         if session.cwd:
             titles.mind_project(self.library, os.path.realpath(session.cwd))

@@ -31,7 +31,9 @@ def nearest(library: Library, folder: str, create: bool, prune: bool) -> FolderS
     def sessions_of(folder: str) -> FolderSessions:
         upkeep.for_folder(library, folder)
         titles.mind_project(library, folder)
-        return FolderSessions(library, folder, create, prune)
+        found = FolderSessions(library, folder, create, prune)
+        upkeep.note_renames(library, found.sessions)
+        return found
 
     own = found = sessions_of(folder)
     top = None if own.sessions or own.strangers else git.top_of(folder)

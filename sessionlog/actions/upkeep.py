@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
     from sessionlog.agents.base import Agent
-    from sessionlog.model import Key, Source
+    from sessionlog.model import Key, Session, Source
     from sessionlog.system.settings import Settings
 
 _HURRIED_BYTES = 8_000_000
@@ -70,6 +70,14 @@ def _relog_expired(library: Library, upkeep: Upkeep) -> None:
             writer.relog(library, library.sessions(copies))
         except (OSError, sqlite3.Error) as error:
             library.problems.add("cannot update session.txt", error)
+
+
+def note_renames(library: Library, sessions: Iterable[Session]) -> None:
+    """Each that seems renamed is read again, since a cache that is behind must end no name."""
+    renamed = [s.source() for s in sessions if library.marks.is_renamed(s) and not s.archived]
+    if renamed:
+        with suppress(OSError, sqlite3.Error):  # The next command notes them.
+            library.marks.note_renames(library.sessions(renamed))
 
 
 def briefly(library: Library) -> None:

@@ -28,6 +28,9 @@ def test_a_name_is_the_title_until_it_is_removed_or_the_agent_gives_another(home
     home.ok("sessionlog", "name", chat.id, "Ours")
     chat.turn("More")
     assert marks(home) == [("Ours", False)]
+    if builder is Opencode:
+        chat.rename("The model's")
+        assert marks(home) == [("Ours", False)]
     chat.rename("Theirs")
     assert marks(home) == [("Ours" if builder is Gemini else "Theirs", False)]  # It has no names.
 
@@ -38,6 +41,41 @@ def test_the_hook_keeps_a_name_and_a_title_that_the_agent_makes_up_does_not_repl
     chat.title("Made up")
     home.hook(chat.turn("second"))
     assert lines(chat.folder) == [f"claude --resume {chat.id}  # Ours"]
+
+
+SEEING = {
+    "hook": lambda home, chat: home.hook(chat),
+    "resume": lambda home, chat: home.listed(chat.folder),
+    "ccs": lambda home, _: home.ccs(),
+}
+
+
+@pytest.mark.parametrize("see", SEEING.values(), ids=SEEING)
+def test_opencodes_first_title_leaves_our_name_and_the_next_ends_it(home, see):
+    chat = Opencode(home).turn("first")
+    home.ok("sessionlog", "name", chat.id, "Ours")
+    see(home, chat.rename("The model's"))
+    assert "# Ours" in home.ok("sessionlog", "export", chat.id, "--format", "md", "-o", "-")
+    chat.rename("Theirs")
+    assert marks(home) == [("Theirs", False)]
+
+
+@pytest.mark.parametrize("see", SEEING.values(), ids=SEEING)
+def test_a_name_stays_ended_when_the_agents_is_changed_back(home, see):
+    chat = Claude(home).turn("first").rename("Before")
+    home.ok("sessionlog", "name", chat.id, "Ours")
+    home.ok("sessionlog", "pin", chat.id)
+    see(home, chat.rename("Between"))
+    chat.rename("Before")
+    assert marks(home) == [("Before", True)]
+
+
+def test_an_outdated_index_ends_no_name(home):
+    chat = Claude(home).turn("walrus").rename("Old")
+    home.ccs()
+    home.ok("sessionlog", "name", chat.rename("New").id, "Ours")
+    assert [session["title"] for session in home.ccs("walrus")] == ["Ours"]
+    assert marks(home) == [("Ours", False)]
 
 
 def test_pinned_sessions_come_first_only_without_a_query(home):
