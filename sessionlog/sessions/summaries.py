@@ -6,23 +6,31 @@ It is only ever a shortcut: when it cannot be read or written, the sources are r
 import marshal
 import os
 import sqlite3
+from contextlib import closing
+from itertools import batched
 
 from sessionlog.agents import AGENTS, progress
 from sessionlog.agents.reading import Reading
+from sessionlog.archive.snapshot import Snapshot
+from sessionlog.archive.vault import vault_of
 from sessionlog.model import Session, Source
 from sessionlog.sessions import caches
 from sessionlog.system import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Collection, Container, Sequence
     from typing import Any
 
     from sessionlog.agents.base import Agent
+    from sessionlog.model import Json, Key
+    from sessionlog.system.problems import Problems
 
+_ASKED_AT_ONCE = 500
+_DAMAGE = ValueError, EOFError, TypeError
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS summaries (
-    key BLOB PRIMARY KEY, stamp INTEGER, session BLOB, saved BLOB);
+    key BLOB PRIMARY KEY, stamp INTEGER, agent TEXT, owner TEXT, session BLOB, saved BLOB);
 CREATE TABLE IF NOT EXISTS places (
     shelf BLOB, path BLOB, id TEXT, cwd TEXT, PRIMARY KEY (shelf, path)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS places_by_cwd ON places (cwd);
@@ -34,8 +42,23 @@ def _path() -> str:
     return caches.path("summaries")
 
 
-def delete() -> None:
-    sqlite.delete(_path())
+def erase(keys: Collection[Key]) -> None:
+    """Down to the bytes of its file."""
+    if not os.path.exists(_path()):
+        return
+    try:
+        with closing(sqlite.open_own(_path())) as db:
+            doomed = [
+                (key,)
+                for key, *owner in db.execute("SELECT key, agent, owner FROM summaries")
+                if tuple(owner) in keys
+            ]
+            if doomed:
+                db.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
+                db.executemany("DELETE FROM summaries WHERE key = ?", doomed)
+                db.executescript("COMMIT; VACUUM")
+    except sqlite3.Error:  # Damaged, or with no room for the work.
+        sqlite.delete(_path())
 
 
 class Summaries:
@@ -64,7 +87,7 @@ class Summaries:
         self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         self._db.executescript(_SCHEMA)
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         pending, self._pending = self._pending, []
         if not pending:
             return
@@ -76,29 +99,64 @@ class Summaries:
         except (OSError, sqlite3.Error) as error:
             self._abandon(error)
 
-    def of(self, source: Source) -> Session:
+    def of_each(self, sources: Sequence[Source], problems: Problems) -> list[Session]:
+        """Of those that can be read."""
+        found = []
+        for some in batched(sources, _ASKED_AT_ONCE, strict=False):
+            keys = [os.fsencode(source.key) for source in some]
+            marks = ",".join("?" * len(keys))
+            query = f"SELECT key, stamp, session FROM summaries WHERE key IN ({marks})"
+            known = {key: rest for key, *rest in self._read(query, *keys)}
+            for source, key in zip(some, keys, strict=True):
+                stamp, facts = known.get(key, (None, b""))
+                found.append(
+                    problems.attempt(source.agent, source.path, self._of, source, stamp, facts)
+                )
+        self._flush()
+        return [session for session in found if session]
+
+    def _saved(self, source: Source) -> Json | None:
+        rows = self._read("SELECT saved FROM summaries WHERE key = ?", os.fsencode(source.key))
+        try:
+            return marshal.loads(rows[0][0]) if rows else None
+        except _DAMAGE:
+            return None
+
+    def _of(self, source: Source, stamp: int | None, facts: bytes) -> Session:
         agent = AGENTS[source.agent]
         if not source.stamp:
             agent.layout.stamp(source)
-        key = os.fsencode(source.key)
-        saved = None
-        for stamp, facts, packed in self._read(
-            "SELECT stamp, session, saved FROM summaries WHERE key = ?", key
-        ):
+        if stamp == source.stamp:
             try:
-                if stamp == source.stamp:
-                    return Session(*marshal.loads(facts))
-                saved = marshal.loads(packed)
-            except ValueError, EOFError, TypeError:
-                break
-        session, saved = progress.glance(source, saved)
+                return Session(*marshal.loads(facts))
+            except _DAMAGE:
+                stamp = None
+        key, saved = os.fsencode(source.key), None if stamp is None else self._saved(source)
+        if source.archived and (before := self._before_it_expired(source)):
+            session, saved = before, None
+        else:
+            session, saved = progress.glance(source, saved)
         if session.owner in self._forgotten:
             return session
-        row = key, source.stamp, marshal.dumps(session.facts()), marshal.dumps(saved)
-        self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?)", row))
+        row = (
+            key,
+            source.stamp,
+            *session.owner,
+            marshal.dumps(session.facts()),
+            marshal.dumps(saved),
+        )
+        self._pending.append(("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?)", row))
         if session.cwd and agent.layout.shelves_of(source.root, session.cwd) is None:
             self._place(source, session)
         return session
+
+    def _before_it_expired(self, copy: Source) -> Session | None:
+        """From the glance at its original, since one at a compressed file reads all of it."""
+        saved = self._saved(vault_of(copy).source_of(copy))
+        held = Snapshot(copy.path, mend=False)
+        if saved and (held.length, held.inode) == (saved["size"], saved["glanced"][1]):
+            return Reading(copy, saved).session()
+        return None
 
     def _place(self, source: Source, session: Session) -> None:
         shelf, path = os.fsencode(os.path.dirname(source.path)), os.fsencode(source.path)

@@ -3,7 +3,7 @@
 import re
 
 from sessionlog.agents import answers, parser, tools
-from sessionlog.agents.gemini import digest
+from sessionlog.agents.gemini.layout import digest
 from sessionlog.agents.parser import Parser, number, text_of, with_images
 from sessionlog.model import PROMPT, REPLY, RESULT, SYSTEM, THINKING, Event
 from sessionlog.system import records
@@ -81,7 +81,7 @@ class GeminiParser(Parser):
 
     def _said(self, kind: str, message: Json) -> Iterator[Event]:
         content = message.get("content") or ""
-        parts = [{"text": content}] if isinstance(content, str) else content
+        parts = parser.as_blocks(content)
         if kind == "user":
             yield from self._user(message, parts)
         elif kind == "gemini":
