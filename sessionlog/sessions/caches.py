@@ -5,7 +5,7 @@ import sys
 from sessionlog.system import atomic, folders
 
 # Raise this when a parser's output, the fields of `Session`, or a cache's tables change.
-FORMAT = 10
+FORMAT = 11
 # Python's version decides both the marshal format and the Unicode tables.
 _ENDING = f"-{FORMAT}-py{sys.version_info.major}.{sys.version_info.minor}.db"
 
