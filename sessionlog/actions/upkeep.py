@@ -13,7 +13,7 @@ from sessionlog.archive.upkeep import Upkeep
 from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
 from sessionlog.state.homes import Homes
-from sessionlog.system import errors, folders
+from sessionlog.system import errors, folders, ignore_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from sessionlog.agents.base import Agent
     from sessionlog.archive.upkeep import ShelfTest, Urgency
-    from sessionlog.model import Key, Source
+    from sessionlog.model import Key, Session, Source
     from sessionlog.system.settings import Settings
 
 _HURRIED_BYTES = 8_000_000
@@ -40,6 +40,10 @@ def open_library(chosen: Settings | None = None) -> Library:
     library = Library(chosen)
     if problem:
         library.problems.add(problem)
+    try:
+        ignore_variable.remember()
+    except OSError as error:
+        library.problems.add("cannot remember CCS_IGNORE for the MCP server", error)
     if any(
         AGENTS[name].birth
         for name, _ in (*library.forgotten, *library.marks.by_key)
@@ -71,6 +75,14 @@ def _relog_expired(library: Library, upkeep: Upkeep) -> None:
             writer.relog(library, library.sessions(copies))
         except (OSError, sqlite3.Error) as error:
             library.problems.add("cannot update session.txt", error)
+
+
+def note_renames(library: Library, sessions: Iterable[Session]) -> None:
+    """Each that seems renamed is read again, since a cache that is behind must end no name."""
+    renamed = [s.source() for s in sessions if library.marks.is_renamed(s) and not s.archived]
+    if renamed:
+        with suppress(OSError, sqlite3.Error):  # The next command notes them.
+            library.marks.note_renames(library.sessions(renamed))
 
 
 def briefly(library: Library) -> None:

@@ -82,6 +82,31 @@ def test_what_is_hidden_ignored_or_in_the_trash_does_not_exist(home, ask):
             assert "no session" in ask(tool, is_error=True, id=chat.id)
 
 
+def test_it_ignores_what_the_users_commands_did_though_it_lacks_their_variable(home, ask):
+    names = "shop", "blog", "diary"
+    chats = [Claude(home, home.repository(name), id=f"of-{name}") for name in names]
+    code = "def retry_webhook(event): pass\n"
+    for chat in chats:
+        chat.prompt("walrus").call("Write", {"file_path": "a.py", "content": code})
+        home.write(chat.folder / "a.py", code)
+
+    def served():
+        return set(re.findall(r"## of-(\w+)", ask("search_sessions", query="walrus")))
+
+    assert served() == set(names)
+    home.ok("sessionlog", "install", env={"CCS_IGNORE": "~/blog"})
+    assert served() == {"shop", "diary"}
+    for variables in ({"CCS_IGNORE": "nothing, /diary"}, {"CCS_IGNORE": ""}, {}):
+        home.ccs(env=variables)
+        assert served() == {"shop"}
+    assert len(home.found()) == 3
+    for tool in ("read_session", "session_brief"):
+        assert "no session" in ask(tool, is_error=True, id="of-blog")
+    assert "of-blog" not in ask("blame", folder=str(chats[1].folder), file="a.py:1")
+    home.ok("sessionlog", "install", env={"CCS_IGNORE": ""})
+    assert served() == set(names)
+
+
 def test_blame_gives_the_evidence_and_wrong_input_is_named(home, ask):
     top, code = home.repository(), "def retry_webhook(event): pass\n"
     chat = (
@@ -113,6 +138,30 @@ def test_a_secret_is_not_shown_by_blame_or_beside_a_hit_and_is_no_hit(home, ask)
     assert "d.yaml: REDACTED" in ask("blame", folder=str(top), file="d.yaml:3")
     assert "> user: REDACTED walrus" in ask("search_sessions", query="walrus")
     assert ask("search_sessions", query="hunter2x") == "No session was found."
+
+
+@pytest.mark.parametrize("others", [0, 40])
+@pytest.mark.parametrize("place", ["reply", "output"])
+def test_a_right_guess_at_a_secret_is_answered_as_a_wrong_one_is(home, ask, place, others):
+    right, wrong = "hunter2x", "hunter3x"
+    for _ in range(others):
+        Claude(home, home.folder("blog")).turn("go").reply(f"{right} {wrong}")
+    chat = Claude(home).turn("go").turn("walrus marmalade").shell("ls", "quince")
+    secret = "DB_PASSWORD=hunter2xyzq9"
+    chat.reply(secret) if place == "reply" else chat.shell("env", secret)
+    Claude(home).turn(f"walrus marmalade {right} {wrong}")
+    Claude(home).turn("walrus marmalade")
+    queries = "{}", "walrus {}", "walrus marmalade {}", 'walrus "{}"', "quince {}", "walrus {}yzq9"
+    for query in queries:
+        for limit in (1, 8):
+            told = [
+                ask("search_sessions", query=f"in:shop {query.format(guess)}", limit=limit)
+                for guess in (right, wrong)
+            ]
+            first, second = (re.sub(r"(?m)^> .*\n?|hunter\dx", "", each) for each in told)
+            assert first == second, query
+    assert chat.id in ask("search_sessions", query="walrus DB_PASSWORD")
+    assert chat.id in home.found("walrus", "hunter2xyzq9")
 
 
 def test_an_edit_can_be_read_and_a_scripted_session_found(home, ask):
