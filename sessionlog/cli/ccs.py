@@ -83,6 +83,7 @@ def main(line: list[str]) -> int:
     if options.expand and query.text.strip():
         query.related = as_typed.related = _related(query.text)
     if lists:
+        query.enough = options.n
         return _list(library, query, options)
     from sessionlog.terminal.fzf import Unavailable
     from sessionlog.terminal.picker import Picker
@@ -185,7 +186,12 @@ def _list(library: Library, query: Query, options: Options) -> int:
             else "No sessions found."
         )
     elif len(shown) < len(results.numbers):
-        note(f"Showing {len(shown)} of {len(results.numbers):,}; -n 0 shows all.")
+        total = (
+            f"at least {len(results.numbers):,}"
+            if results.stopped_early
+            else f"{len(results.numbers):,}"
+        )
+        note(f"Showing {len(shown)} of {total}; -n 0 shows all.")
     if results.headless:
         note(f"--all would add {counted(results.headless, 'headless session')}.")
     if results.hidden and (query.text or not shown):

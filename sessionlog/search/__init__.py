@@ -139,7 +139,7 @@ def _by_grep(index: Index, query: Query) -> Results:
         has_more = len(numbers) > _NEWEST
         among = numbers[:_NEWEST] if has_more else None
     results = grep.scan(
-        index, query.text, query.mode == REGEX, query.filters, query.cancelled, among
+        index, query.text, query.mode == REGEX, query.filters, query.cancelled, among, query.enough
     )
     if has_more:
         results.next_depth = ALL_FILES

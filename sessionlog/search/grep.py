@@ -1,6 +1,7 @@
 """Looking through the transcripts themselves, for what the index does not hold."""
 
 import os
+from contextlib import closing
 
 from sessionlog import model
 from sessionlog.agents import AGENTS
@@ -16,7 +17,7 @@ from sessionlog.text.cleaning import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator, Sequence
+    from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 
     from sessionlog.index.index import Index
     from sessionlog.search.filters import Filters, Row
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     Cancelled = Callable[[], bool] | None
     Finds = tuple[int, list[Message]]
 
+_ALWAYS_COUNTED = 100  # Sessions.
 _LONGEST_FOUND = 100
 _ROLES = {
     model.PROMPT: "user",
@@ -44,16 +46,27 @@ def scan(
     chosen: Filters,
     cancelled: Cancelled = None,
     among: Collection[int] | None = None,
+    enough: int = 0,
 ) -> Results:
     """Sessions in which anything said, written or printed matches, newest first."""
     pattern = patterns.Regex(query) if regex else patterns.Literal(query)
     rows = filters.rows(index, chosen, among)
     finds = _finds(index, rows, pattern, pattern.cues, chosen.speakers, cancelled)
-    found = {row[0]: in_session for row, in_session in finds}
+    found: dict[int, Finds] = {}
+    wanted = max(enough, _ALWAYS_COUNTED) + 1 if enough else float("inf")
+    with closing(finds):
+        for row, in_session in finds:
+            found[row[0]] = in_session
+            if row[2] == filters.LISTED:
+                wanted -= 1
+            if not wanted:
+                break
     results = Results.of([row for row in rows if row[0] in found])
     results.marker = pattern
     results.hits = lambda number: iter(found[number][1] if number in found else ())
-    results.count = lambda: (sum(found[number][0] for number in results.numbers), True)
+    results.stopped_early = not wanted
+    matches = sum(found[number][0] for number in results.numbers)
+    results.count = lambda: (matches, not results.stopped_early)
     return results
 
 
@@ -74,7 +87,7 @@ def _finds(
     cues: Sequence[str],
     speakers: Collection[str],
     cancelled: Cancelled,
-) -> Iterator[tuple[Row, Finds]]:
+) -> Generator[tuple[Row, Finds]]:
     spellings = [spelling for cue in cues for spelling in patterns.spellings(cue)]
     candidates = _candidates(index, rows, spellings, cancelled)
     raw = [spelling.encode() for spelling in spellings]

@@ -22,6 +22,7 @@ class Query:
     __slots__ = (
         "cancelled",
         "depth",
+        "enough",
         "filters",
         "is_verbatim",
         "masked_rows",
@@ -45,6 +46,7 @@ class Query:
         is_verbatim: bool = False,
         cancelled: Callable[[], bool] | None = None,
         masked_rows: int = 0,
+        enough: int = 0,
     ) -> None:
         self.text = text
         self.mode = mode
@@ -57,6 +59,7 @@ class Query:
         self.cancelled = cancelled  # Asked now and then while files are read.
         # So many of the first results by words must owe nothing to a word within a secret.
         self.masked_rows = masked_rows
+        self.enough = enough  # Rows, beyond which a long scan may stop. Zero asks for all.
 
     def copy(self) -> Query:
         other = Query()

@@ -38,6 +38,7 @@ class Results:
         # The depth of a search that could say more, and whether these rows only stand in for its.
         self.next_depth: int | None = None
         self.stands_in = False
+        self.stopped_early = False  # A scan had found enough, so there may be more.
         self.hits: Callable[[int], Iterator[Message]] = lambda _: iter(())
 
     @staticmethod

@@ -43,6 +43,7 @@ def sessions() -> Json | tuple[str, int]:
         raise WrongField("q", complaints[0])
     if not is_number(count := request.args.get("count", "100"), 6):
         abort(400, "`count` is not a whole number.")
+    query.enough = int(count)
     version, is_whole = finder.catch_up()
     if mode not in (LITERAL, REGEX):  # Ages move on too, which is not worth another scan.
         version += f".{time.time() // 60:.0f}"

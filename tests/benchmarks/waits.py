@@ -74,11 +74,11 @@ _KEYS = {
     "Ctrl-G": "\x07",
     "Ctrl-S": "\x13",
     "Ctrl-U": "\x15",
-    "Ctrl-L": "\x0c",
     "F1": "\x1bOP",
     "Esc from the help": "\x1b",
     "Ctrl-R": "\x12",
     "Esc from the inspector": "\x1b",
+    "Ctrl-L": "\x0c",
 }
 
 

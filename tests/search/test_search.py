@@ -239,3 +239,11 @@ def test_a_search_of_a_current_index_loads_no_parser_and_no_slow_library(home):
     assert "sessionlog.search.ranked" in loaded
     assert not {"re", "json", "typing", "dataclasses", "pathlib"}.intersection(loaded)
     assert {name for name in AGENTS if f"sessionlog.agents.{name}" in loaded} == {"claude"}
+
+
+def test_a_scan_stops_once_it_has_the_newest_rows_and_says_so(home):
+    newest_first = [Pi(home).turn("hello").shell("ls", "walrus").id for _ in range(105)][::-1]
+    done = home.run("ccs", "--grep", "walrus", "-n", "3")
+    assert "At least 101 matches" in done.stdout and "3 of at least 101" in done.stderr
+    assert home.found("--grep", "walrus", "-n", "3") == newest_first[:3]
+    assert "105 matches in 105" in home.ok("ccs", "--grep", "walrus", "-n", "0")
