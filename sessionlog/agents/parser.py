@@ -45,6 +45,8 @@ class Parser:
         self.anchors: list[str] = []
         self._parents: dict[str, tuple[str | None, int]] = {}
         self.leaf: str | None = None
+        self._stamp: object = None
+        self._seconds = 0.0
 
     def needless(self, line: bytes) -> bool:
         """Whether a line certainly holds nothing for a caller that does not want all."""
@@ -91,7 +93,10 @@ class Parser:
             self.anchors.append(str(id))
 
     def time(self, record: Json) -> float:
-        return seconds(record.get("timestamp"))
+        stamp = record.get("timestamp")
+        if stamp is not self._stamp:  # A record's events and its spending each ask.
+            self._stamp, self._seconds = stamp, seconds(stamp)
+        return self._seconds
 
     def spend(
         self,

@@ -24,10 +24,12 @@ def check(source: Source, seal: Json | None) -> tuple[bool, Json]:
         return is_seekable(source), seal
     held, checksum = False, 0
     if is_seekable(source):
+        from isal.isal_zlib import crc32 as quick_crc32  # The same sum, several times as fast.
+
         sealed = min(seal["size"], source.size) if seal else 0
-        checksum = lines.checksum(source.path, 0, sealed)
+        checksum = lines.checksum(source.path, 0, sealed, 0, quick_crc32)
         held = seal is not None and (sealed, checksum) == (seal["size"], seal["checksum"])
-        checksum = lines.checksum(source.path, sealed, source.size, checksum)
+        checksum = lines.checksum(source.path, sealed, source.size, checksum, quick_crc32)
     return held, {"stamp": source.stamp, "size": source.size, "checksum": checksum}
 
 

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import sqlite3
 
 from sessionlog import model
 from sessionlog.agents import AGENTS, progress, spending, tools
@@ -67,8 +68,8 @@ def extract(source: Source, saved: bytes | None) -> Extract:
 def _progress_in(saved: bytes | None) -> model.Json | None:
     """None where it is damaged, so that the source is read from its start."""
     try:
-        return dict(marshal.loads(saved)) if saved else None
-    except EOFError, ValueError, TypeError:
+        return dict(schema.decompressed(saved)) if saved else None
+    except sqlite3.DatabaseError:
         return None
 
 
@@ -125,7 +126,9 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     if "unknown" in parser.state:
         made.unknown = marshal.dumps(parser.state["unknown"])
     if reading.seekable and not reading.is_provisional:
-        made.saved = marshal.dumps(reading.save() | {"seal": seal, "fill": fill, "count": count})
+        made.saved = schema.compressed(
+            reading.save() | {"seal": seal, "fill": fill, "count": count}
+        )
     made.touched = _as_lines(files, session.cwd)
     made.changed = _as_lines((path for paths in written.values() for path in paths), session.cwd)
     for passage in passages:

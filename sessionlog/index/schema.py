@@ -93,8 +93,19 @@ def field_of(passage: int) -> int:
 
 def pack(text: str, times: list[float], numbers: list[int]) -> bytes:
     """A passage as stored: its text, and each message's time and number within its source."""
+    return compressed((text, times, numbers))
+
+
+def compressed(value: Any) -> bytes:
     compressor = _compressor()
-    return bytes(compressor.compress(marshal.dumps((text, times, numbers)), compressor.FLUSH_FRAME))
+    return bytes(compressor.compress(marshal.dumps(value), compressor.FLUSH_FRAME))
+
+
+def decompressed(packed: bytes) -> Any:
+    try:
+        return marshal.loads(lines.zstd().ZstdDecompressor().decompress(packed))
+    except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a stored value is damaged") from error
 
 
 @cache
@@ -106,10 +117,7 @@ def _compressor() -> Any:
 
 
 def unpack(packed: bytes) -> tuple[str, list[float], list[int]]:
-    try:
-        text, times, numbers = marshal.loads(lines.zstd().ZstdDecompressor().decompress(packed))
-    except (lines.zstd().ZstdError, EOFError, ValueError, TypeError) as error:
-        raise sqlite3.DatabaseError("a passage is damaged") from error
+    text, times, numbers = decompressed(packed)
     return text, times, numbers
 
 

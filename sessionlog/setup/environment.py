@@ -20,7 +20,7 @@ from sessionlog.system import atomic, folders, lines, model_folder, records
 _PREFIX = "env-"
 _OPTIONAL = "iterfzf"  # It has no wheel for musl or the BSDs, and its source downloads fzf.
 # The libraries with compiled parts, which are the ones that break with their Python.
-_COMPILED = ("psutil", "regex", "yaml", "markupsafe")
+_COMPILED = ("psutil", "regex", "yaml", "markupsafe", "isal.isal_zlib")
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 

@@ -1,13 +1,15 @@
 """Reading files of lines in bounded memory, compressed or not, from any offset."""
 
 import os
+import zlib
 from functools import cache
-from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any, BinaryIO
+
+    Crc = Callable[[bytes, int], int]
 
 MAX_LINE = 100_000_000
 CHUNK = 1 << 18
@@ -113,7 +115,7 @@ def ends(path: str, length: int) -> bytes:
         return head + file.read(min(length, 4096))
 
 
-def checksum(path: str, start: int, end: int, so_far: int = 0) -> int:
+def checksum(path: str, start: int, end: int, so_far: int = 0, crc32: Crc = zlib.crc32) -> int:
     with open(path, "rb", 0) as file:
         file.seek(start)
         for at in range(start, end, CHUNK):
