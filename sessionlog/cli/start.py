@@ -20,11 +20,15 @@ if __name__ == "__main__":
     running = ".".join(map(str, sys.version_info[:2]))
     if sys._xoptions.get("built_for", running) != running:
         hand_over_to_repair(data)
-    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    package = os.path.dirname(os.path.dirname(__file__))
+    sys.path.append(os.path.dirname(package))
     if libraries:
         sys.path.append(libraries)
 
     try:
+        from sessionlog.system import bundle
+
+        bundle.use(package)
         from sessionlog.cli import main
     except ImportError as error:  # Most often it was built without SQLite.
         if "built_for" in sys._xoptions:

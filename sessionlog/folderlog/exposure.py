@@ -1,7 +1,6 @@
 """Which tools would ship a folder's `session.txt`, since they read none of git's private lists."""
 
 import os
-import re
 
 from sessionlog.folderlog import ignore_rules
 from sessionlog.folderlog.ignore_rules import read
@@ -110,7 +109,8 @@ def _python(project: str, folder: str) -> Iterator[Exposure]:
     """setuptools goes by `MANIFEST.in`, and most other back ends by the nearest `.gitignore`."""
     for name in ("pyproject.toml", "setup.py", "setup.cfg"):  # Package data outranks all else.
         settings = ignore_rules.content(file := os.path.join(project, name))
-        if re.search(rb"[\"'/ ]\*\.txt", settings) and _NAME.encode() not in settings:
+        takes_text = any(before + b"*.txt" in settings for before in (b'"', b"'", b"/", b" "))
+        if takes_text and _NAME.encode() not in settings:
             yield Exposure("a Python sdist", file, f"{_NAME} among the build's exclusions")
     manifest = os.path.join(project, "MANIFEST.in")
     if ignore_rules.manifest(read(manifest), _relative(project, folder)) is False:

@@ -32,9 +32,12 @@ _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()
 
 def fold(text: str) -> str:
     """Without case, accents or line breaks, and with every character still at its offset."""
-    if not text.isascii():
-        text = _replaced(text, {char: _fold_char(char) for char in _beyond_ascii(text)})
-    return text.lower().replace("\n", " ")
+    if text.isascii():
+        return text.lower().replace("\n", " ")
+    text = _replaced(text, {char: _fold_char(char).lower() for char in _beyond_ascii(text)})
+    # What is left to lower is ASCII, which is several times quicker in bytes.
+    lowered = text.encode(errors="surrogatepass").lower().replace(b"\n", b" ")
+    return lowered.decode(errors="surrogatepass")
 
 
 def _beyond_ascii(text: str) -> set[str]:

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 
 from sessionlog.model import Failure
 from sessionlog.setup import mcp
-from sessionlog.system import atomic, folders, lines, model_folder, records
+from sessionlog.system import atomic, bundle, folders, lines, model_folder, records
 
 _PREFIX = "env-"
 _OPTIONAL = "iterfzf"  # It has no wheel for musl or the BSDs, and its source downloads fzf.
@@ -127,6 +127,7 @@ def build(with_meaning: bool = False, with_mcp: bool = False) -> list[str]:
         raise Failure(said)
     copy_program(program := os.path.join(libraries, "sessionlog"))
     _run([python, "-I", "-m", "compileall", "-q", program])
+    bundle.write(program)
     return command(python, libraries)
 
 

@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import corpus, quality, real
+from tests.benchmarks import corpus, crowds, quality, real
 from tests.benchmarks.speed import Speed
 from tests.benchmarks.timing import shown, size_of, timed
+from tests.benchmarks.waits import Waits
 from tests.support.home import CHECKOUT, NETWORK, Home
 
 PYTHON = os.path.realpath(sys.executable)
-PARTS = ("real", "quality", "peers", "browser", "alone")
+PARTS = ("real", "quality", "peers", "browser", "alone", "waits", "crowds")
 
 
 def prepare(scratch, options):
@@ -47,7 +48,7 @@ def prepare(scratch, options):
 
 
 def prepare_real(scratch):
-    for name, options in (("real", []), ("meaning", ["--meaning"])):
+    for name, options in (("real", ["--mcp"]), ("meaning", ["--meaning"])):
         real.unpack(home := Home(scratch / name))
         took = timed(home, PYTHON, CHECKOUT / "install.py", *options, env=NETWORK)
         print(f"Real sessions, `{' '.join(['install.py', *options])}`: {shown(took, 's')}.")
@@ -65,16 +66,21 @@ def main():
     options = parser.parse_args()
     if options.prepared:
         home = Home(options.prepared / "home")
+        author = corpus.Author(options.seed)
         if "real" in options.only and real.SESSIONS.is_dir():
             plain, with_meaning = (Home(options.prepared / name) for name in ("real", "meaning"))
             real.measure(plain, options.prepared / "peers/bin/fr", with_meaning)
+            if "waits" in options.only:
+                Waits(plain, author).measure("Real sessions")
         if "quality" in options.only:
             quality.measure(home, options.seed)
-        speed = Speed(home, options.prepared, corpus.Author(options.seed))
+        speed = Speed(home, options.prepared, author)
         for name, part in (
             ("peers", speed.beside_peers),
             ("browser", speed.browser),
             ("alone", speed.alone),
+            ("waits", lambda: Waits(home, author).measure("Synthetic sessions")),
+            ("crowds", lambda: crowds.measure(home, options.prepared)),
         ):
             if name in options.only:
                 part()

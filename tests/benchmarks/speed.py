@@ -9,12 +9,11 @@ import urllib.request
 from functools import partial
 from statistics import median, quantiles
 
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks import corpus
 from tests.benchmarks.timing import Screen, heading, medians, peak_memory, row, size_of, timed
+from tests.benchmarks.waits import mcp_client
 from tests.support.chats import Claude, age
 from tests.support.home import Home, wait_for
 
@@ -135,21 +134,13 @@ class Speed:
             partial(timed, home, ccusage, "daily", "--offline"),
         )
         row("`sessionlog usage`", *medians(7, *reports), "ccusage", 0.2)
-        server = StdioServerParameters(
-            command=shutil.which("sessionlog", path=home.env["PATH"]), args=["mcp"], env=home.env
-        )
-        with (
-            start_blocking_portal() as portal,
-            portal.wrap_async_context_manager(Client(server)) as client,
-        ):
-
-            def ask(query):
-                start = time.perf_counter()
-                portal.call(client.call_tool, "search_sessions", {"query": query})
-                return time.perf_counter() - start
-
+        with mcp_client(home) as call:
             times = [
-                medians(1, partial(ask, query), partial(timed, home, self.fr, "--list", query))
+                medians(
+                    1,
+                    partial(call, "search_sessions", query=query),
+                    partial(timed, home, self.fr, "--list", query),
+                )
                 for query in TYPED * 5
             ]
         row("A search through MCP", *map(median, zip(*times, strict=True)), "`fr --list`", 0.5)
@@ -229,9 +220,8 @@ class Speed:
             process.kill()
 
     def alone(self):
-        heading("Work with no peer", "sessionlog")
+        heading("Shells and large sessions", "sessionlog")
         home, id = self.home, self.large.id
-        home.program("codex", "true")
         block = home.write("block.sh", home.ok("sessionlog", "init", "bash"))
         shells = medians(21, *(partial(timed, home, "bash", "-c", c) for c in (f". {block}", ":")))
         print(
@@ -239,9 +229,6 @@ class Speed:
         )
         export = "sessionlog", "export", id, "--format"
         for name, words in (
-            ("`sessionlog install`, again", ("sessionlog", "install")),
-            ("Wrapper's start and exit", (home.data / "bin/wrap", "codex", "codex")),
-            ("`ccs --json`", ("ccs", "--json")),
             ("Preview of 30 MB", ("sessionlog", "preview", id)),
             *((f"Export of 30 MB as {f}", (*export, f)) for f in ("md", "json")),
         ):

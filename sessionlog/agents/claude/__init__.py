@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _TRANSCRIPT = (".jsonl", ".jsonl.zst")
 _LONGEST_NAME = 200
+_RETENTION = "cleanupPeriodDays"
 _OUTPUTS = "tool-results"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 _FLAGS = (
@@ -160,7 +161,7 @@ class ClaudeHooks(Hooks):
         return event
 
     def switched_off(self, settings: Json) -> str:
-        if settings.get("cleanupPeriodDays") == 0:
+        if settings.get(_RETENTION) == 0:
             return "cleanupPeriodDays cannot be 0, so use a large number"
         return super().switched_off(settings)
 
@@ -168,7 +169,10 @@ class ClaudeHooks(Hooks):
 class ClaudeExpiry(Expiry):
     def retention(self, root: str, at: float) -> float:
         path = os.path.join(os.path.dirname(root), "settings.json")
-        days = records.read(path).get("cleanupPeriodDays")
+        settings = lines.read_bytes(path)
+        if _RETENTION.encode() not in settings:  # As a rule, and `resume` then needs no `json`.
+            return self.days
+        days = records.parse(settings).get(_RETENTION)
         if isinstance(days, int) and os.path.getmtime(path) <= at:
             return days
         return self.days
