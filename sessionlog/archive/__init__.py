@@ -1,1 +1,1 @@
-"""Copies of sessions that outlive the originals. `docs/files.md` has the layout and the rules."""
+"""Copies of sessions that outlive the originals. `docs/archive.md` has the layout and the rules."""
