@@ -25,6 +25,8 @@ _SHORTEST_WORD = 3
 
 def shown(text: str) -> str:
     """Masked first, since a secret that is cut or has lost its line breaks looks like none."""
+    if not text:
+        return ""
     from sessionlog.text.masking import mask
 
     return one_line(mask(text.lstrip()[:_LOOKED_AT]), LENGTH)

@@ -96,9 +96,9 @@ def _erase_in(vault: Vault, tree: str, ids: Collection[str]) -> None:
     copies = [copy for copy in vault.copies(tree) if _owner_of(copy) in ids]
     doomed = [path for copy in copies for path in vault.files(copy)]
     # A side file can have outlived the copy of its transcript.
-    for path in folders.files_under(tree):
-        if any(name in ids for name in path.removeprefix(tree).split(os.sep)):
-            doomed.append(path)
+    for shelf in vault.shelves(tree):
+        for name in set(folders.names(shelf)).intersection(ids):
+            doomed += folders.files_under(os.path.join(shelf, name))
     copying.remove(doomed, tree)
 
 

@@ -156,11 +156,10 @@ def _choose_from_menu(library: Library, query: Query, options: Options) -> Reque
 def _find(library: Library, query: Query, options: Options) -> tuple[Results, Shown]:
     def with_matches(index: Index, results: Results) -> tuple[Results, Shown]:
         shown: Shown = []
-        for number in results.numbers[: options.n or None]:
-            if session := index.session(number):
-                in_full = options.json or len(shown) < _PRINTED_IN_FULL
-                matches = results.matches(number, MATCHES_SHOWN if in_full else 1)
-                shown.append((session, number, matches))
+        for number, session in index.sessions(results.numbers[: options.n or None]).items():
+            in_full = options.json or len(shown) < _PRINTED_IN_FULL
+            matches = results.matches(number, MATCHES_SHOWN if in_full else 1)
+            shown.append((session, number, matches))
         return results, shown
 
     return finding.find(library, query, with_matches, output.progress_bar, output.embedding_bar)

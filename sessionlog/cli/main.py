@@ -43,6 +43,10 @@ def ccs() -> NoReturn:
 
 def sessionlog() -> NoReturn:
     def command(line: list[str]) -> int:
+        if line[:1] in (["usage"], ["export"], ["preview"]):  # These refresh the index too.
+            from sessionlog.index import early_check
+
+            early_check.start()
         from sessionlog.cli.sessionlog import main
 
         return main(line)

@@ -7,12 +7,15 @@ that holds it: a session before a sub-agent, and then the one that went its own 
 import marshal
 import os
 import sqlite3
+from functools import partial
 
 from sessionlog.index import schema
 from sessionlog.model import Usage, best_copies, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sessionlog.agents.spending import Calls
     from sessionlog.index.index import Index
     from sessionlog.model import Session, Source
@@ -26,7 +29,9 @@ def sessions_of_kin(db: sqlite3.Connection, source: int) -> list[int]:
     return [session for (session,) in db.execute(query, (source,))]
 
 
-def settle(db: sqlite3.Connection, source: int, part: Session) -> Calls:
+def settle(
+    db: sqlite3.Connection, source: int, part: Session, calls: Callable[[int], Calls]
+) -> Calls:
     """Take from a source's facts the calls that count in another, note whose, and return them."""
     query = f"SELECT source, facts FROM sources WHERE source IN ({_KIN})"
     kin = {schema.session_from(facts): other for other, facts in db.execute(query, (source,))}
@@ -35,11 +40,11 @@ def settle(db: sqlite3.Connection, source: int, part: Session) -> Calls:
     ]
     if not rivals:
         return {}
-    own = calls_of(db, source)
+    own = calls(source)
     copied: set[str] = set()
     most = 0
     for rival in rivals:
-        theirs = calls_of(db, kin[rival])
+        theirs = calls(kin[rival])
         if _precedence(rival, theirs, own) < _precedence(part, own, theirs):
             shared = own.keys() & theirs.keys()
             copied |= shared
@@ -56,7 +61,7 @@ def discount(index: Index, source: Source, part: Session) -> None:
     try:
         query = "SELECT source FROM sources WHERE key = ?"
         for (number,) in index.db.execute(query, (os.fsencode(source.key),)).fetchall():
-            settle(index.db, number, part)
+            settle(index.db, number, part, partial(calls_of, index.db))
     except sqlite3.Error, OSError:  # A transcript is shown whatever state the index is in.
         return
     finally:

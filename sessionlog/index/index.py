@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from itertools import batched
 
 from sessionlog.agents.ids import beginnings
 from sessionlog.index import schema
@@ -9,12 +10,13 @@ from sessionlog.model import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Sequence
+    from collections.abc import Callable, Hashable, Iterable, Sequence
     from typing import Any
 
     from sessionlog.sessions.library import Library
 
 
+_AT_ONCE = 500
 _REMEMBERED = 80  # More than a query has terms.
 _CONVERSATION = (schema.PROMPT_FIELD, schema.PASTED_FIELD, schema.REPLY_FIELD, schema.ERROR_FIELD)
 
@@ -98,6 +100,22 @@ class Index:
         query = "SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL"
         nearby = () if session.cwd else [cwd for (cwd,) in self.db.execute(query)]
         return self.library.place(session, nearby)
+
+    def sessions(self, numbers: Iterable[int]) -> dict[int, Session]:
+        """The same for many. The ledger is locked once for each batch, not for each session."""
+        found: dict[int, Session] = {}
+        for some in batched(numbers, _AT_ONCE, strict=False):
+            with self.library.ledger.reading():
+                found |= {number: session for number in some if (session := self.session(number))}
+        return found
+
+    def ids_by_root(self) -> dict[str, set[str]]:
+        query = """SELECT root, id FROM sessions JOIN sources USING (session)
+                   JOIN shelves USING (shelf) WHERE updated IS NOT NULL"""
+        found: dict[str, set[str]] = {}
+        for root, id in self.db.execute(query):
+            found.setdefault(os.fsdecode(root), set()).add(id)
+        return found
 
     def marked(self) -> dict[int, Session]:
         """The sessions that have a mark, by number."""

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+from functools import cache, partial
 
 from sessionlog.index import analyse, copies, schema, spent
 from sessionlog.index.passages import Passages
@@ -11,8 +12,9 @@ from sessionlog.system import folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Container
+    from collections.abc import Callable, Container
 
+    from sessionlog.agents.spending import Calls
     from sessionlog.index.extract import Extract
 
 _OPENING = 100  # Characters.
@@ -28,8 +30,9 @@ class Writer:
 
     def flush(self) -> None:
         """Finish the transaction's work."""
+        calls = cache(partial(copies.calls_of, self.db))  # Each copy is compared with all its kin.
         for session in self._stale:
-            self._summarise(session)
+            self._summarise(session, calls)
         self._stale.clear()
         self.passages.flush()
 
@@ -115,12 +118,12 @@ class Writer:
         for number, packed in self.db.execute(query, (*span, source)).fetchall():
             self.passages.remove(number, packed)
 
-    def _summarise(self, session: int) -> None:
+    def _summarise(self, session: int, calls: Callable[[int], Calls]) -> None:
         """One row from all of a session's sources: copies, rewound files and sub-agents."""
         query = "SELECT source, length, facts FROM sources WHERE session = ? AND facts IS NOT NULL"
         rows = self.db.execute(query, (session,)).fetchall()
         parts = {source: schema.session_from(facts) for source, _, facts in rows}
-        copied = {source: copies.settle(self.db, source, part) for source, part in parts.items()}
+        copied = {n: copies.settle(self.db, n, part, calls) for n, part in parts.items()}
         best = next(
             iter(best_copies(part for part in parts.values() if part.listable).values()), None
         )

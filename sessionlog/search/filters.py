@@ -118,10 +118,11 @@ def _left_out(index: Index, filters: Filters) -> str:
 def _by_their_runs(index: Index, found: list[Row], states: Collection[str]) -> list[Row]:
     if not (wanted := {"running", "interrupted"}.intersection(states)):
         return found
-    sessions = {row: session for row in found if (session := index.session(row[0]))}
+    sessions = index.sessions(row[0] for row in found)
     running.add_pids(index.library, sessions.values())
     held = {"running": attrgetter("pid"), "interrupted": attrgetter("interrupted")}
-    return [row for row, each in sessions.items() if all(held[state](each) for state in wanted)]
+    fitting = {n for n, each in sessions.items() if all(held[state](each) for state in wanted)}
+    return [row for row in found if row[0] in fitting]
 
 
 def _conditions(index: Index, filters: Filters) -> tuple[str, list[object]]:

@@ -76,6 +76,9 @@ class Library:
         start, listed = self.runs.start_of(session.key), AGENTS[session.agent].flags
         session.forked_from = session.forked_from or start.origin or None
         session.launcher = self.settings.launch.get(session.agent, ())
+        if not (start.flags or later):
+            session.flags = session.bypass = []
+            return
         # Some agents refuse a flag that is given twice, or a folder that has gone.
         standing = [given.words for given in flags.given_in(listed, session.launcher)]
         merged = flags.merged(listed, start.flags, later)

@@ -11,9 +11,9 @@ from shutil import which
 from sessionlog.actions import upkeep
 from sessionlog.agents import claude
 from sessionlog.archive import trash, vault
-from sessionlog.index import unread
+from sessionlog.index import refresher, unread
+from sessionlog.index.index import Index
 from sessionlog.model import Failure
-from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from sessionlog.setup import accounts, copies, environment, mcp, meaning, plan, shells, trust
 from sessionlog.setup.installer import Installer, read
@@ -168,12 +168,12 @@ def _trial() -> Finding:
 
 
 def _stores(library: Library) -> Iterator[Finding]:
+    ids = refresher.answer(index := Index(library), index.ids_by_root)
     for store in library.stores.live():
-        known = library.problems.count
-        count = len(lookup.ids_in(library, store))
-        if count and library.problems.count == known:
-            name = f"{store.agent.name} store {folders.tilde(store.root)}"
-            yield OK, f"{name}: {counted(count, 'session')}"
+        where = folders.tilde(store.root)
+        is_readable = not any(where in problem for problem in library.problems)
+        if (count := len(ids.get(store.root, ()))) and is_readable:
+            yield OK, f"{store.agent.name} store {where}: {counted(count, 'session')}"
     yield from _formats(library)
     for problem in library.problems:
         yield FAULT, f"{problem}. Check its permissions, and that no other program has it locked."

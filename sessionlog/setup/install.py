@@ -72,12 +72,14 @@ def install(
     if serves:
         notes.append(mcp.WARNING)
     notes += [*_shadowed(), *(statement for _, statement in copies.statements(library))]
-    sessions = _census(library)
-    if not dry_run:
+    if dry_run:
+        ids = {s.root: lookup.ids_in(library, s) for s in library.stores.live()}
+    else:
         upkeep.completely(library)
         titles.mind_folders(library, library.ledger.folders())
-        refresher.answer(Index(library), lambda: None, follow_index)
+        ids = refresher.answer(index := Index(library), index.ids_by_root, follow_index)
         notes += library.problems
+    sessions = _census(library, ids)
     return Report(installer.changes, sessions, not library.problems.count, notes)
 
 
@@ -91,11 +93,11 @@ def _add_hooks(installer: Installer, hooks: Hooks, pieces: Iterable[Piece]) -> b
     return awaited
 
 
-def _census(library: Library) -> dict[str, int]:
-    """Count the sessions, and note their stores."""
+def _census(library: Library, by_root: dict[str, set[str]]) -> dict[str, int]:
+    """Add up each agent's sessions, and note their stores."""
     found: dict[str, set[str]] = {}
     for store in library.stores.live():
-        if ids := lookup.ids_in(library, store):
+        if ids := by_root.get(store.root):
             library.stores.remember(store.agent, store.root)
             found.setdefault(store.agent.name, set()).update(ids)
     return {agent: len(ids) for agent, ids in found.items()}

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sessionlog.search.terms import Marker
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
-HIT = "30;43"
+HIT = "22;30;43"  # Never bold, which many terminals would turn from black to grey.
 ROLE_COLOURS = {"user": GREEN, "assistant": BLUE, "error": RED}
 
 

@@ -7,7 +7,18 @@ from unittest import mock
 from sessionlog.agents import AGENTS
 from sessionlog.sessions.library import Library
 from sessionlog.state.runs import HOOKS, Run
-from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode, Pi, Qwen, expired
+from tests.support.chats import (
+    Chat,
+    Claude,
+    Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    Opencode,
+    Pi,
+    Qwen,
+    expired,
+)
 
 WEBHOOKS = "5b1f0c9e-7a41-4d0e-9c55-0e6a3f2b8d17"
 BILLING = "01a2d679-d261-7800-8edc-9a2b797df151"
@@ -46,12 +57,12 @@ def _to_life(value, name=""):
     return value
 
 
+def _add_to_life(chat, record):
+    return Chat.add(chat, _to_life(record))
+
+
 def begin(home, builder, folder, hours, **options):
-    chat = builder(home, home.folder(folder), at=time.time() - hours * 3600, **options)
-    if builder in (Claude, Codex):
-        add = chat.add
-        chat.add = lambda record: add(_to_life(record))
-    return chat
+    return builder(home, home.folder(folder), at=time.time() - hours * 3600, **options)
 
 
 def webhooks(home):
@@ -89,6 +100,8 @@ def interrupt(home, *chats):
                 library.runs.put(run)
 
 
+@mock.patch.object(Claude, "add", _add_to_life)
+@mock.patch.object(Codex, "add", _add_to_life)
 def fill(home):
     """Returns the newest session, whose folder is a repository with its commit."""
     for agent in AGENTS.values():
