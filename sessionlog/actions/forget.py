@@ -5,6 +5,7 @@ import os
 from sessionlog.actions import briefs, reused_ids, upkeep
 from sessionlog.archive import restoring, trash
 from sessionlog.folderlog import writer
+from sessionlog.index import compacting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,3 +30,4 @@ def forget(library: Library, sessions: Sequence[Session]) -> None:
     writer.unlog(library, keys, [os.path.realpath(s.cwd) for s in sessions if s.cwd])
     upkeep.erase_cached(keys)
     briefs.erase_all()
+    compacting.soon()

@@ -36,7 +36,10 @@ class Contents:
         trash.users_bookmark().move_past(self._items)
 
     def destroy(self) -> None:
+        from sessionlog.index import compacting
+
         trash.destroy(self._items)
+        compacting.soon()
 
 
 def count_unseen() -> int:

@@ -49,6 +49,12 @@ def glance(source: Source, saved: Json | None) -> tuple[Session, Json | None]:
     return session, saved | {"size": source.size, "glanced": _glanced(source, saved)}
 
 
+def was_of(saved: Json, size: int, inode: int) -> bool:
+    """Whether a glance was at such a file."""
+    _, its_inode = saved["glanced"]
+    return (saved["size"], its_inode) == (size, inode)
+
+
 def _glanced(source: Source, saved: Json) -> tuple[int, int]:
     checksum = crc32(lines.ends(source.path, saved["offset"]))
     for position in saved["title_records"].values():

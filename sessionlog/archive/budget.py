@@ -15,5 +15,13 @@ class Budget:
         self.links = _EVERYDAY_LINKS if self.is_limited else amount
 
     @property
+    def has_links(self) -> bool:
+        return self.links > 0
+
+    @property
     def is_spent(self) -> bool:
-        return self.bytes <= 0 or self.links <= 0
+        return self.bytes <= 0 or not self.has_links
+
+    def give_up_links(self) -> None:
+        """Where none can be made, each would cost a whole snapshot."""
+        self.links = 0

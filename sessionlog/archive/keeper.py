@@ -6,7 +6,7 @@ snapshot, which damage to the original cannot reach.
 
 import contextlib
 import os
-from itertools import islice
+from itertools import chain, islice
 from stat import S_ISREG
 
 from sessionlog.agents.reading import Reading
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _ALWAYS_COMPARED = 8_000_000  # Bytes. A longer file that has grown is compared at its ends.
 _COMPARING_COST = 0.25  # Of compressing as much.
-_LOOKING_COST = 5000  # At one file, in the same bytes.
 # A sub-agent in the background writes on while its session's transcript stays as it is.
 _NEWEST_LOOKED_INTO = 3
 
@@ -53,12 +52,13 @@ class Keeper:
         newest_first = sorted(stats, key=lambda source: stats[source].st_mtime, reverse=True)
         saved_shelf = folders.rebased(shelf, vault.root, vault.saved)
         for nth, source in enumerate(newest_first):
-            if self._budget.links <= 0:
+            if not self._budget.has_links:
                 return
-            saved = saved_shelf + source.path[len(shelf) :] + lines.ZST
-            is_stale = not is_current(saved, stats[source])
-            is_due = is_stale or nth < _NEWEST_LOOKED_INTO
-            if is_due and ((is_stale and with_crowds) or not self._has_a_crowd(source)):
+            if not is_current(saved_shelf + source.path[len(shelf) :] + lines.ZST, stats[source]):
+                is_due = with_crowds or not self._has_a_crowd(source)
+            else:
+                is_due = nth < _NEWEST_LOOKED_INTO and not self._has_a_crowd(source)
+            if is_due:
                 self.keep(source)
 
     def _has_a_crowd(self, source: Source) -> bool:
@@ -92,62 +92,75 @@ class Keeper:
         return (source.agent, Reading(source).owner_id()) in self._forgotten
 
     def _stale_files(self, source: Source) -> list[str]:
+        """Those whose snapshots are behind, the transcript first. Of a crowd, one too many."""
         vault, stale = self.vault, []
-        files = vault.files(source)
-        if self._budget.is_limited and len(files) > CROWD:
-            self._budget.bytes -= min(len(files) * _LOOKING_COST, self._budget.bytes / 2)
-            files = [*self._neediest(source, files[:-1]), source.path]
-        for path in files:
-            with contextlib.suppress(FileNotFoundError):
+        for path in chain([source.path], vault.agent.layout.side_files(source)):
+            try:
                 stat = os.lstat(path)
-                if S_ISREG(stat.st_mode) and not is_current(vault.packed(path, vault.saved), stat):
-                    stale.append(path)
+            except FileNotFoundError:
+                continue
+            saved = vault.saved + path[len(vault.root) :] + lines.ZST
+            if S_ISREG(stat.st_mode) and not is_current(saved, stat):
+                stale.append(path)
+                if len(stale) > CROWD and self._budget.is_limited:
+                    break
         return stale
-
-    def _neediest(self, source: Source, side_files: list[str]) -> list[str]:
-        """Some with no snapshot, first those with no link. Names tell, so none is looked at."""
-        vault, start = self.vault, len(self.vault.root)
-
-        def lacking(paths: list[str], tree: str, ending: str) -> list[str]:
-            copy = vault.copy_of(source, tree)
-            held = set(vault.agent.layout.side_files(copy)) if copy else set()
-            return [path for path in paths if f"{tree}{path[start:]}{ending}" not in held]
-
-        unsaved = lacking(side_files, vault.saved, lines.ZST)
-        unlinked = lacking(unsaved, vault.linked, "") if unsaved else []
-        return (unlinked or unsaved)[:CROWD]
 
     def _keep(self, source: Source, stale: list[str]) -> None:
         vault = self.vault
         vault.create()
+        allowance = self._budget.bytes  # Or comparing could leave none for saving, in every run.
         is_new = vault.copy_of(source, vault.saved) is None
         if self._put_away_replaced(source, stale):
             stale, is_new = self._stale_files(source), True
         retiring.copy_shared_files(vault, source, vault.saved)
-        for path in reversed(stale):  # The transcript comes first.
+        linked = self._link_each(stale)
+        is_all_saved = self._save_each(source, linked, allowance) and linked == stale
+        if is_all_saved and not (len(stale) > CROWD and self._budget.is_limited):
+            self._drop_outgrown(source, in_trash_too=is_new)
+        else:
+            mark_unfinished(vault.packed(source.path, vault.saved))
+            self._budget.bytes = min(self._budget.bytes, 0)  # So that a backlog is noted.
+
+    def _link_each(self, paths: list[str]) -> list[str]:
+        """Returns those that there was time for, which is at least the first."""
+        for nth, path in enumerate(paths):
+            if nth and not self._budget.has_links:
+                return paths[:nth]
             with self._sparing_the_rest():
                 self._link(path)
-            if self._budget.links <= 0:
-                break
-        allowance = self._budget.bytes
-        for path in stale:  # And here last, but whatever the others have cost.
-            most = allowance if path == source.path else self._budget.bytes
+        return paths
+
+    def _save_each(self, source: Source, paths: list[str], allowance: float) -> bool:
+        """Whether there was time for all.
+
+        The transcript's snapshot tells a later run whether all is saved. So it comes last, but
+        with an allowance of its own.
+        """
+        left, is_all_saved = allowance, True
+        for path in sorted(paths, key=lambda path: path == source.path):
+            most, added = allowance if path == source.path else left, 0
             if most > 0:
                 with self._sparing_the_rest():
-                    self._save(path, most)
-        if self._budget.is_spent and len(stale) > 1:
-            # The transcript's snapshot is what tells a later run whether all is saved.
-            mark_unfinished(vault.packed(source.path, vault.saved))
-        elif is_new and not self._budget.is_spent:
-            self._drop_outgrown(source)
+                    added = self._save(path, most)
+                left -= FILE_COST + added
+            if most <= 0 or (added >= most and not self._is_saved(path)):
+                is_all_saved = False
+        return is_all_saved
 
-    def _save(self, path: str, most: float) -> None:
-        copy = Snapshot(self.vault.packed(path, self.vault.saved))
-        self._budget.bytes -= FILE_COST + copy.extend(path, most)
+    def _is_saved(self, path: str) -> bool:
+        return is_current(self.vault.packed(path, self.vault.saved), os.stat(path))
+
+    def _save(self, path: str, most: float) -> int:
+        added = Snapshot(self.vault.packed(path, self.vault.saved)).extend(path, most)
+        self._budget.bytes -= FILE_COST + added
+        return added
 
     def _put_away_replaced(self, source: Source, stale: list[str]) -> bool:
         """Whether we held a version with something that the store no longer has."""
         vault = self.vault
+        if vault.copy_of(source, vault.expired):  # Any link is then of the file that expired.
+            retiring.drop_spare_links(vault, source)
         for path in stale:
             with self._sparing_the_rest():
                 if self._replaces_its_link(path):
@@ -191,19 +204,21 @@ class Keeper:
             self._save(path, float("inf"))
             atomic.remove(link)
             if self._budget.is_spent:
-                self._budget.links = 0
+                self._budget.give_up_links()
         else:
             os.replace(draft, link)
 
-    def _drop_outgrown(self, source: Source) -> None:
+    def _drop_outgrown(self, source: Source, in_trash_too: bool) -> None:
         """A session that is back in its store, whole, needs no copy in `expired/` or the trash."""
         vault = self.vault
+        if (copy := vault.copy_of(source, vault.expired)) and self._is_back(copy):
+            copying.remove(vault.files(copy), vault.expired)
+        if not in_trash_too:
+            return
         if self._trashed is None:
             self._trashed = {}
             for item in trash.items_in(vault):
                 self._trashed.setdefault(item.key[1], []).append(item)
-        if (copy := vault.copy_of(source, vault.expired)) and self._is_back(copy):
-            copying.remove(vault.files(copy), vault.expired)
         if self._trashed:
             for item in self._trashed.get(Reading(source).owner_id(), ()):
                 if (copy := vault.copy_of(source, item.tree)) and self._is_back(copy):

@@ -42,7 +42,9 @@ def expired_on_time(vault: Vault, copy: Source, removed: tuple[float, float]) ->
     vault.agent.layout.stamp(copy)
     days = vault.expiry.retention(vault.root, earliest)
     days = max(days, vault.expiry.days)
-    return latest - vault.expiry.idle_since(copy) >= days * _DAY
+    due = latest - days * _DAY
+    # The agent's own time is never the later one, and can take reading the whole file.
+    return copy.mtime <= due or vault.expiry.idle_since(copy) <= due
 
 
 def is_stub(source: Source) -> bool:

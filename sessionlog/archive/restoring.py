@@ -4,7 +4,7 @@ import os
 
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
-from sessionlog.archive import trash
+from sessionlog.archive import retiring, trash
 from sessionlog.archive import vault as vaults
 from sessionlog.model import Failure
 from sessionlog.system import atomic, copying, folders, lines
@@ -54,6 +54,8 @@ def put_back(copy: Source) -> Source:
     vault = vaults.vault_of(copy)
     source = vault.source_of(copy)
     with vaults.lock():
+        if copy.root == vault.expired:
+            retiring.finish_expiry(vault, source)
         if not fits(copy):
             raise refusal(copy)
         for path in vault.expiry.shared_files(copy):

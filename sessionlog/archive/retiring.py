@@ -32,7 +32,7 @@ def retire(vault: Vault, source: Source, may_have_expired: bool) -> None:
 def expire_unread(vault: Vault, source: Source) -> bool:
     """The quick way, for snapshots that are as long as their links. Whether it could be taken.
 
-    Thousands of sessions can expire in one go. So the links stay, until `drop_spare_links` has
+    Thousands of sessions can expire in one go. So the links stay, until `finish_expiry` has
     had time to compare them.
     """
     link, copy = vault.copy_of(source, vault.linked), vault.copy_of(source, vault.saved)
@@ -45,15 +45,25 @@ def expire_unread(vault: Vault, source: Source) -> bool:
             return False
     if not policy.expired_on_time(vault, link, policy.removed_between(vault, source)):
         return False
-    os.utime(copy.path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    transcript = os.stat(link.path)
+    os.utime(copy.path, ns=(transcript.st_atime_ns, transcript.st_mtime_ns))
     move(vault, copy, vault.expired)
     return True
+
+
+def finish_expiry(vault: Vault, source: Source) -> None:
+    """Where the copy that `expire_unread` moved is not whole, it is made again from the links."""
+    is_pending = vault.copy_of(source, vault.linked) and not vault.copy_of(source, vault.saved)
+    if is_pending and not os.path.lexists(source.path) and not drop_spare_links(vault, source):
+        retire(vault, source, may_have_expired=True)
 
 
 def drop_spare_links(vault: Vault, source: Source) -> bool:
     """Those of an expired session whose copy holds all of them. Whether it does."""
     link = vault.copy_of(source, vault.linked)
     if not link or vault.copy_of(source, vault.saved):
+        return False
+    if os.path.lexists(source.path) and os.path.samefile(source.path, link.path):
         return False
     links = vault.files(link)
     for path in links:

@@ -30,24 +30,32 @@ class Settler:
         self.expired: list[Source] = []  # The copies that have just become all that is left.
         self._by_name: dict[str, str] | None = None
 
-    def settle(self, shelf: str, urgent: int) -> None:
-        """Put away the copies of one shelf's sessions that have vanished."""
+    def settle(self, shelf: str, urgent: int) -> bool:
+        """Put away the copies of one shelf's sessions that have vanished. Whether all are."""
         vault, present = self._vault, set(folders.names(shelf))
         linked, saved = (self._held(shelf, tree) - present for tree in (vault.linked, vault.saved))
         if not (linked or saved):
-            return
-        listed = (linked - saved) & self._held(shelf, vault.expired)
-        for name in sorted((linked | saved) - listed) + sorted(listed):
-            if self._budget.is_spent and (urgent == NONE or name in listed):
-                return
-            if name in linked:
-                tree, stored = vault.linked, name
-            else:
-                tree, stored = vault.saved, name + lines.ZST
-            held = folders.rebased(shelf, vault.root, tree)
-            copy = vault.agent.layout.source(tree, held, stored)
+            return True
+        only_to_compare = (linked - saved) & self._held(shelf, vault.expired)
+        for name in sorted((linked | saved) - only_to_compare):
+            if self._budget.is_spent and urgent == NONE:
+                return False
+            copy = self._copy(shelf, name, is_linked=name in linked)
             if copy and (not self._budget.is_spent or urgent == ALL or self._has_expired(copy)):
-                self._put_away(vault.source_of(copy), is_listed=name in listed)
+                self._put_away(vault.source_of(copy))
+        for name in sorted(linked):
+            if self._budget.is_spent:
+                return False
+            if (link := self._copy(shelf, name, is_linked=True)) and os.path.exists(link.path):
+                with lock():
+                    self._budget.bytes -= 2 * FILE_COST + _size_of(link.path)
+                    retiring.finish_expiry(vault, vault.source_of(link))
+        return not self._budget.is_spent
+
+    def _copy(self, shelf: str, name: str, is_linked: bool) -> Source | None:
+        vault = self._vault
+        tree, stored = (vault.linked, name) if is_linked else (vault.saved, name + lines.ZST)
+        return vault.agent.layout.source(tree, folders.rebased(shelf, vault.root, tree), stored)
 
     def _has_expired(self, copy: Source) -> bool:
         try:
@@ -60,7 +68,7 @@ class Settler:
         held = folders.rebased(shelf, self._vault.root, tree)
         return set(map(lines.plain_name, folders.names(held)))
 
-    def _put_away(self, source: Source, is_listed: bool) -> None:
+    def _put_away(self, source: Source) -> None:
         vault, moved = self._vault, self._moved(source)
         if moved:
             self._keeper.keep(moved)
@@ -70,11 +78,8 @@ class Settler:
             self._budget.bytes -= 4 * FILE_COST
             if moved and self._follow(source, moved):
                 return
-            if is_listed or not retiring.expire_unread(vault, source):
-                self._budget.bytes -= _size_of(vault.link_of(source.path))
-                if is_listed and retiring.drop_spare_links(vault, source):
-                    return
-                self._budget.bytes -= _READING_COST
+            if not retiring.expire_unread(vault, source):
+                self._budget.bytes -= _READING_COST + _size_of(vault.link_of(source.path))
                 retiring.retire(vault, source, may_have_expired=True)
             if copy := vault.copy_of(source, vault.expired):
                 self.expired.append(copy)
@@ -112,7 +117,7 @@ def _size_of(path: str) -> int:
     return os.path.getsize(path) if os.path.exists(path) else 0
 
 
-def save_links(vault: Vault) -> None:
+def stand_in_for_root(vault: Vault) -> None:
     """While the root is out of reach, the snapshots stand in for it."""
     for link in vault.copies(vault.linked):
         source = vault.source_of(link)

@@ -61,6 +61,8 @@ class Upkeep:
                 if neighbours and not folders.has_more_than(shelf, CROWD):
                     settler.settle(shelf, settling.NONE)
                     keeper.keep_shelf(shelf, with_crowds=False)
+                if self._budget.is_spent:
+                    vault.note_backlog(True)
             except OSError as error:
                 self._report(vault, error)
 
@@ -81,27 +83,29 @@ class Upkeep:
 
     def _tend(self, vault: Vault, closely: ShelfTest, urgency: Urgency) -> None:
         if vault.is_out_of_reach():
-            settling.save_links(vault)
+            settling.stand_in_for_root(vault)
             return
         keeper, settler = self._workers_for(vault)
-        due = set(filter(closely, vault.shelves(vault.root)))
+        had_backlog = vault.has_backlog
+        due = {shelf for shelf in vault.shelves(vault.root) if had_backlog or closely(shelf)}
         due |= {shelf for shelf in vault.held_shelves() if not _is_tended(vault, shelf)}
         wants_copies = bool(due) and self._wants_copies(vault)
-        for shelf in sorted(due, key=lambda shelf: (-urgency(shelf), shelf)):
+        for shelf in sorted(sorted(due), key=urgency, reverse=True):
             may_wait = urgency(shelf) == settling.NONE
             is_unmounted = os.path.islink(shelf) and not os.path.exists(shelf)
             if is_unmounted or (may_wait and self._budget.is_spent):
                 continue
             try:
                 modified = _modified(shelf)
-                if not _is_tended(vault, shelf):
-                    settler.settle(shelf, urgency(shelf))
+                is_settled = _is_tended(vault, shelf) or settler.settle(shelf, urgency(shelf))
                 if wants_copies:
                     keeper.keep_shelf(shelf)
-                if not self._budget.is_spent:
+                if is_settled and not self._budget.is_spent:
                     _mark_tended(vault, shelf, modified)
             except OSError as error:
                 self._report(vault, error)
+        if had_backlog or (wants_copies and self._budget.is_spent):
+            vault.note_backlog(self._budget.is_spent)
         if wants_copies and not self._budget.is_limited:
             keeper.drop_returned()
 

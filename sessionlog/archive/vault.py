@@ -33,11 +33,24 @@ class Vault:
         self.saved = os.path.join(self.folder, "saved")
         self.expired = os.path.join(self.folder, "expired")
         self.trash = os.path.join(self.folder, "trash")
+        self._backlog = os.path.join(self.folder, "backlog")
 
     def create(self) -> None:
         marker = os.path.join(self.folder, "root")
         if not os.path.exists(marker):
             atomic.write_with_folders(marker, [os.fsencode(self.root) + b"\n"])
+
+    @property
+    def has_backlog(self) -> bool:
+        """Whether a run had no time for some file, which no later change need point to."""
+        return os.path.exists(self._backlog)
+
+    def note_backlog(self, has_one: bool) -> None:
+        if not has_one:
+            atomic.remove(self._backlog)
+        elif not self.has_backlog:
+            self.create()
+            atomic.open_private(self._backlog, "wb").close()
 
     def link_of(self, original: str) -> str:
         return folders.rebased(original, self.root, self.linked)

@@ -68,6 +68,17 @@ def repair() -> NoReturn:
     _run("sessionlog", repair)
 
 
+def compact() -> NoReturn:
+    def command(_: list[str]) -> int:
+        from sessionlog.index import compacting
+
+        compacting.now()
+        return 0
+
+    os.nice(10)
+    _run("sessionlog", command)
+
+
 def _hook(arguments: list[str]) -> NoReturn:
     """Prints nothing and exits 0 whatever happens: an agent acts on a hook's output and status."""
     gc.disable()

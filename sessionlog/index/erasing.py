@@ -1,4 +1,4 @@
-"""Taking sessions out of the index, down to the bytes of its file."""
+"""Taking sessions out of the index, and their text out of its file."""
 
 import os
 import sqlite3

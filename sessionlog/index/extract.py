@@ -79,6 +79,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
     if saved and _is_copy_of_what_was_read(made.source, saved):
         AGENTS[made.source.agent].layout.stamp(made.source)
         made.session, made.continued = Reading(made.source, saved).session(), True
+        made.unknown = _unknown_in(saved["state"])
         return
     only_grew, seal = progress.check(made.source, saved and saved["seal"])
     reading = Reading(made.source, saved if only_grew else None)
@@ -123,8 +124,7 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         made.calls, made.anchors = marshal.dumps(parser.calls), parser.anchors
     spent = parser.spending, spending.of_prompts(parser.spending, prompts), parser.inherited_until
     made.spending = marshal.dumps(spent) if any(spent) else b""
-    if "unknown" in parser.state:
-        made.unknown = marshal.dumps(parser.state["unknown"])
+    made.unknown = _unknown_in(parser.state)
     if reading.seekable and not reading.is_provisional:
         made.saved = schema.compressed(
             reading.save() | {"seal": seal, "fill": fill, "count": count}
@@ -139,6 +139,10 @@ def _fill(made: Extract, saved: model.Json | None) -> None:
         text = analyse.composed(text)
         packed = schema.pack(text, passage.times, passage.numbers)
         made.passages.append((passage.field, passage.continues, packed, analyse.indexed(text)))
+
+
+def _unknown_in(state: model.Json) -> bytes | None:
+    return marshal.dumps(state["unknown"]) if "unknown" in state else None
 
 
 def _is_copy_of_what_was_read(source: Source, saved: model.Json) -> bool:

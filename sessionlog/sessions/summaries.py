@@ -154,7 +154,7 @@ class Summaries:
         """From the glance at its original, since one at a compressed file reads all of it."""
         saved = self._saved(vault_of(copy).source_of(copy))
         held = Snapshot(copy.path, mend=False)
-        if saved and (held.length, held.inode) == (saved["size"], saved["glanced"][1]):
+        if saved and progress.was_of(saved, held.length, held.inode):
             return Reading(copy, saved).session()
         return None
 

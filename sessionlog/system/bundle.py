@@ -18,6 +18,8 @@ _SIZE_BYTES = 4  # The file starts with the size of its table of contents.
 
 
 def write(package: str) -> None:
+    from sessionlog.system import atomic
+
     contents, code = {}, bytearray()
     for folder, _, names in os.walk(package):
         for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
@@ -27,9 +29,8 @@ def write(package: str) -> None:
             contents[name] = file, len(code), len(packed)
             code += packed
     table = marshal.dumps(contents)
-    os.makedirs(os.path.dirname(target := os.path.join(package, _FILE)), exist_ok=True)
-    with open(target, "wb") as bundle:
-        bundle.write(len(table).to_bytes(_SIZE_BYTES) + table + code)
+    size = len(table).to_bytes(_SIZE_BYTES)
+    atomic.write_with_folders(os.path.join(package, _FILE), [size, table, bytes(code)])
 
 
 def use(package: str) -> None:

@@ -2,20 +2,23 @@
 
 import os
 import shutil
+import sqlite3
+import time
+from contextlib import closing
 
 import pytest
 
-from sessionlog.actions import upkeep
+from sessionlog.actions import forget, upkeep
 from sessionlog.agents import AGENTS
 from sessionlog.agents.reading import Reading
-from sessionlog.archive import budget, keeper, settling
+from sessionlog.archive import budget, keeper, restoring, settling
 from sessionlog.archive import upkeep as tending
-from sessionlog.index import refresher
+from sessionlog.index import compacting, refresher
 from sessionlog.index.index import Index
 from sessionlog.sessions import lookup
 from sessionlog.sessions.library import Library
 from tests.support.chats import Claude, Gemini, age
-from tests.support.home import held_in, lines
+from tests.support.home import files_holding, held_in, lines, wait_for
 
 
 def count(home, tree):
@@ -30,12 +33,12 @@ def vanish(chats, days):
         shutil.rmtree(chat.path.with_suffix(""), ignore_errors=True)
 
 
-def hurriedly(home, urgency):
+def hurriedly(home, urgency, closely=False):
     """A run whose budget is spent by the first session."""
     library = Library()
     roots = [(AGENTS["claude"], str(home.path / ".claude/projects"))]
     run = tending.Upkeep(library.settings, (), library.problems, budget=1)
-    run.tend(roots, lambda _: False, lambda _: urgency)
+    run.tend(roots, lambda _: closely, lambda _: urgency)
 
 
 def hook_work(chat):
@@ -135,13 +138,65 @@ def test_a_hook_leaves_a_neighbours_crowd_and_a_crowd_of_neighbours_alone(home, 
     assert count(home, "saved") == 2 + 21 + 8
 
 
-def test_forgetting_one_session_leaves_the_rest_of_the_index_as_it_lies(home):
-    words = " ".join(f"word{nth}" for nth in range(20_000))
-    chat, _ = Claude(home).turn("zanzibar"), Claude(home).turn("stays", words)
+def test_what_a_search_had_no_time_to_copy_is_copied_by_the_next(home):
+    chats = [Claude(home, home.folder(f"p{nth % 4}")).turn("hello") for nth in range(1600)]
+    time.sleep(1.1)  # The index then takes their shelves for unchanged.
+    for _ in range(3):
+        home.ccs()
+    assert count(home, "saved") == len(chats) and not list(home.data.glob("archive/v1/*/backlog"))
+
+
+def test_a_crowded_sessions_files_are_all_kept_as_they_grow(home, small_limits):
+    chat = Claude(home).turn("hello")
+    children = [chat.subagent(f"survey {nth}") for nth in range(10)]
+    for turn in ("first", "second"):
+        for child in children:
+            child.reply(turn)
+        for _ in range(6):
+            hook_work(chat)
+        assert {child.path.read_bytes() for child in children} < set(held_in(home, "saved"))
+    assert count(home, "linked") == 21
+
+
+def test_comparing_a_transcript_never_uses_up_the_time_to_mark_it_current(home):
+    home.hook(chat := Claude(home).turn("hello"))
+    chat.path.chmod(0o600)
+    for _ in range(2):
+        hurriedly(home, settling.ALL, closely=True)
+    assert not list(home.data.glob("archive/v1/*/backlog"))
+
+
+@pytest.mark.parametrize("then", ["a search", "a restore", "a turn"])
+def test_a_link_that_waits_to_be_compared_is_not_left_behind(home, then):
+    chat, _ = Claude(home).turn("walrus"), Claude(home).turn("stays on the shelf")
     home.ccs()
+    vanish([chat], 40)
+    time.sleep(1.1)
+    hurriedly(home, settling.EXPIRED)
+    if then == "a search":
+        assert len(home.ccs()) == 2 and count(home, "linked") == 1
+    elif then == "a restore":
+        home.settings("archive = false")
+        restoring.put_back(lookup.by_prefix(Library(), [chat.id])[0].source())
+        assert count(home, "linked") == 1
+    else:
+        home.hook(chat.turn("the agent was still open"))
+        assert home.trashed() == []
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_forgetting_leaves_no_scrap_and_needs_no_new_reading(home, monkeypatch, is_large):
+    numbers = [f"acct{nth}" for nth in range(4_471_000_000, 4_471_008_000)]
+    chat = Claude(home).turn("zanzibar", " ".join(numbers[::2]))
+    other = Claude(home).turn("stays", " ".join(numbers[1::2]))
+    home.ccs()
+    monkeypatch.setattr(compacting, "_DONE_IN_A_MOMENT", 0 if is_large else 10**9)
     (index,) = home.cache.glob("index-*.db")
-    before, inode = index.read_bytes(), os.stat(index).st_ino
-    home.ok("sessionlog", "forget", chat.id)
-    after = index.read_bytes()
-    assert (len(after), os.stat(index).st_ino) == (len(before), inode)
-    assert b"nzibar" in before and b"nzibar" not in after
+    library, inode = Library(), os.stat(index).st_ino
+    forget.forget(library, lookup.by_prefix(library, [chat.id]))
+    wait_for(lambda: index.exists() and os.stat(index).st_ino != inode)
+    with closing(sqlite3.connect(index)) as db:
+        keys = {key[1:].decode() for (key,) in db.execute("SELECT term FROM words_idx")}
+        assert db.execute("SELECT id FROM sessions WHERE updated").fetchall() == [(other.id,)]
+    assert keys.isdisjoint(numbers[::2]) and not files_holding("nzibar", home.cache)
+    assert home.found(numbers[1], "--exact") == [other.id]

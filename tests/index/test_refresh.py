@@ -141,7 +141,9 @@ def test_a_word_that_is_edited_out_leaves_no_trace_once_it_can_be_erased(
     home, monkeypatch, in_place
 ):
     """An SQLite before 3.42 cannot erase in place, and does it with the next `forget`."""
-    monkeypatch.setattr(passages, "_ERASES_IN_PLACE", in_place)
+    monkeypatch.setattr(
+        passages, "_ERASES_IN_PLACE", in_place := in_place and passages._ERASES_IN_PLACE
+    )
     chat, other, index = Codex(home).turn("first", "zanzibar"), Pi(home).turn("x"), Index(Library())
     for nth in range(3):
         list(refresher.steps(index))
