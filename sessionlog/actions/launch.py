@@ -6,6 +6,7 @@ from sessionlog.actions import choosing
 from sessionlog.agents import AGENTS, flags
 from sessionlog.model import Failure
 from sessionlog.sessions import accounts, commands, running
+from sessionlog.state import worktrees
 from sessionlog.system import folders, git, identity
 
 TYPE_CHECKING = False
@@ -187,6 +188,8 @@ def _other_places(launch: Launch) -> dict[str, str]:
     if not (launch.is_by_brief or commands.can_follow(launch.session, here)):
         return {}
     repository = git.repository_of_worktree(launch.folder)
+    if not repository and (noted := worktrees.repository_of(launch.folder)):
+        repository = noted if os.path.isdir(noted) else None
     return {"r": repository, "h": here} if repository else {"h": here}
 
 

@@ -47,6 +47,9 @@ def unhide(library: Library, sessions: Sequence[Session]) -> None:
 
     _change(library, sessions, edit)
     for session in _as_they_are_now(library, sessions):
+        if entry := library.ledger.entry(session.key):  # Or a line that was deleted stays away.
+            with library.ledger:
+                library.ledger.remove([session.key], entry.folder)
         _log(library, library.marks.apply(session))
 
 

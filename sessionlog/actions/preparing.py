@@ -89,7 +89,11 @@ def _continue(library: Library, launch: Launch, start: Start) -> None:
     start.notes.append(f"{verb} {agent.name}: {one_line(session.title, 100)}")
     if replayed := flags.without(agent.flags, session.flags, launch.extra):
         start.notes.append(f"As it was started: {commands.as_line(replayed)} (--plain for none)")
-    _record(library, start, [*replayed, *launch.extra], "" if is_fork else session.id)
+    id = "" if is_fork else session.id
+    if is_fork and not fork:  # Its agent has no other way to follow the folder.
+        _record(library, start, [*replayed, *launch.extra], id, session.id, session.given_name)
+    else:
+        _record(library, start, [*replayed, *launch.extra], id)
 
 
 def _restore(library: Library, session: Session, start: Start) -> None:
@@ -127,7 +131,7 @@ def _hand_over(library: Library, launch: Launch, target: Store, start: Start) ->
     if target.root != agent.home.current_root():
         start.use_store_of(Session(agent.name, root=target.root))
     brief = briefs.save(session.id, export.encoded(export.brief(library, session, masked=True)))
-    own, id = agent.briefing.start(CARRY_ON, brief, start.folder, start.talking_to)
+    own, id = agent.briefing.start(CARRY_ON, brief, session.title, start.folder, start.talking_to)
     # The user's arguments go before a `--` of ours, and after a prompt that a list could swallow.
     end = own.index("--") if "--" in own else len(own)
     words = [agent.program, *own[:end], *launch.extra, *own[end:]]
@@ -135,17 +139,24 @@ def _hand_over(library: Library, launch: Launch, target: Store, start: Start) ->
     start.notes.append(
         f"Handing over to {accounts.name_of(target)}: {one_line(session.title, 100)}"
     )
-    _record(library, start, launch.extra, id, origin=session)
+    _record(library, start, launch.extra, id, session.id, session.title)
 
 
 def _record(
-    library: Library, start: Start, arguments: Sequence[str], id: str, origin: Session | None = None
+    library: Library,
+    start: Start,
+    arguments: Sequence[str],
+    id: str,
+    origin: str = "",
+    name: str = "",
 ) -> None:
-    """The agent, or the wrapper around it, is about to have our own pid."""
+    """The agent, or the wrapper around it, is about to have our own pid.
+
+    `origin` is the id of the session that the new one carries on, whose `name` and pin it takes.
+    """
     if process := processes.find(os.getpid()):
         run = runs.new(start.agent.name, process, arguments, start.folder)
-        if origin:
-            run.origin, run.name = origin.id, origin.title
+        run.origin, run.name = origin, name
         try:
             runs.begin(library, run, id)
         except (OSError, sqlite3.Error) as error:

@@ -109,6 +109,8 @@ class Offer:
             way_out = (
                 f"`ccs --here is:hidden` lists {counted(len(self.found.hidden), 'hidden one')}."
             )
+        elif self._wanted(self.found.unlisted):
+            way_out = "`ccs --here` lists those whose lines were deleted."
         return Failure(f"no {whose}sessions in {where}. {way_out}")
 
     def _row(self, number: int) -> Session:
@@ -129,7 +131,7 @@ class Offer:
         fitting = (
             _that_fit(text, self.here)
             or _that_fit(text, self.in_other_work_trees())
-            or _that_fit(text, self._wanted(self.found.hidden))
+            or _that_fit(text, self._wanted([*self.found.hidden, *self.found.unlisted]))
         )
         if not fitting:
             raise Failure(f"no id or title here fits {text!r}. `ccs` searches all that was said.")

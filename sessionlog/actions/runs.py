@@ -69,10 +69,21 @@ def _open(library: Library, guess: Guess) -> None:
             start.flags = flags.merged(AGENTS[run.agent].flags, start.flags, guess.flags)
             start.origin = run.origin or start.origin
             library.runs.put_start(run.key, start)
-        if run.name:
-            library.marks.put(run.key, Mark(name=run.name))
+        is_pinned = _unpin(library, run.origin)
+        if run.name or is_pinned:
+            library.marks.put(run.key, Mark(pinned=is_pinned, name=run.name))
         run.origin = run.name = ""
     library.runs.put(run)
+
+
+def _unpin(library: Library, id: str) -> bool:
+    """Whether it was pinned."""
+    for key, mark in library.marks.by_key.items():
+        if key[1] == id and mark.pinned:
+            mark.pinned = False
+            library.marks.put(key, mark)
+            return True
+    return False
 
 
 def _leave_unclear(library: Library, guess: Guess) -> None:

@@ -147,7 +147,9 @@ class Briefing:
     def __init__(self, arguments: Callable[[str, str], list[str]]) -> None:
         self._arguments = arguments
 
-    def start(self, prompt: str, brief: str, folder: str, talk: Talk) -> tuple[list[str], str]:
+    def start(
+        self, prompt: str, brief: str, title: str, folder: str, talk: Talk
+    ) -> tuple[list[str], str]:
         """The arguments, and the new session's id where it has one already."""
         return self._arguments(prompt, brief), ""
 

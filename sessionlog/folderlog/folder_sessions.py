@@ -47,6 +47,9 @@ class FolderSessions:
         self.sessions = [known[key] for key in made.file.logged() if key in known]
         self.sessions = [session for session in self.sessions if not session.hidden]
         self.hidden = [session for session in known.values() if session.hidden]
+        listed = {session.key for session in (*self.sessions, *self.hidden)}
+        # Such as one whose line the user deleted.
+        self.unlisted = [session for key, session in known.items() if key not in listed]
         self.objection = made.objection
         self.exposures = made.exposures if made.file.exists else []
 

@@ -7,6 +7,7 @@ from sessionlog.archive.vault import vault_of
 from sessionlog.folderlog import line
 from sessionlog.folderlog.exposure import exposures
 from sessionlog.folderlog.logfile import LogFile
+from sessionlog.state import worktrees
 from sessionlog.state.ledger import Entry
 from sessionlog.system import atomic, folders, git
 
@@ -136,6 +137,7 @@ def write(
             with suppress(PermissionError):
                 git.exclude(made.file.path)
         if due:
+            worktrees.note(folder)
             made.commit()
     return made
 

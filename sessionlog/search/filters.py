@@ -7,6 +7,7 @@ from operator import attrgetter
 from sessionlog.agents import agent_named
 from sessionlog.index import schema
 from sessionlog.sessions import describing, running
+from sessionlog.state import worktrees
 from sessionlog.system import folders, identity, ignore_variable
 
 TYPE_CHECKING = False
@@ -171,7 +172,8 @@ def _define_folder_test(index: Index, filters: Filters, ignored: list[str]) -> N
         if filters.folder:  # Asking for this folder outweighs ignoring it.
             return identity.same(folder, filters.folder)
         if filters.repository:
-            return any(identity.lies_in(folder, top) for top in filters.repository)
+            places = folder, worktrees.repository_of(folder) or folder
+            return any(identity.lies_in(at, top) for at in places for top in filters.repository)
         return not any(
             part in f"{name}/" for part in ignored for name in identity.spellings(folder)
         )

@@ -84,7 +84,7 @@ def _with_most_words(scope: Scope, typed: list[Postings], query: Query) -> Resul
     results.eligible = ranking.with_all(required) if required else scope.norms
     results.only_adds = query.depth != INDEX_ONLY and not any(each.printed for each in postings)
     results.corrections = ", ".join(
-        f"{' or '.join(new.term.others[:2])} for {old.term.typed}"
+        f"{' or '.join(new.term.spellings[:2])} for {old.term.typed}"
         for old, new in zip(typed, postings, strict=True)
         if new.term is not old.term
     )

@@ -41,7 +41,9 @@ def corrected(index: Index, term: Term, boldly: bool) -> Term | None:
     if len(guesses) > _MOST_GUESSES or (boldly and not guesses and len(word) >= _TWO_SLIPS_FROM):
         titled = index.remembered("title words", lambda: _title_words(db))
         guesses = sorted(guesses, key=lambda guess: guess not in titled) or _near(word, titled)
-    return Term(term.typed, spellings=guesses[:_MOST_GUESSES]) if guesses else None
+    if not guesses:
+        return None
+    return Term(term.typed, spellings=guesses[:_MOST_GUESSES])
 
 
 def _slips(word: str) -> Iterator[set[str]]:

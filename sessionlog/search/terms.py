@@ -31,6 +31,7 @@ while who why will with would you your"""
 _FILLER = frozenset(_FILLER_TEXT.split())
 _SENTENCE_MARKS = "\"',;:?!."
 _CONTRACTIONS = ("s", "t", "d", "m", "ll", "re", "ve")
+_ENDINGS = ("s", "es", "d", "ed", "ing")
 _HEX = "0123456789abcdef"
 
 
@@ -44,11 +45,17 @@ class Term:
         self.words = analyse.words(text)
         self.literal = self.words != [self.text]
         self.whole = quoted or (len(self.text) < _SHORTEST_PREFIX and self.text.isascii())
-        self.others = list(spellings) or (
-            [] if quoted or self.literal else analyse.forms(self.text)
-        )
-        if self.is_hash and not spellings:  # git prints as much of one as it sees fit.
-            self.others = [self.text[:end] for end in range(SHORTEST_HASH, len(self.text))]
+        self.spellings = spellings  # What it is taken for, the likeliest first.
+        self.others = self._other_forms()
+
+    def _other_forms(self) -> list[str]:
+        if self.spellings:
+            likeliest = self.spellings[0]
+            longer = [likeliest + ending for ending in _ENDINGS]
+            return list(dict.fromkeys([*self.spellings, *longer, *analyse.forms(likeliest)]))
+        if self.is_hash:  # git prints as much of one as it sees fit.
+            return [self.text[:end] for end in range(SHORTEST_HASH, len(self.text))]
+        return [] if self.quoted or self.literal else analyse.forms(self.text)
 
     @cached_property
     def _needles(self) -> dict[str, list[str]]:

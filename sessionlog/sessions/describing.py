@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from sessionlog.agents import AGENTS
 from sessionlog.sessions import commands
-from sessionlog.system import folders, git
+from sessionlog.state import worktrees
+from sessionlog.system import folders
 from sessionlog.text.cleaning import one_line
 from sessionlog.text.wording import iso
 
@@ -35,7 +36,7 @@ def project(folder: str | None) -> str:
         return "?"
     for place in (*AGENTS.worktrees, ".worktrees"):  # This holds for one that is gone, too.
         folder = folder.partition(f"/{place}/")[0] or folder
-    folder = git.repository_if_linked(folder) or folder
+    folder = worktrees.repository_of(folder) or folder
     return one_line(os.path.basename(folders.tilde(folder)) or os.sep)
 
 

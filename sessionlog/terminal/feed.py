@@ -148,7 +148,7 @@ class Feed:
 
     def _status(self, results: Results, total: int) -> Iterator[str]:
         if sought := self._first.sought:
-            yield f"behind {sought.name}"
+            yield f"behind {sought.name}" if results else f"no evidence of {sought.name}"
         if results.corrections:
             yield f"approximate: read {results.corrections}"
         if results.marker and results.headless:

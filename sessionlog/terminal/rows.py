@@ -28,7 +28,7 @@ MARKS = {
     "running": ("●", colours.GREEN),
     "interrupted": ("[interrupted]", colours.RED),
     "archived": ("[archived]", colours.BLUE),
-    "fork": ("", colours.DIM),
+    "fork": ("[fork]", colours.DIM),
     "folder-missing": ("[no folder]", colours.RED),
     "stuck": ("[cannot move]", colours.RED),
     "read-only": ("[read-only]", colours.RED),
@@ -59,8 +59,7 @@ def _marks(session: Session, style: Style) -> tuple[str, int]:
         words, colour = MARKS[state]
         if state == "running":
             words = f"{words} {session.pid}"
-        if words:
-            shown, used = f"{shown}{style(words, colour)} ", used + len(words) + 1
+        shown, used = f"{shown}{style(words, colour)} ", used + len(words) + 1
     return shown, used
 
 

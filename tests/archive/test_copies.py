@@ -256,3 +256,9 @@ def test_forgetting_a_project_takes_what_a_search_lists_for_it(home):
     assert len(home.found("--project", "shop")) == 2
     home.ok("sessionlog", "forget", "--project", "shop")
     assert home.found() == []
+
+
+def test_uninstalling_says_what_only_the_archive_has(home):
+    expired(home)
+    said = home.ok("sessionlog", "uninstall")
+    assert "only copy of 1 session" in said and "delete that folder" not in said

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.chats import Claude, Codex, Copilot, Cursor, Gemini, Opencode, Pi, Qwen, age
 from tests.support.home import lines, logged
+from tests.support.running import payload_file, stand_in
 
 EVERY = [Claude, Codex, Copilot, Cursor, Gemini, Opencode, Pi, Qwen]
 
@@ -144,3 +145,18 @@ def test_a_name_that_copilot_makes_up_does_not_replace_ours(home):
     home.ok("sessionlog", "name", chat.id, "Ours")
     home.write(chat.path.with_name("workspace.yaml"), "name: Made up\nuser_named: false\n")
     assert marks(home) == [("Ours", False)]
+
+
+def test_a_fork_that_only_follows_a_moved_folder_takes_the_name_and_the_pin(home):
+    home.hook(chat := Pi(home).turn("hello"))
+    home.ok("sessionlog", "name", chat.id, "Sourdough")
+    home.ok("sessionlog", "pin", chat.id)
+    moved = chat.folder.rename(home.path / "moved")
+    home.listed(moved)
+    fork = Pi(home, moved).turn("hello").turn("more")
+    stand_in(home, "pi")
+    home.ok("resume", chat.id, cwd=moved, input=f"{payload_file(home, fork, 'Stop')}\n\n")
+    assert [(s["id"], s["title"], s["pinned"]) for s in home.ccs()] == [
+        (fork.id, "Sourdough", True),
+        (chat.id, "Sourdough", False),
+    ]

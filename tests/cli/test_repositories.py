@@ -84,3 +84,12 @@ def test_an_id_of_digits_and_that_of_a_hidden_session_are_ids(home, chats):
     digits = Claude(home, id="12345678-0000-4000-8000-000000000000").turn("digits")
     home.ok("sessionlog", "hide", chats[0].id)
     assert (shown(home, "12345678"), shown(home, chats[0].id)) == (digits.id, chats[0].id)
+
+
+def test_a_removed_worktrees_sessions_stay_with_its_repository(home, terminal):
+    top, tree = home.repository(), home.path / "beside"
+    home.git(top, "worktree", "add", "-q", tree)
+    home.hook(chat := Claude(home, tree).turn("hello"))
+    home.git(top, "worktree", "remove", "--force", tree)
+    assert home.found("--repo", cwd=top) == home.found("in:shop") == [chat.id]
+    terminal(f"sessionlog resume {chat.id}").expect("continue in the repository, ~/shop")

@@ -102,6 +102,15 @@ def test_another_machines_lines_stay_until_pruned(home, chats):
     assert logged(chats[0].folder) == [*(chat.id for chat in chats), "note"]
 
 
+def test_a_session_whose_line_was_deleted_is_found_by_its_id_and_can_be_brought_back(home):
+    home.hook(chat := Claude(home).turn("hello"))
+    (chat.folder / "session.txt").write_text("")
+    assert "whose lines were deleted" in resume(home).stderr
+    assert f"--resume {chat.id}" in resume(home, chat.id, "show").stdout
+    home.ok("sessionlog", "unhide", chat.id)
+    assert logged(chat.folder) == [chat.id]
+
+
 def test_pruning_touches_only_the_folder_that_it_speaks_of(home):
     top = home.repository()
     home.write("shop/session.txt", "qwen --resume far-away\n")

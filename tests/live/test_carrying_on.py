@@ -149,6 +149,7 @@ def test_a_hand_off_gives_the_model_the_goal_and_the_unanswered_prompt(
     (new,) = home.ccs("-t", second.name)
     assert (new["forked_from"], new["cwd"]) == (old["id"], str(folder))
     assert "say zzgoal" in home.ok("sessionlog", "export", new["id"], "--format", "brief")
+    assert home.ccs("-t", second.name)[0]["title"] == old["title"]
 
 
 @pytest.mark.parametrize("agent", [KILO, GROK, CLINE, GOOSE, VIBE, OMP], ids=str)

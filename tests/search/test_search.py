@@ -247,3 +247,8 @@ def test_a_scan_stops_once_it_has_the_newest_rows_and_says_so(home):
     assert "At least 101 matches" in done.stdout and "3 of at least 101" in done.stderr
     assert home.found("--grep", "walrus", "-n", "3") == newest_first[:3]
     assert "105 matches in 105" in home.ok("ccs", "--grep", "walrus", "-n", "0")
+
+
+def test_a_corrected_word_finds_its_other_forms_too(home):
+    one, several = Pi(home).turn("the webhook"), Pi(home).turn("two webhooks")
+    assert set(home.found("webhok")) == {one.id, several.id}

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import suppress
 from functools import lru_cache
 
 from sessionlog import __version__
@@ -141,7 +142,9 @@ class CodexHooks(Hooks):
 
 
 class CodexBriefing(Briefing):
-    def start(self, prompt: str, brief: str, folder: str, talk: Talk) -> tuple[list[str], str]:
+    def start(
+        self, prompt: str, brief: str, title: str, folder: str, talk: Talk
+    ) -> tuple[list[str], str]:
         """It attaches no text file, but its server can begin a thread with a message in it."""
         text = {"type": "input_text", "text": lines.read_bytes(brief).decode()}
         message = {"type": "message", "role": "user", "content": [text]}
@@ -150,10 +153,12 @@ class CodexBriefing(Briefing):
                 ask("initialize", {"clientInfo": {"name": "sessionlog", "version": __version__}})
                 id = str(ask("thread/start", {"cwd": folder})["thread"]["id"])
                 ask("thread/inject_items", {"threadId": id, "items": [message]})
+                with suppress(Failure):  # Without a name, it makes one up after the first turn.
+                    ask("thread/name/set", {"threadId": id, "name": title})
         except Failure, LookupError, TypeError:  # An older one has to read the file.
             id = ""
         if not is_id(id):
-            return super().start(prompt, brief, folder, talk)
+            return super().start(prompt, brief, title, folder, talk)
         return ["resume", id, f"{prompt} above."], id
 
 

@@ -2,6 +2,7 @@
 
 from sessionlog.cli import syntax
 from sessionlog.cli.options import Options
+from sessionlog.cli.output import note
 from sessionlog.web.opening import Viewer
 
 EXAMPLE = ""
@@ -11,5 +12,7 @@ OPTIONS = syntax.BROWSER
 def run(options: Options) -> int:
     viewer = Viewer(options.port, options.no_browser)
     print(viewer.address(), flush=True)
-    viewer.wait(until_closed=viewer.show_app())
+    if not (has_window := viewer.show_app()):
+        note("Open that address in a browser. Serving until Ctrl-C.")
+    viewer.wait(until_closed=has_window)
     return 0

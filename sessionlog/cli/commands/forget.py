@@ -34,6 +34,7 @@ def run(options: Options) -> int:
         if not session.archived:
             print(f"  {session.agent} still has its own, in {one_line(session.path)}")
     if not all(session.archived for session in sessions):
+        note("An agent can have its prompts elsewhere too, such as in ~/.claude/history.jsonl.")
         note("While the agent has its own, `sessionlog restore ID` lists that again.")
     output.report(library)
     return 0

@@ -18,9 +18,10 @@ OPTIONS = (
 
 
 def run(options: Options) -> int:
+    only_copies = census.only_copies()
+    holding = f"The archive holds the only copy of {counted(only_copies, 'session')}."
     if options.purge:
-        count = counted(census.only_copies(), "session")
-        print(f"The archive holds the only copy of {count}.", flush=True)
+        print(holding, flush=True)
         if not options.dry_run:
             asking.confirm("Destroy it, with the ledger and the settings?", options.yes)
     print("This would change:" if options.dry_run else "Removing sessionlog:")
@@ -30,6 +31,9 @@ def run(options: Options) -> int:
         print(f"  {'would remove' if options.dry_run else 'removed'} {folders.tilde(folder)}")
     if not options.purge:
         where = folders.tilde(folders.data())
-        print(f"Your archive stays in {where}. To remove it too, delete that folder.")
+        if only_copies:
+            print(f"{holding} It stays in {where}; install again to resume from it.")
+        else:
+            print(f"Your archive stays in {where}. To remove it too, delete that folder.")
     print("Each session.txt stays where it is.")
     return 1 if any(change.refusal for change in made) else 0
