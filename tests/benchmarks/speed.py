@@ -25,7 +25,8 @@ TYPED = ("fix auth cache", "postgres deadlock", "the test error", "websocket", "
 class Speed:
     def __init__(self, home, scratch, author):
         self.home, self.scratch, self.author = home, scratch, author
-        self.builds = 7 if size_of(home.path / ".claude") < 2e9 else 1
+        self.is_large = size_of(home.path / ".claude") > 2e9
+        self.builds = 1 if self.is_large else 7
         self.fr = scratch / "peers/bin/fr"
         self.python = next(home.data.glob("env-*")) / "bin/python"
         self.peer_cache = home.path / ".cache/fast-resume"
@@ -107,7 +108,8 @@ class Speed:
         for name, query in queries.items():
             ours = partial(timed, home, "ccs", "--print", *query)
             theirs = partial(timed, home, self.fr, "--list", *query)
-            row(f"`ccs --print`, {name}", *medians(61, ours, theirs), "`fr --list`", 1.1)
+            times = medians(21 if self.is_large else 61, ours, theirs)
+            row(f"`ccs --print`, {name}", *times, "`fr --list`", 0.6 if self.is_large else 1.1)
 
         def after_a_turn(*words):
             self.large.turn("One more turn")
@@ -165,7 +167,12 @@ class Speed:
                     screen.until(NEWEST)
                     screen.type("", watch=2)
                     by_key += filter(None, map(screen.type, query))
-        row("A typed key to rows and preview", *map(median, keys), "`fr`", 0.7)
+        row(
+            "A typed key to rows and preview",
+            *map(median, keys),
+            "`fr`",
+            1 if self.is_large else 0.7,
+        )
         row("The same, slowest tenth", *(quantiles(times, n=10)[-1] for times in keys), "`fr`")
         row("A pasted query to rows and preview", *map(median, pastes), "`fr`", 0.7)
 
