@@ -9,6 +9,7 @@ from sessionlog.search import embedding
 from sessionlog.system import atomic, copying, errors, folders, model_folder
 from sessionlog.system.settings import Settings
 
+_A_DAY = "86400"  # Seconds.
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 
 
@@ -36,6 +37,9 @@ def objection(settings: Settings) -> str:
 def _download() -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["HF_HUB_VERBOSITY"] = "error"
+    # For a mirror of the hub it can be set to decades, on which the hub's HTTP library overflows.
+    if len(os.environ.get("HF_HUB_ETAG_TIMEOUT", "")) > len(_A_DAY):
+        os.environ["HF_HUB_ETAG_TIMEOUT"] = _A_DAY
     from huggingface_hub import hf_hub_download
 
     folder = model_folder.downloaded()

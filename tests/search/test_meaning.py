@@ -17,7 +17,8 @@ pytestmark = pytest.mark.slow  # It is downloaded.
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("model"))
-    home.ok("sessionlog", "install", "--meaning", env=NETWORK)
+    as_for_a_mirror = {"HF_HUB_ETAG_TIMEOUT": "1500000000"}
+    home.ok("sessionlog", "install", "--meaning", env=NETWORK | as_for_a_mirror)
     return home.data / "model"
 
 
