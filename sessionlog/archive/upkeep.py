@@ -87,8 +87,11 @@ class Upkeep:
             return
         keeper, settler = self._workers_for(vault)
         had_backlog = vault.has_backlog
-        due = {shelf for shelf in vault.shelves(vault.root) if had_backlog or closely(shelf)}
-        due |= {shelf for shelf in vault.held_shelves() if not _is_tended(vault, shelf)}
+        due = {
+            shelf
+            for shelf in {*vault.shelves(vault.root), *vault.held_shelves()}
+            if had_backlog or closely(shelf) or not _is_tended(vault, shelf)
+        }
         wants_copies = bool(due) and self._wants_copies(vault)
         for shelf in sorted(sorted(due), key=urgency, reverse=True):
             may_wait = urgency(shelf) == settling.NONE

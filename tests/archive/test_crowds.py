@@ -200,3 +200,11 @@ def test_forgetting_leaves_no_scrap_and_needs_no_new_reading(home, monkeypatch, 
         assert db.execute("SELECT id FROM sessions WHERE updated").fetchall() == [(other.id,)]
     assert keys.isdisjoint(numbers[::2]) and not files_holding("nzibar", home.cache)
     assert home.found(numbers[1], "--exact") == [other.id]
+
+
+def test_a_folder_that_only_the_index_has_seen_is_still_copied(home):
+    Claude(home).turn("no hook ran")
+    time.sleep(1.1)  # The index then takes its shelf for unchanged.
+    home.ok("sessionlog", "ids")
+    home.ccs()
+    assert count(home, "saved") == 1

@@ -182,7 +182,11 @@ class Waits:
             self.times["Picker: first rows"] = screen.until(_MARK)
             screen.type("", watch=2)
             for name, key in _KEYS.items():
-                self.times[f"Picker: {name}"] = screen.type(key, watch=3) or 0
+                try:
+                    self.times[f"Picker: {name}"] = screen.type(key, watch=2) or 0
+                except OSError as error:
+                    shown = "\n".join(screen.cells.display)
+                    raise AssertionError(f"the picker ended at {name}:\n{shown}") from error
         with Screen(self.home, "sessionlog", "inspect", self.chat.id) as screen:
             self.times["`sessionlog inspect ID`"] = screen.until(_MARK)
 

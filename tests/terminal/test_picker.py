@@ -299,3 +299,12 @@ def test_keys_that_every_terminal_sends_scroll_the_preview(picker, chats):
     screen.expect_gone("answer 13")
     screen.press("C-d", "C-d")
     screen.expect("answer 13")
+
+
+def test_an_open_picker_goes_on_when_the_index_is_written_anew(home, picker, chats):
+    screen = picker()
+    home.ok("sessionlog", "forget", chats[2].id)
+    screen.type("walrus")
+    screen.expect(r"─ 1 of \d")
+    screen.press("Enter")
+    screen.expect(f"RAN claude --resume {chats[0].id}")
