@@ -8,7 +8,7 @@ from sessionlog.actions import runs
 from sessionlog.agents import AGENTS
 from sessionlog.archive import settling, trash
 from sessionlog.archive import vault as vaults
-from sessionlog.archive.budget import EVERYDAY_BYTES
+from sessionlog.archive.budget import CROWD, EVERYDAY_BYTES
 from sessionlog.archive.upkeep import Upkeep
 from sessionlog.sessions import caches, lookup, summaries
 from sessionlog.sessions.library import Library
@@ -106,7 +106,10 @@ def for_folders(library: Library, wanted: Iterable[str]) -> None:
     def urgency(shelf: str) -> int:
         return settling.ALL if shelf in shelves else settling.NONE
 
-    _run(library, shelves.__contains__, urgency)
+    def closely(shelf: str) -> bool:
+        return shelf in shelves and not folders.has_more_than(shelf, CROWD)
+
+    _run(library, closely, urgency)
 
 
 def before_search(library: Library, budget: float = EVERYDAY_BYTES) -> None:

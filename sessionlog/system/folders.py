@@ -158,5 +158,9 @@ def walk(folder: str) -> Iterator[str]:
 
 
 def has_more_than(folder: str, count: int) -> bool:
-    with os.scandir(folder) as entries:
-        return any(islice(entries, count, None))
+    """What cannot be listed has none."""
+    try:
+        with os.scandir(folder) as entries:
+            return any(islice(entries, count, None))
+    except OSError:
+        return False
