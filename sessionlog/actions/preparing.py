@@ -89,11 +89,10 @@ def _continue(library: Library, launch: Launch, start: Start) -> None:
     start.notes.append(f"{verb} {agent.name}: {one_line(session.title, 100)}")
     if replayed := flags.without(agent.flags, session.flags, launch.extra):
         start.notes.append(f"As it was started: {commands.as_line(replayed)} (--plain for none)")
-    id = "" if is_fork else session.id
+    origin = name = ""
     if is_fork and not fork:  # Its agent has no other way to follow the folder.
-        _record(library, start, [*replayed, *launch.extra], id, session.id, session.given_name)
-    else:
-        _record(library, start, [*replayed, *launch.extra], id)
+        origin, name = session.id, session.given_name
+    _record(library, start, [*replayed, *launch.extra], "" if is_fork else session.id, origin, name)
 
 
 def _restore(library: Library, session: Session, start: Start) -> None:
@@ -147,8 +146,8 @@ def _record(
     start: Start,
     arguments: Sequence[str],
     id: str,
-    origin: str = "",
-    name: str = "",
+    origin: str,
+    name: str,
 ) -> None:
     """The agent, or the wrapper around it, is about to have our own pid.
 

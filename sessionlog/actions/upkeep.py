@@ -65,9 +65,11 @@ def keep(library: Library, sources: Iterable[Source], neighbours: bool = True) -
 
 def _relog_expired(library: Library, upkeep: Upkeep) -> None:
     """The agent no longer finds them, so their lines must go through us."""
+    if not (expired := upkeep.expired()):
+        return
     with library.ledger.reading():
         entry = library.ledger.entry
-        copies = [c for c in upkeep.expired() if not c.id or entry((c.agent, c.id))]
+        copies = [c for c in expired if not c.id or entry((c.agent, c.id))]
     if copies:
         from sessionlog.folderlog import writer
 

@@ -14,7 +14,7 @@ from sessionlog.archive import policy, retiring, trash
 from sessionlog.archive.budget import CROWD, FILE_COST
 from sessionlog.archive.snapshot import Snapshot, is_current, mark_unfinished
 from sessionlog.archive.vault import lock
-from sessionlog.system import atomic, copying, errors, folders, lines
+from sessionlog.system import atomic, copying, errors, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,11 +50,10 @@ class Keeper:
             except FileNotFoundError:
                 continue
         newest_first = sorted(stats, key=lambda source: stats[source].st_mtime, reverse=True)
-        saved_shelf = folders.rebased(shelf, vault.root, vault.saved)
         for nth, source in enumerate(newest_first):
             if not self._budget.has_links:
                 return
-            if not is_current(saved_shelf + source.path[len(shelf) :] + lines.ZST, stats[source]):
+            if not is_current(vault.packed(source.path, vault.saved), stats[source]):
                 is_due = with_crowds or not self._has_a_crowd(source)
             else:
                 is_due = nth < _NEWEST_LOOKED_INTO and not self._has_a_crowd(source)
@@ -99,8 +98,7 @@ class Keeper:
                 stat = os.lstat(path)
             except FileNotFoundError:
                 continue
-            saved = vault.saved + path[len(vault.root) :] + lines.ZST
-            if S_ISREG(stat.st_mode) and not is_current(saved, stat):
+            if S_ISREG(stat.st_mode) and not is_current(vault.packed(path, vault.saved), stat):
                 stale.append(path)
                 if len(stale) > CROWD and self._budget.is_limited:
                     break

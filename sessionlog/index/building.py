@@ -118,9 +118,8 @@ def _read_all(
                 else:
                     unfinished.append((source, shelf))
                 enough = min(_MOST_TO_COMMIT, (total - done) // _BYTES_PER_CHARACTER)
-                if time.monotonic() > due or writer.passages.unflushed > max(
-                    enough, _FEWEST_TO_COMMIT
-                ):
+                has_enough = writer.passages.unflushed > max(enough, _FEWEST_TO_COMMIT)
+                if time.monotonic() > due or has_enough:
                     writer.flush()
                     db.commit()
                     yield done, total

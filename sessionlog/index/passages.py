@@ -1,4 +1,4 @@
-"""Changing passages, and with them the words that FTS5 holds. A word that goes leaves no trace.
+"""Changing passages, and with them the words that FTS5 holds.
 
 FTS5 is told only of the words that a passage has gained or lost, so an appended turn deletes
 nothing, and a session that is read anew costs no more than its differences.

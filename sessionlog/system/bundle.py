@@ -18,11 +18,11 @@ _SIZE_BYTES = 4  # The file starts with the size of its table of contents.
 
 
 def write(package: str) -> None:
-    from sessionlog.system import atomic
+    from sessionlog.system import atomic, folders
 
     contents, code = {}, bytearray()
-    for folder, _, names in os.walk(package):
-        for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+    for path in folders.walk(package):
+        if path.endswith(".py"):
             file = os.path.relpath(path, os.path.dirname(package))
             name = file.removesuffix(".py").replace(os.sep, ".").removesuffix(".__init__")
             packed = marshal.dumps(SourceFileLoader(name, path).get_code(name))

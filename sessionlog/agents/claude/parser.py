@@ -154,9 +154,7 @@ class ClaudeParser(Parser):
             failed = record.get("isApiErrorMessage")
             yield parser.error(content) if failed else parser.context(content)
             return
-        if isinstance(content, str):
-            content = [{"type": "text", "text": content}]
-        for block in content:
+        for block in parser.as_blocks(content):
             kind = block["type"]
             if kind == "text":
                 yield Event(REPLY, block["text"])
